@@ -1,0 +1,1 @@
+"""Files and the catalog, read into a Dataset."""

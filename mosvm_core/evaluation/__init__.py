@@ -1,0 +1,1 @@
+"""Comparison, nested validation and permutations."""

@@ -1,0 +1,1 @@
+"""The three-objective SVM and its Pareto front."""

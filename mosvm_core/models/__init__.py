@@ -1,0 +1,1 @@
+"""scikit-learn estimators, and the registry that names them."""

@@ -1,0 +1,30 @@
+"""What Compare and Validate need from a method."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mosvm_core.datasets import Dataset
+from mosvm_core.progress import Progress
+from mosvm_core.selection.problem import Problem
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A method after it has learned from a Problem."""
+
+    score: Callable[[np.ndarray], np.ndarray]  # dataset rows -> scores; above 0 means positive
+    settings: str = ""  # what tuning chose, in words
+    selection_g_mean: float = float("nan")  # the optimistic figure that made that choice
+    estimator: object = None
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    title: str
+    summary: str
+    fit: Callable[[Problem, Progress], Fitted]
+    obstacle: Callable[[Dataset], str | None] = lambda dataset: None  # why it cannot run on this data
+    neural: bool = False

@@ -1,0 +1,1 @@
+"""Splits, metrics, and the rules that turn a Front into a Choice."""

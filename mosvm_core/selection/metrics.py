@@ -1,0 +1,63 @@
+"""Confusion counts and the figures made from them. A score above 0 means the positive class."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+METRIC_NAMES = {
+    "g_mean": "g-mean",
+    "accuracy": "Accuracy",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "auc": "AUC",
+}
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """How one classifier did on one set of rows. A rate of an absent class is NaN."""
+
+    found: int
+    missed: int
+    false_alarms: int
+    cleared: int
+    auc: float
+
+    @property
+    def sensitivity(self) -> float:
+        return _share(self.found, self.missed)
+
+    @property
+    def specificity(self) -> float:
+        return _share(self.cleared, self.false_alarms)
+
+    @property
+    def accuracy(self) -> float:
+        return _share(self.found + self.cleared, self.missed + self.false_alarms)
+
+    @property
+    def g_mean(self) -> float:
+        return (self.sensitivity * self.specificity) ** 0.5
+
+    def rates(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in METRIC_NAMES}
+
+
+def measure(y: np.ndarray, scores: np.ndarray) -> Metrics:
+    """The metrics of one vector of scores, against boolean labels."""
+    cases, controls = scores[y], np.sort(scores[~y])
+    found, false_alarms = int((cases > 0).sum()), int((controls > 0).sum())
+    # Averaging both sides counts a tie as half.
+    outranked = sum(int(np.searchsorted(controls, cases, side).sum()) for side in ("left", "right")) / 2
+    pairs = len(cases) * len(controls)
+    auc = outranked / pairs if pairs else float("nan")
+    return Metrics(found, len(cases) - found, false_alarms, len(controls) - false_alarms, auc)
+
+
+def g_means(y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """The g-mean of each column of a (rows, classifiers) matrix."""
+    return np.sqrt((scores[y] > 0).mean(axis=0) * (scores[~y] <= 0).mean(axis=0))
+
+
+def _share(right: int, wrong: int) -> float:
+    return right / (right + wrong) if right + wrong else float("nan")

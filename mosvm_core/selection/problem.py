@@ -1,0 +1,66 @@
+"""Everything that a method may learn from, with the features computed once for all methods."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from mosvm_core.datasets import Dataset
+from mosvm_core.features import Features, FeatureSettings, fit_features
+from mosvm_core.progress import Progress, silent
+from mosvm_core.selection.splits import stratified_folds
+
+INNER_FOLDS = 5
+
+
+@dataclass
+class _LabelFree:
+    """What a problem shares with its relabelled copies."""
+
+    features: Features | None = None
+    matrices: dict[bytes, np.ndarray] = field(default_factory=dict)
+    inner: "tuple[Problem, ...] | None" = None
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Methods fit on `train`. They choose settings on `validation` and, by default, on `inner` folds too.
+
+    Rows are indices into the dataset. `validation` may be empty unless the protocol is `published`.
+    """
+
+    dataset: Dataset
+    y: np.ndarray  # the dataset's labels, or a permutation of them
+    train: np.ndarray
+    validation: np.ndarray
+    settings: FeatureSettings
+    seed: int = 0
+    published: bool = False
+    _shared: _LabelFree = field(default_factory=_LabelFree, repr=False)
+
+    def features(self, progress: Progress = silent) -> Features:
+        """The features, fitted on the training rows at first use."""
+        if self._shared.features is None:
+            self._shared.features = fit_features(self.dataset, self.train, self.settings, self.seed, progress)
+        return self._shared.features
+
+    def matrix(self, rows: np.ndarray) -> np.ndarray:
+        key = rows.tobytes()
+        if key not in self._shared.matrices:
+            self._shared.matrices[key] = self.features().transform(self.dataset, rows)
+        return self._shared.matrices[key]
+
+    @cached_property
+    def inner(self) -> "tuple[Problem, ...]":
+        """Folds of the training rows, each with features of its own. Empty if too few cases allow none."""
+        if self._shared.inner is None:
+            folds = stratified_folds(self.dataset, self.train, INNER_FOLDS, self.seed)
+            self._shared.inner = tuple(
+                replace(self, train=train, validation=held_out, _shared=_LabelFree())
+                for train, held_out in folds
+            )
+        return tuple(replace(fold, y=self.y) for fold in self._shared.inner)
+
+    def relabel(self, y: np.ndarray) -> "Problem":
+        """The same folds and features under other labels, for a permutation test."""
+        return replace(self, y=y)

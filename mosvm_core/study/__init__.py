@@ -1,0 +1,1 @@
+"""The saved study and the exported classifier."""
