@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mosvm_core.datasets import Dataset
+from mosvm_core.models.losses import LossCurve
 from mosvm_core.progress import Progress
 from mosvm_core.selection.problem import Problem
 
@@ -18,6 +19,7 @@ class Fitted:
     settings: str = ""  # what tuning chose, in words
     selection_g_mean: float = float("nan")  # the optimistic figure that made that choice
     estimator: object = None
+    losses: LossCurve | None = None  # networks only
 
 
 @dataclass(frozen=True)
@@ -28,3 +30,8 @@ class Method:
     fit: Callable[[Problem, Progress], Fitted]
     obstacle: Callable[[Dataset], str | None] = lambda dataset: None  # why it cannot run on this data
     neural: bool = False
+    learned_atlas_title: str = ""
+
+    def title_for(self, dataset: Dataset) -> str:
+        """The name to show: the LSTM is Di-LSTM only where its atlas is learned."""
+        return (dataset.kind == "scans" and self.learned_atlas_title) or self.title
