@@ -1,0 +1,104 @@
+"""Seeded, stratified splits that never part a group."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mosvm_core.datasets import Dataset
+from mosvm_core.errors import InputError
+
+Fractions = tuple[float, float, float]
+DEFAULT_FRACTIONS: Fractions = (0.6, 0.2, 0.2)
+PARTS = ("train", "validation", "test")
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Row indices of the three parts."""
+
+    train: np.ndarray
+    validation: np.ndarray
+    test: np.ndarray
+
+    def counts(self, y: np.ndarray) -> dict[str, tuple[int, int]]:
+        """Each part's positive and negative rows."""
+        labels = {part: y[getattr(self, part)] for part in PARTS}
+        return {part: (int(rows.sum()), int((~rows).sum())) for part, rows in labels.items()}
+
+
+def split_dataset(dataset: Dataset, fractions: Fractions = DEFAULT_FRACTIONS, seed: int = 0) -> Split:
+    """Split into training, validation and test rows, each with both classes."""
+    if len(fractions) != len(PARTS) or not all(0 < share < np.inf for share in fractions):
+        raise InputError(f"A split needs three shares above 0, such as 6:2:2; got {fractions}.")
+    return Split(*_deal_with_both_classes(dataset, np.arange(len(dataset)), np.array(fractions), seed))
+
+
+def hold_out(dataset: Dataset, rows: np.ndarray, fraction: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Set aside about `fraction` of `rows`, leaving both classes on both sides."""
+    kept, held_out = _deal_with_both_classes(dataset, rows, np.array([1 - fraction, fraction]), seed)
+    return kept, held_out
+
+
+def stratified_folds(
+    dataset: Dataset, rows: np.ndarray, n_folds: int, seed: int
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """(training, held-out) pairs that hold each row out once: fewer, or none, where a class is scarce."""
+    n_folds = min(n_folds, *_units_by_class(dataset, rows))
+    if n_folds < 2:
+        return []
+    return [(np.setdiff1d(rows, part), part) for part in _deal(dataset, rows, np.ones(n_folds), seed)]
+
+
+def _deal_with_both_classes(
+    dataset: Dataset, rows: np.ndarray, shares: np.ndarray, seed: int
+) -> list[np.ndarray]:
+    unit, advice = ("row", "") if dataset.groups is None else ("group", ", group by a finer column")
+    for name, count in zip((dataset.positive, dataset.negative), _units_by_class(dataset, rows), strict=True):
+        if count < len(shares):
+            raise InputError(
+                f"Too few cases to split: '{name}' is in {count} {unit}{'s' * (count != 1)}, and each of the "
+                f"{len(shares)} parts needs one. Add data{advice} or merge label values into that class."
+            )
+    parts = _deal(dataset, rows, shares, seed)
+    if any(len(np.unique(dataset.y[part])) < 2 for part in parts):
+        raise InputError("The groups do not allow both classes in every part. Group by a finer column.")
+    return parts
+
+
+def _tally(dataset: Dataset, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's unit (its group, or itself), and each unit's count of positive and negative rows."""
+    units = np.unique(rows if dataset.groups is None else dataset.groups[rows], return_inverse=True)[1]
+    y = dataset.y[rows]
+    return units, np.column_stack([np.bincount(units, y), np.bincount(units, ~y)])
+
+
+def _units_by_class(dataset: Dataset, rows: np.ndarray) -> list[int]:
+    return np.count_nonzero(_tally(dataset, rows)[1], axis=0).tolist()
+
+
+def _deal(dataset: Dataset, rows: np.ndarray, shares: np.ndarray, seed: int) -> list[np.ndarray]:
+    """Hand each unit, largest first, to the part that is furthest short of the unit's classes.
+
+    scikit-learn's grouped splitters make only equal parts, and may leave a part without a class.
+    """
+    if seed < 0:
+        raise InputError(f"The seed must be 0 or more; got {seed}.")
+    units, tally = _tally(dataset, rows)
+    shuffled = np.random.default_rng(seed).permutation(len(tally))
+    order = shuffled[np.lexsort((-tally[shuffled].sum(axis=1), ~tally[shuffled].all(axis=1)))]
+    weight = (tally / tally.sum(axis=0)).tolist()
+    wanted = (shares / shares.sum()).tolist()
+    held = [[0.0, 0.0] for _ in wanted]
+    home = np.empty(len(tally), dtype=int)
+    for unit in order.tolist():
+        case, control = weight[unit]
+        # A part that still lacks one of the unit's classes comes before any other.
+        need = [
+            (case > 0 and not cases) + (control > 0 and not controls)
+            + (case * (share - cases) + control * (share - controls)) / (case + control)
+            for share, (cases, controls) in zip(wanted, held, strict=True)
+        ]  # fmt: skip
+        home[unit] = part = need.index(max(need))
+        held[part][0] += case
+        held[part][1] += control
+    return [rows[home[units] == part] for part in range(len(shares))]
