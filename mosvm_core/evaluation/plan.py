@@ -1,0 +1,68 @@
+"""What a validation repeats, and how often."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from mosvm_core.errors import InputError
+from mosvm_core.features.settings import FeatureSettings
+from mosvm_core.selection.needs import Needs
+
+Protocol = Literal["nested", "splits", "sites"]
+PROTOCOLS: dict[Protocol, str] = {
+    "nested": "Repeated nested cross-validation",
+    "splits": "Repeated 6:2:2 splits, as in the paper",
+    "sites": "Leave one site out",
+}
+DEFAULT_METHODS = ("tsvm", "l2svm")
+BASELINE = "covariates"
+MAX_FOLDS = 50
+MAX_REPEATS = 100
+MAX_PERMUTATIONS = 9999
+_USUAL_REPEATS = {"nested": 3, "splits": 10}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How the T-SVM's classifier is taken from the front in each fold."""
+
+    kind: Literal["recommended", "validation", "needs", "trade-off"] = "recommended"
+    needs: Needs = field(default_factory=Needs)
+    # For "trade-off": the weights of a picked point on ‖w‖₁, mean slack of cases and mean slack of controls.
+    weights: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The first method is the one on trial; the others are its rivals."""
+
+    methods: tuple[str, ...] = DEFAULT_METHODS
+    protocol: Protocol = "nested"
+    folds: int = 5
+    repeats: int | None = None  # None: 3 rounds of folds, or the paper's 10 splits
+    permutations: int = 0
+    permute_rivals: bool = True
+    learning_curve: bool = False
+    features: FeatureSettings = field(default_factory=FeatureSettings)
+    published: bool = False
+    rule: Rule = field(default_factory=Rule)
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not self.methods:
+            raise InputError("Name at least one method to validate, such as tsvm.")
+        if self.protocol not in PROTOCOLS:
+            raise InputError(f"The protocol must be one of {', '.join(PROTOCOLS)}; got {self.protocol}.")
+        for name, value, low, high in (
+            ("folds", self.folds, 2, MAX_FOLDS),
+            ("repeats", self.repeats, 1, MAX_REPEATS),
+            ("permutations", self.permutations, 0, MAX_PERMUTATIONS),
+        ):
+            if value is not None and not low <= value <= high:
+                raise InputError(f"The number of {name} must be from {low} to {high}; got {value}.")
+        if self.seed < 0:
+            raise InputError(f"The seed must be 0 or more; got {self.seed}.")
+
+    @property
+    def n_repeats(self) -> int:
+        """Sites can be left out in only one way."""
+        return 1 if self.protocol == "sites" else self.repeats or _USUAL_REPEATS[self.protocol]
