@@ -1,0 +1,101 @@
+"""The DATA argument and the options on data, shared by every command that reads some."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
+from typing import Any
+
+import click
+
+from mosvm_core.datasets.spec import DataSpec
+
+
+def _split(text: str) -> tuple[str, ...]:
+    return tuple(part.strip() for part in text.split(",") if part.strip())
+
+
+def _lists(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    return _split(",".join(given))
+
+
+def _conditions(
+    _: click.Context, __: click.Parameter, given: tuple[str, ...]
+) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    conditions = []
+    for text in given:
+        column, _equals, values = text.partition("=")
+        if not column.strip() or not _split(values):
+            raise click.BadParameter(f"write COLUMN=VALUE, as in site=KKI,NYU; got {text!r}.")
+        conditions.append((column.strip(), _split(values)))
+    return tuple(conditions)
+
+
+def _band(_: click.Context, __: click.Parameter, given: str | None) -> tuple[float, float] | None:
+    if given is None:
+        return None
+    try:
+        low, high = map(float, _split(given))
+    except ValueError:
+        raise click.BadParameter(f"write LOW,HIGH in hertz, as in 0.01,0.08; got {given!r}.") from None
+    return low, high
+
+
+def _list_option(name: str, metavar: str, text: str) -> Callable:
+    return click.option(name, metavar=f"{metavar}[,...]", multiple=True, callback=_lists, help=text)
+
+
+_OPTIONS = (
+    click.argument("source", metavar="DATA"),
+    click.option("--participants", metavar="FILE", help="The table of IDs and labels to join by ID."),
+    click.option("--label", metavar="COLUMN", help="The column to predict."),
+    _list_option("--positive", "VALUE", "The label's values that count as cases."),
+    click.option(
+        "--where",
+        metavar="COLUMN=VALUE[,...]",
+        multiple=True,
+        callback=_conditions,
+        help="Keep only the rows with these values.",
+    ),
+    _list_option("--ignore", "COLUMN", "Columns to leave out."),
+    _list_option("--covariates", "COLUMN", "Extra predictors, or columns to keep whatever the audit says."),
+    click.option("--group", metavar="COLUMN", help="Rows that share a value stay together in every split."),
+    click.option("--id", "id_column", metavar="COLUMN", help="The column that names each person."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option(
+        "--header", metavar="ROW", type=click.IntRange(min=0), help="The row of column names; 0 for none."
+    ),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option("--encoding", metavar="NAME", help="A text file's encoding, such as cp1252 or gbk."),
+    _list_option("--missing", "VALUE", "Further codes for a missing value."),
+    _list_option("--categorical", "COLUMN", "Columns to read as categories."),
+    click.option("--files", metavar="PATTERN", help="Which files of a folder to read, such as '*_aal.1D'."),
+    click.option("--time-axis", type=click.Choice(["rows", "columns"]), help="Where time runs in a series."),
+    click.option("--regions", metavar="RANGES", help="'all', or such as 1-90,95.  [default for AAL: 1-90]"),
+    click.option("--atlas", metavar="NAME|FILE", help="The atlas of the images or series."),
+    click.option(
+        "--drop-volumes", metavar="N", type=click.IntRange(min=0), default=0, help="Initial volumes to drop."
+    ),
+    _list_option("--confounds", "NAME", "Images: confounds to regress out."),
+    click.option("--band-pass", metavar="LOW,HIGH", callback=_band, help="Images: the band to keep, in Hz."),
+    click.option("--smoothing", metavar="MM", type=click.FloatRange(min=0), help="Images: smoothing FWHM."),
+    click.option(
+        "--repetition-time",
+        metavar="SECONDS",
+        type=click.FloatRange(min=0, min_open=True),
+        help="Images: the time between volumes, where the files lack it.",
+    ),
+    click.option("--mask", metavar="FILE", help="Images: the voxels to use."),
+)
+
+
+def data_options(command: Callable) -> Callable:
+    """Add DATA and the options on data to a command, which receives them as `spec: DataSpec`."""
+
+    @wraps(command)
+    def with_spec(*args: Any, **given: Any) -> Any:
+        options = {field.name: given.pop(field.name) for field in fields(DataSpec) if field.name in given}
+        return command(*args, spec=DataSpec(**options), **given)
+
+    for option in reversed(_OPTIONS):
+        with_spec = option(with_spec)
+    return with_spec

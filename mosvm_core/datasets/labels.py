@@ -1,0 +1,151 @@
+"""From a column of diagnoses to cases and controls."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mosvm_core.datasets.cells import GAPS_AMONG_NUMBERS, as_text, match_key, match_keys
+from mosvm_core.datasets.columns import covariate_columns, find_column, plain_name
+from mosvm_core.datasets.spec import DataSpec
+from mosvm_core.datasets.wording import listed, quoted
+from mosvm_core.errors import InputError
+
+MAX_LABEL_VALUES = 30
+_LABEL_NAMES = (
+    "label|target|diagnosis|diagnose|dx|dxgroup|诊断",
+    "outcome|class|y",
+    "group|status|condition|disease",
+)
+_UNDIAGNOSED = (GAPS_AMONG_NUMBERS - {"-", "none", "nil"}) | {"withheld", "-999", "-9999", "-99", "-9"}
+_CONTROL = re.compile(
+    r"(healthy |normal )?controls?|ctrl|ctl|con|hc|nc|cn|td|tdc|typically developing|healthy|normal|benign"
+    r"|negative|neg|no|n|false|absent|none|-|0|(non|not|no)[ _-].+|正常|对照"
+)
+
+
+@dataclass(frozen=True)
+class Classes:
+    y: np.ndarray
+    positive: str
+    negative: str
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+def label_candidates(frame: pd.DataFrame) -> list[str]:
+    """The columns that could be a label, likeliest first: by name, then the last with few values."""
+    head = frame.head(5000)
+    names = list(frame.columns)
+    covariates = covariate_columns(names).values()
+    ends = names if len(names) <= 400 else names[:200] + names[-200:]
+    few = [name for name in reversed(ends) if 2 <= head[name].nunique() <= MAX_LABEL_VALUES]
+    return sorted(few, key=lambda name: (_name_rank(name), name in covariates))
+
+
+def _name_rank(name: str) -> int:
+    fits = [bool(re.fullmatch(names, plain_name(name))) for names in _LABEL_NAMES]
+    return [*fits, True].index(True)
+
+
+def label_column(frame: pd.DataFrame, spec: DataSpec) -> str:
+    """The column that the user named, or the only one that can be meant."""
+    if spec.label:
+        return find_column(frame, spec.label, "--label")
+    candidates = label_candidates(frame)
+    named = [name for name in frame.columns if _name_rank(name) < len(_LABEL_NAMES)]
+    # 'class' or 'group' is a label only if nothing else is named like one.
+    for likely in ([name for name in named if _name_rank(name) == 0], named):
+        if len(likely) == 1 and (likely[0] in candidates or frame[likely[0]].nunique() < 2):
+            return likely[0]
+    wanted = set(map(match_key, spec.positive))
+    holders = [name for name in candidates if wanted and wanted <= set(match_keys(frame[name]).dropna())]
+    if len(holders) == 1:
+        return holders[0]
+    hint = f"Likely ones: {listed(candidates, 6)}" if candidates else f"There are {listed(frame.columns)}"
+    raise InputError(f"Say which column holds the label, with --label COLUMN. {hint}.")
+
+
+def is_diagnosed(column: pd.Series) -> np.ndarray:
+    keys = match_keys(column)
+    return (keys.notna() & ~keys.isin(_UNDIAGNOSED)).to_numpy()
+
+
+def label_values(column: pd.Series) -> dict[str, int]:
+    """Each diagnosis in its commonest spelling, with its count, commonest first."""
+    spelling: dict[str, str] = {}
+    counts: dict[str, int] = {}
+    for text, count in as_text(column[is_diagnosed(column)]).value_counts().items():
+        name = spelling.setdefault(match_key(text), str(text))
+        counts[name] = counts.get(name, 0) + int(count)
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+
+
+def evident_positive(values: list[str]) -> tuple[str, ...]:
+    """The cases' value, where the words leave no doubt. 1 and 2 do: studies code them both ways."""
+    if {match_key(value) for value in values} == {"-1", "1"}:
+        return ("1",)
+    cases = tuple(value for value in values if not _CONTROL.fullmatch(match_key(value)))
+    return cases if len(values) == 2 and len(cases) == 1 else ()
+
+
+def read_classes(column: pd.Series, positive: tuple[str, ...], known: pd.Series) -> Classes:
+    """Split diagnosed rows in two. `known` is the column before rows were left out."""
+    name, counts = quoted(column.name), label_values(column)
+    if len(counts) < 2:
+        raise InputError(
+            f"Only one class is left: column {name} holds {_tally(counts)}. A classifier needs cases "
+            "and controls: check --label and --where."
+        )
+    positive = positive or evident_positive(list(counts))
+    if not positive:
+        raise InputError(
+            f"Column {name} holds {_tally(counts)}. Say which count as cases, with --positive VALUE[,VALUE]."
+        )
+    wanted, known_keys = set(map(match_key, positive)), set(match_keys(known).dropna())
+    if absent := [value for value in positive if match_key(value) not in known_keys]:
+        raise InputError(
+            f"Column {name} never holds {listed(absent)}. Choose --positive from {_tally(counts)}."
+        )
+    cases = {value: count for value, count in counts.items() if match_key(value) in wanted}
+    controls = {value: count for value, count in counts.items() if value not in cases}
+    if not cases or not controls:
+        raise InputError(
+            f"Only one class is left: {'every' if cases else 'no'} row is positive. Column {name} holds "
+            f"{_tally(counts)}. Check --positive and --where."
+        )
+    warnings = []
+    if len(controls) > MAX_LABEL_VALUES:
+        warnings.append(f"Column {name} has {len(counts):,} different values. Is it really the label?")
+    if alike := [value for value in controls if any(_resembles(value, case) for case in cases)]:
+        warnings.append(
+            f"{listed(alike)} in column {name} looks like a positive value but counts as negative. "
+            "If it is a case, add it to --positive."
+        )
+    if plain_name(str(column.name)) == "selector":
+        warnings.append(
+            f"In the liver-disorders data, column {name} is a train/test selector and not a diagnosis."
+        )
+    return Classes(
+        match_keys(column).isin(wanted).to_numpy(),
+        _class_name(str(column.name), list(cases)),
+        _class_name(str(column.name), list(controls)),
+        (f"The label is column {name}. Positive: {_tally(cases)}. Negative: {_tally(controls)}.",),
+        tuple(warnings),
+    )
+
+
+def _resembles(value: str, case: str) -> bool:
+    value, case = plain_name(value), plain_name(case)
+    return len(case) > 2 and case.isalpha() and value.startswith(case)
+
+
+def _tally(counts: dict[str, int]) -> str:
+    shown = ", ".join(f"{quoted(value)} ({count:,})" for value, count in list(counts.items())[:10])
+    return shown + (f" and {len(counts) - 10:,} more values" if len(counts) > 10 else "")
+
+
+def _class_name(column: str, values: list[str]) -> str:
+    """The label's own words, so that a prediction reads as the user's table does."""
+    return " or ".join(sorted(values)) if len(values) <= 3 else f"{len(values)} values of {column}"

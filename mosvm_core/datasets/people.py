@@ -1,0 +1,155 @@
+"""Who is in the data: IDs, labels, groups and covariates, from a table with one row a sample."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from mosvm_core.datasets.cells import as_text, match_key, match_keys
+from mosvm_core.datasets.columns import find_column, matching_column, read_covariates
+from mosvm_core.datasets.dataset import Dataset, Exclusion
+from mosvm_core.datasets.labels import Classes, is_diagnosed, label_column, label_values, read_classes
+from mosvm_core.datasets.spec import DataSpec
+from mosvm_core.datasets.wording import counted, listed, quoted
+from mosvm_core.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class People:
+    """The rows of a table that are still in, and why the others are out."""
+
+    table: pd.DataFrame  # every row, as read
+    all_ids: np.ndarray
+    rows: np.ndarray  # positions in `table`
+    spec: DataSpec
+    label: str | None  # None for new people to score
+    excluded: tuple[Exclusion, ...] = ()
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def ids(self) -> np.ndarray:
+        return self.all_ids[self.rows]
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        whole = len(self.rows) == len(self.table)
+        return (self.table if whole else self.table.iloc[self.rows]).reset_index(drop=True)
+
+    def without(self, reasons: Mapping[int, str]) -> "People":
+        """Leave out some of those still in, by position, each for its reason."""
+        ids = self.ids
+        excluded = tuple(Exclusion(str(ids[place]), reason) for place, reason in sorted(reasons.items()))
+        return replace(self, rows=np.delete(self.rows, list(reasons)), excluded=self.excluded + excluded)
+
+    def noting(self, *notes: str, warnings: tuple[str, ...] = ()) -> "People":
+        return replace(self, notes=self.notes + notes, warnings=self.warnings + warnings)
+
+    def classes(self) -> Classes:
+        if not len(self):
+            example = f" For one, {quoted(self.excluded[0].id)}: {self.excluded[0].reason}."
+            raise InputError(f"Everyone was left out.{example}" if self.excluded else "There are no rows.")
+        if self.label is None:
+            return Classes(np.zeros(len(self), bool), "positive", "negative")
+        known = self.table[self.label]
+        return read_classes(known.iloc[self.rows], self.spec.positive, known)
+
+    def dataset(
+        self, name: str, kind: Literal["table", "series", "scans"], samples: Any, **fields: Any
+    ) -> Dataset:
+        """The Dataset of these people, given one sample each. `fields` are further Dataset fields."""
+        from mosvm_core.datasets.predictors import extra_predictors
+
+        classes, frame = self.classes(), self.frame
+        if kind != "table":
+            items, samples = samples, np.empty(len(samples), object)
+            for place, item in enumerate(items):
+                samples[place] = item
+        people = self
+        if kind != "table" and self.spec.covariates:
+            fields["predictors"], warnings = extra_predictors(frame, self.spec, self.label, classes.y)
+            people = self.noting(warnings=warnings)
+        return Dataset(
+            name,
+            kind,
+            samples,
+            classes.y,
+            self.ids,
+            classes.positive,
+            classes.negative,
+            labelled=self.label is not None,
+            groups=self._groups(frame),
+            covariates=read_covariates(frame),
+            excluded=self.excluded,
+            notes=people.notes + classes.notes,
+            warnings=people.warnings + classes.warnings,
+            **fields,
+        )
+
+    def _groups(self, frame: pd.DataFrame) -> np.ndarray | None:
+        if self.label is None:
+            return None
+        links = [pd.factorize(self.ids)[0]]
+        if self.spec.group:
+            links.append(pd.factorize(match_keys(frame[find_column(frame, self.spec.group, "--group")]))[0])
+        return linked_groups(links)
+
+
+def linked_groups(links: list[np.ndarray]) -> np.ndarray | None:
+    """Number the sets of rows tied together by sharing any code (-1 ties none); None if no two are."""
+    n_rows = len(links[0])
+    links = [codes for codes in links if (codes >= 0).any() and np.bincount(codes[codes >= 0]).max() > 1]
+    if not links:
+        return None
+    from scipy.sparse import coo_array, csgraph
+
+    rows = np.concatenate([np.flatnonzero(codes >= 0) for codes in links])
+    hubs = np.concatenate([codes[codes >= 0] + n_rows * (1 + step) for step, codes in enumerate(links)])
+    graph = coo_array((np.ones(len(rows)), (rows, hubs)), shape=(hubs.max() + 1,) * 2)
+    return pd.factorize(csgraph.connected_components(graph, directed=False)[1][:n_rows])[0]
+
+
+def select_people(table: pd.DataFrame, ids: np.ndarray, spec: DataSpec, labelled: bool = True) -> People:
+    """Apply --where, and leave out those with no diagnosis."""
+    chosen, notes = np.ones(len(table), bool), []
+    for wanted, values in spec.where:
+        name = find_column(table, wanted, "--where")
+        keys = match_keys(table[name])
+        if absent := [value for value in values if not (keys == match_key(value)).any()]:
+            raise InputError(
+                f"Column {quoted(name)} never holds {listed(absent)}. Choose --where from "
+                f"{listed(label_values(table[name]))}."
+            )
+        chosen &= keys.isin(set(map(match_key, values))).to_numpy()
+        notes.append(
+            f"Only rows whose {quoted(name)} is {listed(values)} are used: "
+            f"{chosen.sum():,} of {counted(len(table), 'row')}."
+        )
+    if not chosen.any() and spec.where:
+        raise InputError("No row meets every --where condition. Remove one of them.")
+    label = label_column(table, spec) if labelled else None
+    people = People(table, ids, np.flatnonzero(chosen), spec, label, notes=tuple(notes))
+    if label is None:
+        return people
+    if any(matching_column(table.columns, name) == label for name in spec.covariates):
+        raise InputError(f"Column {quoted(label)} is the label, so it cannot be in --covariates too.")
+    column = table[label].iloc[people.rows]
+    undiagnosed = np.flatnonzero(~is_diagnosed(column))
+    return people.without(
+        {
+            int(place): f"no label: {quoted(label)} is {'missing' if pd.isna(value) else quoted(value)}"
+            for place, value in zip(undiagnosed, as_text(column.iloc[undiagnosed]), strict=True)
+        }
+    )
+
+
+def row_ids(table: pd.DataFrame, column: str | None) -> np.ndarray:
+    """Each row's ID as text; its number from 1 where it has none."""
+    numbers = pd.Series(np.arange(1, len(table) + 1), index=table.index).astype("str")
+    ids = numbers if column is None else as_text(table[column]).fillna("row " + numbers)
+    return ids.to_numpy(dtype=object).astype(str)
