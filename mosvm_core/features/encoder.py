@@ -1,0 +1,126 @@
+"""The first stage of features: samples as named columns in their own units, without gaps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mosvm_core.datasets.dataset import Dataset, Regions
+from mosvm_core.errors import InputError
+from mosvm_core.features.connections import Cohort, ConnectionEncoder, fit_connections
+from mosvm_core.features.settings import FeatureSettings
+from mosvm_core.features.table import TableEncoder, fit_table_encoder
+from mosvm_core.progress import Progress, silent
+
+_KINDS = {"table": "a table", "series": "region series", "scans": "scans"}
+
+
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    """Gives the samples' own columns, then the extra predictors, then the covariates to regress out."""
+
+    kind: str  # of the Dataset
+    table: TableEncoder
+    connections: ConnectionEncoder | None
+    regions: Regions | None
+    predictors: TableEncoder
+    confounds: TableEncoder
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        confounds = tuple(f"{name} (regressed out)" for name in self.confounds.names)
+        return (self.connections or self.table).names + self.predictors.names + confounds
+
+    @property
+    def pairs(self) -> np.ndarray:
+        """(connections, 2): the regions that each of the leading columns joins. Empty for a table."""
+        return self.connections.pairs if self.connections else np.empty((0, 2), dtype=int)
+
+    def transform(
+        self, dataset: Dataset, rows: np.ndarray | None = None, progress: Progress = silent
+    ) -> np.ndarray:
+        rows = as_rows(dataset, rows)
+        self._check(dataset)
+        if self.connections:
+            own = self.connections.transform(self._cohort(dataset), rows, progress)
+        else:
+            own = self.table.transform(dataset.samples, rows)
+        return self._extended(own, dataset, rows)
+
+    def series(self, dataset: Dataset, rows: np.ndarray | None = None) -> list[np.ndarray]:
+        """Each subject's (time, regions) array, through the learned atlas if there is one."""
+        self._check(dataset)
+        if not self.connections:
+            raise InputError("A table has no region series.")
+        cohort = self._cohort(dataset)
+        return [cohort.series(row) for row in as_rows(dataset, rows).tolist()]
+
+    def unfamiliar(self, dataset: Dataset) -> dict[str, list[str]]:
+        """By column, the words that training did not meet, which `transform` treats as gaps."""
+        return (
+            self.table.unfamiliar(dataset.samples)
+            | self.predictors.unfamiliar(dataset.predictors)
+            | self.confounds.unfamiliar(dataset.covariates)
+        )
+
+    def _cohort(self, dataset: Dataset) -> Cohort:
+        return Cohort.of(dataset)
+
+    def _extended(self, own: np.ndarray, dataset: Dataset, rows: np.ndarray) -> np.ndarray:
+        if not self.predictors.columns and not self.confounds.columns:
+            return own
+        predictors = self.predictors.transform(dataset.predictors, rows)
+        return np.hstack([own, predictors, self.confounds.transform(dataset.covariates, rows)])
+
+    def _check(self, dataset: Dataset) -> None:
+        if dataset.kind != self.kind:
+            raise InputError(
+                f"The classifier was trained on {_KINDS[self.kind]}, and this data is {_KINDS[dataset.kind]}."
+            )
+        if self.regions and dataset.regions and dataset.kind == "series":
+            _check_regions(self.regions, dataset.regions)
+
+
+def _check_regions(trained: Regions, given: Regions) -> None:
+    advice = "Use the same atlas and choice of regions."
+    if len(given.names) != len(trained.names):
+        raise InputError(
+            f"The classifier was trained on {len(trained.names)} regions, and this data has "
+            f"{len(given.names)}. {advice}"
+        )
+    # Files without a header have only numbered regions, which say nothing either way.
+    if (trained.atlas and given.atlas) or set(trained.names) & set(given.names):
+        for number, (expected, found) in enumerate(zip(trained.names, given.names, strict=True), 1):
+            if expected != found:
+                raise InputError(
+                    f"Region {number} was {expected!r} in training and is {found!r} here. {advice}"
+                )
+
+
+def fit_encoder(
+    dataset: Dataset, rows: np.ndarray, settings: FeatureSettings, seed: int, progress: Progress
+) -> tuple[Encoder, np.ndarray]:
+    """The encoder that the given rows teach, and those rows encoded."""
+    if absent := [name for name in settings.regress_out if name not in dataset.covariates]:
+        raise InputError(
+            f"Cannot regress out {', '.join(absent)}. "
+            f"The covariates of this data are: {', '.join(dataset.covariates) or 'none'}."
+        )
+    table, connections, regions = TableEncoder(), None, dataset.regions
+    if dataset.kind == "table":
+        table = fit_table_encoder(dataset.samples, rows)
+        own = table.transform(dataset.samples, rows)
+    else:
+        assert regions is not None
+        connections, own = fit_connections(
+            Cohort.of(dataset), rows, regions.names, settings.connectivity, progress
+        )
+    predictors = fit_table_encoder(dataset.predictors, rows)
+    confounds = fit_table_encoder(dataset.covariates[list(dict.fromkeys(settings.regress_out))], rows)
+    encoder = Encoder(dataset.kind, table, connections, regions, predictors, confounds)
+    return encoder, encoder._extended(own, dataset, rows)
+
+
+def as_rows(dataset: Dataset, rows: np.ndarray | None) -> np.ndarray:
+    """Row indices, from indices, a mask, or None for everyone."""
+    everyone = np.arange(len(dataset))
+    return everyone if rows is None else everyone[rows] if len(rows) else everyone[:0]

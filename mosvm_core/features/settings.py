@@ -1,0 +1,32 @@
+"""How samples become features."""
+
+from dataclasses import dataclass
+
+from mosvm_core.errors import InputError
+
+CONNECTIVITY_KINDS = {
+    "tangent": "Tangent",
+    "pearson": "Pearson correlation",
+    "partial": "Partial correlation",
+}
+
+
+@dataclass(frozen=True)
+class FeatureSettings:
+    connectivity: str = "tangent"  # a key of CONNECTIVITY_KINDS
+    pca: bool | None = None  # None: for region series, and not for tables
+    regress_out: tuple[str, ...] = ()  # columns of Dataset.covariates
+    atlas_components: int = 20  # the size of an atlas that is learned from scans
+
+    def __post_init__(self) -> None:
+        if self.connectivity not in CONNECTIVITY_KINDS:
+            raise InputError(
+                f"Connectivity must be one of {', '.join(CONNECTIVITY_KINDS)}; got {self.connectivity!r}."
+            )
+        if self.atlas_components < 2:
+            raise InputError(f"A learned atlas needs at least 2 components; got {self.atlas_components}.")
+
+    @classmethod
+    def published(cls) -> "FeatureSettings":
+        """The T-SVM paper's features: Pearson correlations, then PCA to one less than the training size."""
+        return cls(connectivity="pearson")
