@@ -1,0 +1,141 @@
+"""Checked training rows, in the form that the linear programmes use."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mosvm_core.errors import InputError
+
+MAX_CELLS = 20_000_000
+MAX_SHORT_SIDE = 2_000  # the simplex basis is a dense square of up to this side
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """Rows with the positives first, and columns centred and scaled for the solver's sake alone.
+
+    A *solution* z holds the weights of these columns and then the intercept, so that the rows' margins
+    are `signed @ z`. The problem is unchanged, because ‖w‖₁ = `price` · |z|.
+    """
+
+    signed: np.ndarray  # (rows, columns + 1): y·[x, 1]
+    n_positive: int
+    price: np.ndarray  # (columns,)
+    centre: np.ndarray  # (columns,)
+    varying: np.ndarray  # (n_features,): constant features are left out, as the intercept does their work
+    order: np.ndarray  # (rows,): each row's place in X
+
+    @classmethod
+    def of(cls, X: ArrayLike, y: ArrayLike, positive: object = None) -> "Training":
+        matrix = _checked_matrix(X)
+        is_positive = _positive_rows(y, positive, len(matrix))
+        order = np.argsort(~is_positive, kind="stable")
+        varying = np.ptp(matrix, axis=0) > 0
+        signed = np.ones((len(matrix), varying.sum() + 1))
+        columns = signed[:, :-1]
+        columns[:] = matrix[np.ix_(order, varying)]
+        centre = np.partition(columns, len(matrix) // 2, axis=0)[len(matrix) // 2]  # keeps zeros zero
+        columns -= centre
+        price = np.exp2(-np.round(np.log2(np.abs(columns).mean(axis=0))))
+        columns *= price
+        n_positive = int(is_positive.sum())
+        signed[n_positive:] *= -1
+        return cls(signed, n_positive, price, centre, varying, order)
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.signed)
+
+    @property
+    def n_columns(self) -> int:
+        return len(self.price)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.array([self.n_positive, self.n_rows - self.n_positive])
+
+    def by_class(self, pair: ArrayLike) -> np.ndarray:
+        """One value a row, from one for the positives and one for the negatives."""
+        return np.repeat(pair, self.counts, axis=-1)
+
+    def objectives(self, solutions: np.ndarray) -> np.ndarray:
+        slack = solutions @ self.signed.T
+        np.maximum(np.subtract(1, slack, out=slack), 0, out=slack)
+        sums = np.add.reduceat(slack, [0, self.n_positive], axis=1)
+        return np.column_stack([np.abs(solutions[:, :-1]) @ self.price, sums])
+
+    def planes(self, duals: np.ndarray) -> np.ndarray:
+        """Rows (λ, c) with λ·f >= c for every classifier, however inexact the row duals α are.
+
+        With α >= 0 and α·y = 0, Σα <= Σαξ + w·Xᵀ(α∘y) <= ‖Xᵀ(α∘y)‖∞‖w‖₁ + max α+ Σξ+ + max α− Σξ−.
+        So λ is read off α, and none of the solver's tolerances is trusted.
+        """
+        classes = [0, self.n_positive]
+        alpha = np.maximum(duals, 0)
+        sums = np.add.reduceat(alpha, classes, axis=1)
+        shared = sums.min(axis=1, keepdims=True)
+        alpha *= self.by_class(np.divide(shared, sums, out=np.zeros_like(sums), where=sums > 0))
+        pull = (np.abs(alpha @ self.signed)[:, :-1] / self.price).max(axis=1, initial=0)
+        return np.column_stack([pull, np.maximum.reduceat(alpha, classes, axis=1), 2 * shared])
+
+    def classifiers(self, solutions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The coefficients and intercepts that act on X as it was given."""
+        weights = solutions[:, :-1] * self.price
+        coef = np.zeros((len(solutions), len(self.varying)))
+        coef[:, self.varying] = weights
+        return coef, solutions[:, -1] - weights @ self.centre
+
+    def solutions(self, coef: np.ndarray, intercept: np.ndarray) -> np.ndarray:
+        weights = coef[:, self.varying]
+        return np.column_stack([weights / self.price, intercept + weights @ self.centre])
+
+
+def check_size(n_rows: int, n_features: int) -> None:
+    if n_rows * n_features > MAX_CELLS or min(n_rows, n_features) > MAX_SHORT_SIDE:
+        raise InputError(
+            f"The training matrix is {n_rows:,} × {n_features:,}. The limit is {MAX_CELLS:,} values, with at "
+            f"most {MAX_SHORT_SIDE:,} on the shorter side. Use fewer rows, or fewer features (with PCA, say)."
+        )
+
+
+def _checked_matrix(X: ArrayLike) -> np.ndarray:
+    try:
+        given = np.asarray(X)
+        if given.ndim != 2 or 0 in given.shape:
+            raise InputError(f"X must be a table of rows by features, and its shape is {given.shape}.")
+        check_size(*given.shape)
+        matrix = given.astype(float, casting="unsafe" if given.dtype.kind in "OU" else "same_kind", copy=False)
+    except InputError:
+        raise
+    except (TypeError, ValueError) as error:
+        raise InputError(f"X must be a dense table of real numbers ({error}).") from error
+    if not np.isfinite(matrix).all():
+        row, column = np.argwhere(~np.isfinite(matrix))[0]
+        raise InputError(
+            f"X[{row}, {column}] is {matrix[row, column]}. Fill in or drop missing and infinite values."
+        )
+    return matrix
+
+
+def _positive_rows(y: ArrayLike, positive: object, n_rows: int) -> np.ndarray:
+    labels = np.asarray(y)
+    if labels.shape != (n_rows,):
+        raise InputError(f"y needs one label for each of X's {n_rows} rows, and its shape is {labels.shape}.")
+    values = list(dict.fromkeys(labels.tolist()))
+    # NaN differs from itself, and pandas' NA answers a comparison with NA.
+    if any(value is None or (value == value) is not True for value in values):
+        raise InputError("y has missing labels. Drop those rows.")
+    listed = ", ".join(map(repr, values[:6])) + (", …" if len(values) > 6 else "")
+    if len(values) == 1:
+        raise InputError(f"y has one class only ({listed}). Give rows of both classes.")
+    if len(values) > 2:
+        raise InputError(f"y has {len(values)} classes ({listed}). Merge them into two, as in y == value.")
+    if positive is None:
+        if set(values) not in ({0, 1}, {-1, 1}):
+            raise InputError(f"Say which of {listed} is the condition of interest, with positive=.")
+        positive = 1
+    if positive not in values:
+        raise InputError(f"The positive class {positive!r} is not in y. Choose one of {listed}.")
+    return labels == positive
