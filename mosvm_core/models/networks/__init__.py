@@ -1,0 +1,15 @@
+"""The networks of the Di-LSTM paper. JAX is imported only when one is trained or asked for scores."""
+
+from typing import TYPE_CHECKING
+
+from mosvm_core.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from mosvm_core.models.networks.estimators import DNNClassifier as DNNClassifier
+    from mosvm_core.models.networks.estimators import LSTMClassifier as LSTMClassifier
+    from mosvm_core.models.networks.estimators import SCCNNClassifier as SCCNNClassifier
+    from mosvm_core.models.networks.methods import METHODS as METHODS
+
+__getattr__, __all__ = lazy_exports(
+    __name__, {"estimators": ["DNNClassifier", "LSTMClassifier", "SCCNNClassifier"], "methods": ["METHODS"]}
+)

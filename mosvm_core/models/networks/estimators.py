@@ -1,0 +1,84 @@
+"""The networks as scikit-learn classifiers. `NetworkClassifier` lists the settings that they share."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import Tags
+from sklearn.utils.validation import validate_data
+
+from mosvm_core.errors import InputError
+from mosvm_core.models.networks.base import COUNT, NetworkClassifier
+from mosvm_core.models.networks.crops import holds_series
+
+if TYPE_CHECKING:
+    from mosvm_core.models.networks.architectures import Network
+
+_SHARED = NetworkClassifier._parameter_constraints
+
+
+@dataclass(eq=False, repr=False)
+class LSTMClassifier(NetworkClassifier):
+    """An LSTM of `width` units reads each crop; dropout and a softmax layer follow its last state."""
+
+    width: int = 32
+
+    title = "LSTM"
+    _parameter_constraints: ClassVar = {**_SHARED, "width": [COUNT]}
+
+    def _new_network(self, length: int, n_regions: int, rng: np.random.Generator) -> "Network":
+        from mosvm_core.models.networks.architectures import LSTM, initialize
+
+        return initialize(LSTM, rng, n_regions, self.width)
+
+
+@dataclass(eq=False, repr=False)
+class DNNClassifier(NetworkClassifier):
+    """Dense layers of `widths` units, each with LeakyReLU and dropout, on flattened crops or a table's rows."""
+
+    widths: tuple[int, ...] = (512, 256, 128)
+
+    title = "DNN"
+    _parameter_constraints: ClassVar = {**_SHARED, "widths": [tuple, list]}
+
+    def _new_network(self, length: int, n_regions: int, rng: np.random.Generator) -> "Network":
+        from mosvm_core.models.networks.architectures import DNN, initialize
+
+        if not self.widths or not all(isinstance(width, Integral) and width > 0 for width in self.widths):
+            raise InputError(f"widths must be one or more whole numbers above 0; got {self.widths}.")
+        return initialize(DNN, rng, length * n_regions, tuple(self.widths))
+
+    def _crops(self, X: Any, reset: bool) -> np.ndarray:
+        if reset:
+            scaler = StandardScaler(with_mean=self.standardize, with_std=self.standardize)
+            self.scaler_ = None if holds_series(X) else scaler.set_output(transform="default")
+        if self.scaler_ is None:
+            return super()._crops(X, reset)
+        table = validate_data(self, X, reset=reset, dtype=float)
+        scaled = self.scaler_.fit_transform(table) if reset else self.scaler_.transform(table)
+        return scaled.astype(np.float32)[:, None, None]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = True
+        return tags
+
+
+@dataclass(eq=False, repr=False)
+class SCCNNClassifier(NetworkClassifier):
+    """`n_filters` filters of `kernel_size` time points run over each region; attention weighs the regions."""
+
+    n_filters: int = 16
+    kernel_size: int = 5
+
+    title = "SC-CNN-Attention"
+    _parameter_constraints: ClassVar = {**_SHARED, "n_filters": [COUNT], "kernel_size": [COUNT]}
+
+    def _new_network(self, length: int, n_regions: int, rng: np.random.Generator) -> "Network":
+        from mosvm_core.models.networks.architectures import SCCNN, initialize
+
+        if self.kernel_size > length:
+            raise InputError(f"kernel_size must be at most crop_length ({length}); got {self.kernel_size}.")
+        return initialize(SCCNN, rng, n_regions, self.n_filters, self.kernel_size)

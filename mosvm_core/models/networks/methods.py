@@ -1,0 +1,118 @@
+"""The networks as methods of Compare and Validate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mosvm_core.datasets import Dataset
+from mosvm_core.errors import NotApplicable
+from mosvm_core.models import networks
+from mosvm_core.models.losses import LossCurve
+from mosvm_core.models.method import Fitted, Method
+from mosvm_core.models.networks.crops import CROP_LENGTH
+from mosvm_core.progress import Progress, portion
+from mosvm_core.selection.metrics import measure
+from mosvm_core.selection.problem import Problem
+
+
+@dataclass(frozen=True)
+class _Fit:
+    """A `Method.fit`. The validation rows decide when to stop, or else subjects held out from training."""
+
+    name: str
+    estimator: str  # named, so that listing the methods imports no scikit-learn
+
+    def __call__(self, problem: Problem, progress: Progress) -> Fitted:
+        dataset = problem.dataset
+        (method,) = (method for method in METHODS if method.name == self.name)
+        if obstacle := method.obstacle(dataset):
+            raise NotApplicable(obstacle)
+        is_table = dataset.kind == "table"
+        if problem.settings.regress_out and not is_table:
+            raise NotApplicable(
+                f"It reads the series themselves, from which {', '.join(problem.settings.regress_out)} "
+                "cannot be regressed out. Turn that setting off to include it."
+            )
+        features = problem.features(portion(progress, 0, 0.05))
+
+        def inputs(rows: np.ndarray) -> np.ndarray | list[np.ndarray]:
+            return problem.matrix(rows) if is_table else features.series(dataset, rows)
+
+        validates = len(np.unique(problem.y[problem.validation])) == 2
+        rows = np.concatenate([problem.train, problem.validation]) if validates else problem.train
+        estimator = getattr(networks, self.estimator)(
+            standardize=not is_table,  # a table's features are scaled already
+            class_weight=None if problem.published else "balanced",
+            random_state=problem.seed % 2**32,
+        )
+        estimator.title = method.title_for(dataset)
+        estimator.fit(
+            inputs(rows),
+            problem.y[rows],
+            None if dataset.groups is None else dataset.groups[rows],
+            held_out=np.arange(len(problem.train), len(rows)) if validates else None,
+            progress=portion(progress, 0.05, 1),
+        )
+
+        def score(rows: np.ndarray) -> np.ndarray:
+            return estimator.decision_function(inputs(rows)) if len(rows) else np.empty(0)
+
+        judged = rows[estimator.held_out_]
+        merit = measure(problem.y[judged], score(judged)).g_mean
+        return Fitted(score, _describe(estimator.losses_, dataset), merit, estimator, estimator.losses_)
+
+
+def _describe(losses: LossCurve, dataset: Dataset) -> str:
+    words = f"epoch {losses.kept_epoch} of {len(losses.training)}"
+    if dataset.kind != "table" and len(dataset.predictors.columns):
+        words += "; series only, without the extra predictors"
+    return words
+
+
+def _too_short(dataset: Dataset) -> str | None:
+    if dataset.kind != "series":
+        return None
+    short = dataset.ids[[len(series) < CROP_LENGTH for series in dataset.samples]]
+    if not len(short):
+        return None
+    others = f" and {len(short) - 1} more have" if len(short) > 1 else " has"
+    return (
+        f"It reads crops of {CROP_LENGTH} time points, and subject {short[0]}{others} fewer. "
+        "Leave them out to include it."
+    )
+
+
+def _needs_series(dataset: Dataset) -> str | None:
+    if dataset.kind == "table":
+        return "It reads how brain regions change over time, and a table has no time series."
+    return _too_short(dataset)
+
+
+METHODS: tuple[Method, ...] = (
+    Method(
+        "lstm",
+        "LSTM",
+        "A recurrent network that reads short stretches of the regions' signals in time order.",
+        _Fit("lstm", "LSTMClassifier"),
+        _needs_series,
+        neural=True,
+        learned_atlas_title="Di-LSTM",
+    ),
+    Method(
+        "dnn",
+        "DNN",
+        "A network of three dense layers, on stretches of the regions' signals or on a table's rows.",
+        _Fit("dnn", "DNNClassifier"),
+        _too_short,
+        neural=True,
+        learned_atlas_title="Di-DNN",
+    ),
+    Method(
+        "sc-cnn",
+        "SC-CNN-Attention",
+        "A network that filters each region's signal alike, then learns which regions to attend to.",
+        _Fit("sc-cnn", "SCCNNClassifier"),
+        _needs_series,
+        neural=True,
+    ),
+)
