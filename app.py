@@ -1,1 +1,5 @@
-"""Navigation."""
+"""The dashboard: `streamlit run app.py`."""
+
+from mosvm_core.ui import shell
+
+shell.run()

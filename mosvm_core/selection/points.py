@@ -37,3 +37,11 @@ def best_point(problem: Problem, front: Front) -> Choice:
     g_mean = g_means(problem.y[problem.validation], front.scores(problem.matrix(problem.validation)))
     point = int(np.lexsort((front.objectives[:, 0], -g_mean, front.dominated))[0])
     return Choice((point,), "validation", reason="It has the best validation g-mean of any single point.")
+
+
+def blend_objectives(problem: Problem, front: Front, choice: Choice) -> np.ndarray:
+    """Where a blend lies beside the front: its own ‖w‖₁, Σξ+ and Σξ−."""
+    y = problem.y[problem.train]
+    scores = choice.scores(front, problem.matrix(problem.train))
+    slack = np.maximum(0, 1 - np.where(y, scores, -scores))
+    return np.array([np.abs(choice.linear(front)[0]).sum(), slack[y].sum(), slack[~y].sum()])

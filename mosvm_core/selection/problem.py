@@ -61,6 +61,10 @@ class Problem:
             )
         return tuple(replace(fold, y=self.y) for fold in self._shared.inner)
 
+    def with_features(self, features: Features) -> "Problem":
+        """The same problem under features that were fitted earlier, such as a saved study's."""
+        return replace(self, _shared=_LabelFree(features))
+
     def relabel(self, y: np.ndarray) -> "Problem":
         """The same folds and features under other labels, for a permutation test."""
         return replace(self, y=y)

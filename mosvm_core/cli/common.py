@@ -1,0 +1,75 @@
+"""What the commands share: --seed and --json, progress, and printing."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from mosvm_core import text
+from mosvm_core.progress import Progress
+
+_QUIET_SECONDS = 1.0  # shorter work needs no progress
+_REDRAW_SECONDS = {True: 0.1, False: 5.0}  # on a terminal, and into a log
+
+
+def common_options(command: Callable) -> Callable:
+    """Add --seed and --json, which arrive as `seed` and `as_json`."""
+    seed = click.option(
+        "--seed", type=click.IntRange(0, 2**31 - 1), default=0, metavar="N", help="Seeds every random step."
+    )
+    as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+    return seed(as_json(command))
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress]:
+    """Progress on standard error: one line that is rewritten on a terminal, and occasional lines in a log."""
+    terminal = sys.stderr.isatty()
+    due = time.monotonic() + _QUIET_SECONDS
+
+    def report(fraction: float, step: str) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + _REDRAW_SECONDS[terminal]
+            line = f"{fraction:4.0%} {text.terminal(step)}"
+            click.echo(f"\r{line[:79]}\x1b[K" if terminal else line, err=True, nl=not terminal)
+
+    try:
+        yield report
+    finally:
+        if terminal:
+            click.echo("\r\x1b[K", err=True, nl=False)
+
+
+def print_json(result: dict[str, Any]) -> None:
+    """Strict JSON: NaN and infinity become null. Records and numpy values are welcome."""
+    import msgspec
+
+    click.echo(msgspec.json.encode(result, enc_hook=lambda value: value.tolist()))
+
+
+def say(*lines: object) -> None:
+    for line in lines:
+        click.echo(text.terminal(line))
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        click.echo(f"Warning: {text.terminal(warning)}", err=True)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Text to the left, and numbers to the right with three decimals."""
+    body = [list(row) for row in rows]
+    cells = [list(header), *([f"{c:.3f}" if isinstance(c, float) else str(c) for c in row] for row in body)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    sides = ["<" if all(isinstance(row[i], str) for row in body) else ">" for i in range(len(header))]
+    for line in cells:
+        say(
+            "  ".join(
+                f"{c:{side}{width}}" for c, side, width in zip(line, sides, widths, strict=True)
+            ).rstrip()
+        )

@@ -1,0 +1,92 @@
+"""mosvm front"""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mosvm_core.cli.common import print_json, print_table, progress_line, say
+from mosvm_core.cli.study_options import Request, study_options
+
+if TYPE_CHECKING:
+    from mosvm_core.selection.points import PointScores
+    from mosvm_core.study import Study
+
+
+@click.command()
+@study_options
+def command(request: Request, as_json: bool) -> None:
+    """Compute the Pareto front, and score its points on the training and validation rows."""
+    from mosvm_core.selection.points import score_choice
+
+    with progress_line() as progress:
+        study, problem = request.open(progress)
+    request.save(study)
+    _, front, choice = study.solved
+    chosen = score_choice(problem, front, choice)
+    print_json(_as_json(study, chosen)) if as_json else _print(study, chosen)
+
+
+def _as_json(study: "Study", chosen: "PointScores") -> dict[str, Any]:
+    from mosvm_core.selection.points import OPTIMISM
+
+    def scores(point: "PointScores") -> dict[str, Any]:
+        return {part: asdict(metrics) | metrics.rates() for part, metrics in vars(point).items()}
+
+    features, front, choice = study.solved
+    columns = {
+        **dict(zip(("norm", "slack_positive", "slack_negative"), front.objectives.T, strict=True)),
+        **{name: getattr(front, name) for name in ("c_positive", "c_negative", "n_used", "dominated")},
+    }
+    return {
+        "data": study.summary.title,
+        "simulated": study.summary.simulated,
+        "points": [
+            {name: values[index] for name, values in columns.items()} | scores(point)
+            for index, point in enumerate(study.points)
+        ],
+        "recommended": study.best.points[0] if study.best else None,
+        "choice": asdict(choice) | scores(chosen),
+        "gap": front.gap,
+        "max_norm": front.max_norm,
+        "unit": features.unit,
+        "note": front.note,
+        "caution": OPTIMISM,
+    }
+
+
+def _print(study: "Study", chosen: "PointScores") -> None:
+    from mosvm_core.selection.points import OPTIMISM
+    from mosvm_core.study.front_summary import certificate
+
+    features, front, choice = study.solved
+    data = study.summary
+    print_table(
+        ["point", "norm", "slack+", "slack-", features.unit, "train g-mean", "validation g-mean", ""],
+        [
+            [
+                index,
+                *front.objectives[index],
+                used,
+                point.train.g_mean,
+                point.validation.g_mean,
+                "dominated" * bad,
+            ]
+            for index, (point, used, bad) in enumerate(
+                zip(study.points, front.n_used, front.dominated.tolist(), strict=True)
+            )
+        ],
+    )
+    say(
+        "",
+        f"{data.title}: {data.n_positive} {data.positive}, {data.n_negative} {data.negative}.",
+        certificate(study),
+    )
+    if study.best and study.best != choice:
+        best = study.best.points[0]
+        say(f"Best single point: {best}, with validation g-mean {study.points[best].validation.g_mean:.3f}.")
+    say(
+        f"Choice: {choice.title}, with train g-mean {chosen.train.g_mean:.3f} and validation g-mean "
+        f"{chosen.validation.g_mean:.3f}. {choice.reason}",
+        OPTIMISM,
+    )

@@ -1,0 +1,130 @@
+"""A Study: all of a user's state, as one record."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from mosvm_core.datasets import Dataset, DataSpec, Exclusion
+from mosvm_core.digest import digest
+from mosvm_core.evaluation.comparison import Comparison
+from mosvm_core.evaluation.validation import Validation
+from mosvm_core.features import Features
+from mosvm_core.front import Front
+from mosvm_core.selection.choice import Choice
+from mosvm_core.selection.metrics import Metrics
+from mosvm_core.selection.needs import Needs
+from mosvm_core.selection.points import PointScores
+from mosvm_core.selection.splits import Fractions, Split
+from mosvm_core.study.settings import Settings
+
+
+@dataclass(frozen=True)
+class DataSummary:
+    """What was read, so that a study can speak of its data after the files have moved."""
+
+    name: str
+    digest: str
+    kind: Literal["table", "series", "scans"]
+    positive: str
+    negative: str
+    n_features: int
+    counts: dict[str, tuple[int, int]]  # positive and negative rows in "train", "validation" and "test"
+    covariates: tuple[str, ...]
+    excluded: tuple[Exclusion, ...]
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]
+    credit: str
+    simulated: bool
+
+    @classmethod
+    def of(cls, dataset: Dataset, split: Split) -> "DataSummary":
+        return cls(
+            name=dataset.name,
+            digest=dataset.digest,
+            kind=dataset.kind,
+            positive=dataset.positive,
+            negative=dataset.negative,
+            n_features=dataset.n_features,
+            counts=split.counts(dataset.y),
+            covariates=tuple(dataset.covariates.columns),
+            excluded=dataset.excluded,
+            notes=dataset.notes,
+            warnings=dataset.warnings,
+            credit=dataset.credit,
+            simulated=dataset.simulated,
+        )
+
+    @property
+    def title(self) -> str:
+        unsaid = self.simulated and "simulated" not in self.name.lower()
+        return f"{self.name} (simulated)" if unsaid else self.name
+
+    @property
+    def n_positive(self) -> int:
+        return sum(positive for positive, _ in self.counts.values())
+
+    @property
+    def n_negative(self) -> int:
+        return sum(negative for _, negative in self.counts.values())
+
+
+@dataclass(frozen=True)
+class Look:
+    """One use of the test rows."""
+
+    time: str  # ISO 8601, UTC
+    where: str  # "Compare", "Decide" or "Validate"
+    what: str  # the choice that was scored, or the procedure that was validated
+    data: str  # the data set's name
+    digest: str  # and its digest
+    seed: int
+    fractions: Fractions
+    test: Metrics | None = None  # None for a validation, which scores every row
+    classifier: str = ""  # `Study.classifier` at a commit
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """`features`, `front`, `points`, `recommended` and `choice` are filled together, by `workflow.solve`."""
+
+    data: DataSpec
+    settings: Settings
+    summary: DataSummary
+    split: Split
+    features: Features | None = None
+    front: Front | None = None
+    points: tuple[PointScores, ...] = ()
+    best: Choice | None = None  # the single point with the best validation g-mean
+    recommended: Choice | None = None
+    choice: Choice | None = None
+    needs: Needs = field(default_factory=Needs)
+    pins: tuple[Choice, ...] = ()
+    comparison: Comparison | None = None
+    validation: Validation | None = None
+    looks: tuple[Look, ...] = ()  # never dropped, whatever else changes
+
+    @property
+    def solved(self) -> tuple[Features, Front, Choice]:
+        """The features, front and choice, for code that runs only once they exist."""
+        if self.features is None or self.front is None or self.choice is None:
+            raise ValueError("the study has no front yet")
+        return self.features, self.front, self.choice
+
+    @cached_property
+    def classifier(self) -> str:
+        """Identifies the chosen classifier together with the rows that it would be tested on."""
+        _, front, choice = self.solved
+        return digest(self.summary.digest, self.split.test, choice.linear(front))
+
+    @property
+    def commitment(self) -> Look | None:
+        """The look that opened the test rows for the present choice, if there was one."""
+        if self.choice is None:
+            return None
+        return next((look for look in self.looks if look.classifier == self.classifier), None)
+
+    @property
+    def own_looks(self) -> tuple[Look, ...]:
+        """The looks at these people, under any seed, split, settings or reading options."""
+        own = self.summary
+        return tuple(look for look in self.looks if look.digest == own.digest or look.data == own.name)

@@ -1,0 +1,152 @@
+"""The steps that take a study from data to a committed choice. Each returns a new record."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from mosvm_core.datasets import Dataset, DataSpec, load_dataset
+from mosvm_core.datasets.paths import paths_of
+from mosvm_core.errors import InputError
+from mosvm_core.front import Front, compute_front, refine_front
+from mosvm_core.progress import Progress, portion, silent
+from mosvm_core.selection.choice import Choice
+from mosvm_core.selection.metrics import Metrics, measure
+from mosvm_core.selection.points import best_point, score_points
+from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.recommend import recommend
+from mosvm_core.selection.splits import split_dataset
+from mosvm_core.study.record import DataSummary, Look, Study
+from mosvm_core.study.settings import Settings
+
+
+def start_study(
+    data: DataSpec | str, settings: Settings | None = None, progress: Progress = silent
+) -> tuple[Study, Problem]:
+    """Read and split the data. The Problem holds the rows, which the Study does not."""
+    spec = DataSpec(data) if isinstance(data, str) else data
+    return study_of(spec, load_dataset(spec, progress), settings or Settings())
+
+
+def study_of(spec: DataSpec, dataset: Dataset, settings: Settings) -> tuple[Study, Problem]:
+    """A new study of data that is already read."""
+    split = split_dataset(dataset, settings.fractions, settings.seed)
+    study = Study(_with_absolute_paths(spec), settings, DataSummary.of(dataset, split), split)
+    return study, _problem(study, dataset)
+
+
+def reopen(study: Study, progress: Progress = silent) -> Problem:
+    """Read a saved study's data again, and refuse it if it is no longer the same."""
+    dataset = load_dataset(study.data, progress)
+    if dataset.digest != study.summary.digest:
+        raise InputError(
+            f"The data in {study.data.source} has changed since this study was made, so the study's results "
+            "do not describe it. Restore the files, or start again from the changed data."
+        )
+    return _problem(study, dataset)
+
+
+def succeed(previous: Study | None, study: Study) -> Study:
+    """Let `study` take over from `previous`: the stated needs and every look carry over."""
+    if previous is None:
+        return study
+    looks = tuple(dict.fromkeys((look.time, look.classifier, look.what) for look in previous.looks))
+    new = [look for look in study.looks if (look.time, look.classifier, look.what) not in looks]
+    return replace(study, needs=previous.needs, looks=(*previous.looks, *new))
+
+
+def solve(
+    study: Study,
+    problem: Problem,
+    progress: Progress = silent,
+    on_partial: Callable[[Study], None] | None = None,
+) -> Study:
+    """Fit the features, compute the front and recommend a choice. `on_partial` gets coarser studies first."""
+    features = problem.features(portion(progress, 0, 0.15))
+
+    def around(front: Front) -> Study:
+        best = best_point(problem, front)
+        points = score_points(problem, front)
+        return replace(
+            study, features=features, front=front, points=points, best=best, recommended=best, choice=best
+        )
+
+    settings = study.settings
+    front = compute_front(
+        problem.matrix(problem.train),
+        problem.y[problem.train],
+        n_points=settings.n_points,
+        max_norm=settings.max_norm,
+        published=settings.published,
+        progress=portion(progress, 0.15, 0.7),
+        on_partial=(lambda coarse: on_partial(around(coarse))) if on_partial else None,
+    )
+    solved = around(front)
+    if on_partial:
+        on_partial(solved)
+    recommended = recommend(problem, front, portion(progress, 0.7, 1))
+    return replace(solved, recommended=recommended, choice=recommended)
+
+
+def refine(study: Study, problem: Problem, progress: Progress = silent) -> Callable[[Study], Study]:
+    """Add points around the choice. Returns the change, to apply to the study as it stands by then."""
+    _, front, choice = study.solved
+    centre = max(zip(choice.shares, choice.points, strict=True))[1]
+    X, y = problem.matrix(problem.train), problem.y[problem.train]
+    finer = refine_front(front, X, y, centre, progress=progress)
+    points, best = score_points(problem, finer), best_point(problem, finer)
+    return lambda current: replace(current, front=finer, points=points, best=best)
+
+
+def choose(study: Study, choice: Choice | int) -> Study:
+    """Take a Choice, or the point with this index."""
+    _, front, _ = study.solved
+    if isinstance(choice, int):
+        if not 0 <= choice < len(front):
+            raise InputError(f"The front has points 0 to {len(front) - 1}; got {choice}.")
+        choice = Choice((choice,))
+    return replace(study, choice=choice)
+
+
+def commit(study: Study, problem: Problem, where: str) -> Study:
+    """Open the test rows for the present choice, and record the look."""
+    if study.commitment:
+        return study
+    _, front, choice = study.solved
+    test = measure(problem.y[study.split.test], choice.scores(front, problem.matrix(study.split.test)))
+    return record_look(study, where, choice.title, test)
+
+
+def record_look(study: Study, where: str, what: str, test: Metrics | None = None) -> Study:
+    look = Look(
+        time=datetime.now(UTC).isoformat(timespec="seconds"),
+        where=where,
+        what=what,
+        data=study.summary.name,
+        digest=study.summary.digest,
+        seed=study.settings.seed,
+        fractions=study.settings.fractions,
+        test=test,
+        classifier=study.classifier if test else "",
+    )
+    return replace(study, looks=(*study.looks, look))
+
+
+def _problem(study: Study, dataset: Dataset) -> Problem:
+    settings, split = study.settings, study.split
+    problem = Problem(
+        dataset,
+        dataset.y,
+        split.train,
+        split.validation,
+        settings.features,
+        settings.seed,
+        settings.published,
+    )
+    return problem.with_features(study.features) if study.features else problem
+
+
+def _with_absolute_paths(spec: DataSpec) -> DataSpec:
+    """So that the study reopens from any working folder."""
+    found = {name: str(Path(path).expanduser().absolute()) for name, path in paths_of(spec).items()}
+    return replace(spec, **found)  # type: ignore[arg-type]

@@ -1,0 +1,142 @@
+"""The Front page's linked views: the 3-D plot, the chosen point's figures, the curves and the table."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mosvm_core.digest import digest
+from mosvm_core.plots import front as plots
+from mosvm_core.selection.choice import Choice
+from mosvm_core.selection.points import OPTIMISM, PointScores, blend_objectives, score_choice
+from mosvm_core.selection.problem import Problem
+from mosvm_core.study.record import Study
+from mosvm_core.study.workflow import choose
+from mosvm_core.ui.picker import View, asset, show_view
+from mosvm_core.ui.workspace import Workspace
+
+COLOURS: dict[str, Callable[[PointScores, int], float]] = {
+    "Validation g-mean": lambda point, used: point.validation.g_mean,
+    "Validation sensitivity": lambda point, used: point.validation.sensitivity,
+    "Validation specificity": lambda point, used: point.validation.specificity,
+    "Train g-mean": lambda point, used: point.train.g_mean,
+    "Features used": lambda point, used: used,
+}
+
+
+def show_explorer(work: Workspace, study: Study, problem: Problem | None, colour: str) -> None:
+    """`problem` is None for a coarse front, which can be explored but not yet chosen from."""
+    key = (study.points, study.recommended, colour)
+    remembered = work.memo.get("explorer")
+    if not isinstance(remembered, tuple) or remembered[0] != key:
+        remembered = work.memo["explorer"] = key, _view(study, problem, colour)
+    show_view(remembered[1], point_id(study.solved[2]), picker_for(work, study), "front")
+
+
+def point_id(choice: Choice) -> int:
+    return plots.BLEND if choice.is_blend else choice.points[0]
+
+
+def picker_for(work: Workspace, shown: Study) -> Callable[[int], None]:
+    """The `on_pick` for a plot of `shown`'s front."""
+
+    def change(study: Study, point: int) -> Study:
+        if study.front is None or family(study) != family(shown):  # the front was replaced meanwhile
+            return study
+        return choose(study, study.recommended if point == plots.BLEND and study.recommended else point)
+
+    return lambda point: work.update(lambda study: change(study, point))
+
+
+def family(study: Study) -> str:
+    """The same for a front and its refinements, whose point indices agree."""
+    return digest(study.summary.digest, study.settings)
+
+
+def study_front_figure(
+    study: Study, problem: Problem | None, colour: str = "Validation g-mean", lit: np.ndarray | None = None
+) -> go.Figure:
+    features, front, _ = study.solved
+    blend = study.recommended if problem and study.recommended and study.recommended.is_blend else None
+    return plots.front_figure(
+        front,
+        [COLOURS[colour](point, used) for point, used in zip(study.points, front.n_used, strict=True)],
+        colour.replace("Features", features.unit.capitalize()),
+        best=study.best.points[0] if study.best else None,
+        blend=blend_objectives(problem, front, blend) if problem and blend else None,
+        lit=lit,
+    )
+
+
+def _view(study: Study, problem: Problem | None, colour: str) -> View:
+    features, front, _ = study.solved
+    figures = {
+        "front": study_front_figure(study, problem, colour),
+        "slack": plots.slack_figure(front),
+        "g_mean": plots.g_mean_figure(front, study.points),
+        "rates": plots.rates_figure(study.points),
+    }
+    fields = _point_fields(study)
+    blend = study.recommended
+    if problem and blend and blend.is_blend:
+        used = np.count_nonzero(blend.linear(front)[0])
+        fields[plots.BLEND] = {
+            **_metric_fields(score_choice(problem, front, blend)),
+            "title": blend.title,
+            "reason": f"Recommended. {blend.reason}",
+            "model": f"Uses {used} of {front.coef.shape[1]:,} {features.unit}. A blend is not Pareto-optimal.",
+        }
+    return View(
+        asset("explorer.html"),
+        {name: figure.to_json(validate=False) for name, figure in figures.items()},
+        family(study) if problem else f"coarse {len(front)}",
+        fields,
+        {"optimism": OPTIMISM, "used_heading": f"{features.unit.capitalize()} used"},
+    )
+
+
+def _point_fields(study: Study) -> dict[int, dict[str, str]]:
+    features, front, _ = study.solved
+    fields = {}
+    columns = zip(
+        study.points, front.objectives, front.n_used, front.c_positive, front.c_negative, strict=True
+    )
+    for index, (scores, objectives, used, *costs) in enumerate(columns):
+        norm, missed, false_alarms, c_positive, c_negative = map(_number, (*objectives, *costs))
+        if front.dominated[index]:
+            reason = "A dominated hit: another classifier is at least as good on all three objectives."
+        elif study.best and index == study.best.points[0]:
+            reason = f"Pareto-optimal. {study.best.reason}"
+        else:
+            reason = "Pareto-optimal: no objective can improve unless another gets worse."
+        fields[index] = {
+            **_metric_fields(scores),
+            "point": str(index),
+            "title": f"Point {index}",
+            "reason": reason,
+            "faint": "yes" if front.dominated[index] else "",
+            "norm": norm,
+            "slack_positive": missed,
+            "slack_negative": false_alarms,
+            "used": str(used),
+            "c_positive": c_positive,
+            "c_negative": c_negative,
+            "model": f"Uses {used} of {front.coef.shape[1]:,} {features.unit}. ‖w‖₁ {norm}, Σξ+ {missed}, "
+            f"Σξ− {false_alarms}. As a class-weighted L1-SVM: C+ {c_positive}, C− {c_negative}.",
+        }
+    return fields
+
+
+def _metric_fields(scores: PointScores) -> dict[str, str]:
+    fields = {}
+    for part, metrics in vars(scores).items():
+        fields |= {f"{part}_{name}": str(count) for name, count in asdict(metrics).items()}
+        fields |= {f"{part}_{name}": f"{rate:.3f}" for name, rate in metrics.rates().items()}
+    return fields
+
+
+def _number(value: float) -> str:
+    if not np.isfinite(value):
+        return "∞" if value > 0 else "–"
+    return f"{value:.0f}" if 1e3 <= value < 1e6 else f"{round(value, 9):.3g}"

@@ -1,0 +1,69 @@
+"""Work that runs beside the page, so that it outlives reruns, page changes and a refresh."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from mosvm_core.errors import Cancelled, MosvmError
+
+
+class Job:
+    """A thread with progress, cancel, and something to show meanwhile."""
+
+    def __init__(self, title: str, work: "Callable[[Job], None]") -> None:
+        self.title = title
+        self.fraction = 0.0
+        self.step = ""
+        self.preview: Any = None
+        self.version = 0  # goes up whenever the page has something new to draw
+        self.error = ""
+        self.cancelled = False
+        self._began = time.monotonic()
+        self._ended = threading.Event()
+        threading.Thread(target=self._run, args=(work,), name=title, daemon=True).start()
+
+    @property
+    def running(self) -> bool:
+        return not (self._ended.is_set() or self.cancelled)
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self._began
+
+    @property
+    def seconds_left(self) -> float | None:
+        """None until there is enough to go on."""
+        elapsed = self.age
+        return elapsed * (1 - self.fraction) / self.fraction if elapsed > 3 and self.fraction > 0.03 else None
+
+    def progress(self, fraction: float, step: str) -> None:
+        """The `Progress` callback to hand to the library."""
+        if self.cancelled:
+            raise Cancelled
+        self.fraction, self.step = min(max(fraction, 0.0), 1.0), step
+
+    def show(self, preview: Any = None) -> None:
+        """Have the page drawn again, with something that is not part of the study yet."""
+        self.preview = preview
+        self.version += 1
+
+    def cancel(self) -> None:
+        self.cancelled = True
+
+    def wait(self, seconds: float | None = None) -> bool:
+        return self._ended.wait(seconds)
+
+    def _run(self, work: "Callable[[Job], None]") -> None:
+        try:
+            work(self)
+        except Cancelled:
+            self.cancelled = True
+        except MosvmError as error:
+            self.error = str(error)
+        except Exception as error:
+            logging.getLogger("mosvm").exception("%s failed", self.title)
+            self.error = f"{self.title} failed unexpectedly ({error!r}). The server's log has the details."
+        finally:
+            self._ended.set()

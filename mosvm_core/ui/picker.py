@@ -1,0 +1,74 @@
+"""The component that reports clicks on Plotly points, in 3-D too, and leaves the camera alone."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+from streamlit.components.v1 import declare_component
+
+from mosvm_core.digest import digest
+from mosvm_core.ui.charts import chart_config
+
+
+@cache
+def asset(name: str) -> str:
+    return (files("mosvm_core.ui") / "assets" / name).read_text(encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class View:
+    """What the browser holds, so that it can answer a click without the server."""
+
+    layout: (
+        str  # our own HTML, with a `data-figure` element for each figure and `data-field` elements for text
+    )
+    figures: Mapping[str, str]  # Plotly JSON
+    family: str  # equal for views whose point ids mean the same; a click on another family is dropped
+    fields: Mapping[int, Mapping[str, str]] = field(default_factory=dict)  # each point's text
+    labels: Mapping[str, str] = field(default_factory=dict)  # text that is the same for all points
+
+    @cached_property
+    def version(self) -> str:
+        return digest(self.layout, dict(self.figures), dict(self.fields), dict(self.labels))
+
+
+def pick_point(
+    figure: go.Figure, selected: int | None, on_pick: Callable[[int], None], key: str, family: str = ""
+) -> None:
+    """Show one figure. A click on a PICKABLE trace, or an arrow key, calls `on_pick` before the rerun."""
+    layout = (
+        f'<div data-figure="only" style="height: {int(figure.layout.height or 470)}px" tabindex="0" '
+        'role="application" aria-label="Click a point, or step through them with the arrow keys."></div>'
+    )
+    show_view(View(layout, {"only": figure.to_json(validate=False)}, family), selected, on_pick, key)
+
+
+def show_view(view: View, selected: int | None, on_pick: Callable[[int], None], key: str) -> None:
+    def latest_pick() -> dict[str, Any]:
+        return (st.session_state.get(key) or {}).get("pick") or {}
+
+    def picked() -> None:
+        pick = latest_pick()
+        if pick.get("family") == view.family:
+            on_pick(int(pick["id"]))
+
+    # A first-generation component that is never drawn makes Streamlit serve the plotly package's own script.
+    scripts = declare_component("plotly", path=str(files("plotly") / "package_data"))
+    config = chart_config()
+    data = {
+        **vars(view),
+        "version": view.version + config["toImageButtonOptions"]["format"],
+        "key": key,
+        "selected": selected,
+        "answered": latest_pick().get("serial"),
+        "plotly": f"component/{scripts.name}/plotly.min.js",
+        "config": config | {"scrollZoom": False},  # the wheel scrolls the page; the toolbar zooms
+    }
+    mount = st.components.v2.component(
+        "mosvm_picker", js=asset("picker.js"), css=asset("picker.css"), isolate_styles=False
+    )
+    mount(key=key, data=data, on_pick_change=picked)

@@ -1,0 +1,43 @@
+"""What the server may reach: other hosts never, and its own folders only while it is private."""
+
+from pathlib import Path
+
+import streamlit as st
+from streamlit import net_util
+
+from mosvm_core.datasets import DataSpec
+from mosvm_core.datasets.paths import paths_of
+from mosvm_core.errors import InputError
+from mosvm_core.storage import cache_folder
+
+_LOOPBACK = {"localhost", "127.0.0.1", "::1", "[::1]"}
+
+
+def forbid_address_lookups() -> None:
+    """When another site's page tries to connect, Streamlit asks an outside host for this machine's address."""
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+
+
+def may_read_folders() -> bool:
+    """Whether visitors may name the server's files: only while nobody else can reach it."""
+    hosts = set(st.get_option("server.allowedHosts"))  # any other name means a proxy in front
+    return st.get_option("server.address") in _LOOPBACK and bool(hosts) and hosts <= _LOOPBACK
+
+
+def require_readable(spec: DataSpec) -> None:
+    """Refuse a path outside the visitor's uploads on a shared server, however the spec arrived."""
+    if may_read_folders():
+        return
+    uploads = cache_folder("uploads").resolve()
+    for path in paths_of(spec).values():
+        if uploads not in Path(path).resolve().parents:
+            raise InputError(
+                "This server is open to other machines, so it does not read its own folders. Upload the files."
+            )
+
+
+if __name__ == "__main__":
+    from streamlit.web.cli import main
+
+    forbid_address_lookups()
+    main(prog_name="streamlit")

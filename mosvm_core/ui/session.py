@@ -1,0 +1,101 @@
+"""What a page needs from the visitor's session: their workspace, its data and its front."""
+
+import streamlit as st
+
+from mosvm_core import text
+from mosvm_core.datasets import DataSpec
+from mosvm_core.selection.problem import Problem
+from mosvm_core.study.record import Study
+from mosvm_core.study.store import is_token, new_token
+from mosvm_core.ui import shell, sidebar
+from mosvm_core.ui.progress import show_job
+from mosvm_core.ui.workspace import DATA, FRONT, Workspace, workspace_for
+
+FIRST_DATA = "simulated-adhd"
+TOKEN = "study"  # its name in the URL and in the session
+
+
+def begin(title: str) -> Workspace:
+    """Open a page that works on the visitor's study."""
+    shell.open_page(title)
+    work = workspace()
+    sidebar.show_sidebar(work)
+    return work
+
+
+def workspace() -> Workspace:
+    """This visitor's workspace. Its token goes in the URL, so that a refresh finds it again."""
+    token = st.query_params.get(TOKEN, "")
+    if not is_token(token):
+        token = st.query_params[TOKEN] = st.session_state.get(TOKEN) or new_token()
+    st.session_state[TOKEN] = token
+    return workspace_for(token)
+
+
+def data_if_ready(work: Workspace) -> tuple[Study, Problem] | None:
+    """The study and its rows, reading them if need be. Shows the progress or the error meanwhile."""
+    if work.problem is None and DATA not in work.jobs:
+        work.reopen() if work.study else work.load(DataSpec(FIRST_DATA))
+    show_job(work, DATA)
+    sidebar.refresh(work)
+    study, problem = work.current()
+    if study and problem:
+        return study, problem
+    if not work.running(DATA):
+        with st.container(horizontal=True):
+            st.button("Try again", on_click=work.jobs.pop, args=(DATA, None))
+            if study:
+                st.button(
+                    "Start again from the data as it is now",
+                    on_click=work.load,
+                    args=(study.data, study.settings),
+                )
+    return None
+
+
+def need_data(work: Workspace) -> tuple[Study, Problem]:
+    """As `data_if_ready`, but the page stops here until there is data."""
+    ready = data_if_ready(work)
+    if ready is None or work.running(DATA):
+        if not work.running(DATA):
+            shell.link("Data", "Choose other data")
+        st.stop()
+    return ready
+
+
+def front_so_far(work: Workspace) -> tuple[Study, Problem | None]:
+    """A study with a front: while the solver runs, a coarse one, which has no Problem."""
+    study, _ = need_data(work)
+    show_warnings(study)
+    if study.front is None and FRONT not in work.jobs:
+        work.solve()
+    show_job(work, FRONT)
+    sidebar.refresh(work)
+    job = work.jobs.get(FRONT)
+    if job and job.running and (coarse := job.preview):
+        return coarse, None
+    current, problem = work.current()
+    if current and current.front:
+        return current, problem
+    if not work.running(FRONT):
+        with st.container(horizontal=True):
+            st.button("Compute the front", type="primary", on_click=work.solve)
+            shell.link("Data", "Choose other data")
+    st.stop()
+
+
+def need_front(work: Workspace) -> tuple[Study, Problem]:
+    """The study and its rows. The page stops here until the front is complete."""
+    study, problem = front_so_far(work)
+    if problem is None:
+        st.stop()
+    return study, problem
+
+
+def show_warnings(study: Study) -> None:
+    """What could mislead in the data, before any result."""
+    warnings = [text.markdown(warning) for warning in study.summary.warnings]
+    slot = st.container()
+    if warnings:
+        body = warnings[0] if len(warnings) == 1 else "\n".join(f"- {warning}" for warning in warnings)
+        slot.warning(body, icon=":material/warning:")

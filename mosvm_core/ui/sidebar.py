@@ -1,0 +1,62 @@
+"""The study that follows the visitor across pages, and its file."""
+
+import streamlit as st
+
+from mosvm_core import text
+from mosvm_core.errors import MosvmError
+from mosvm_core.study.record import Study
+from mosvm_core.study.store import SUFFIX, load_study, per_person_data, study_bytes
+from mosvm_core.ui.charts import IMAGE_FORMAT
+from mosvm_core.ui.workspace import Workspace
+
+
+def show_sidebar(work: Workspace) -> None:
+    with st.sidebar:
+        study = work.study
+        st.session_state["status_slot"] = st.empty()
+        refresh(work)
+        with st.popover("Save or open", icon=":material/folder_open:", width="stretch"):
+            if study:
+                _download(work, study)
+            st.file_uploader("Open a study", SUFFIX, key="study_file", on_change=_open, args=(work,))
+            st.radio("Figures download as", ["SVG", "PNG"], key=IMAGE_FORMAT, horizontal=True)
+        if problem := st.session_state.pop("study_file_error", "") or work.trouble:
+            st.error(text.markdown(problem))
+        st.caption("For research and teaching. Not a medical device.")
+
+
+def refresh(work: Workspace) -> None:
+    """Draw the study's status again, after a job may have changed it."""
+    study = work.study
+    if study is None:
+        return
+    data, looks = study.summary, len(study.own_looks)
+    lines = [
+        f"**{text.markdown(data.title)}**",
+        text.markdown(f"{data.n_positive:,} {data.positive}, {data.n_negative:,} {data.negative}"),
+        f"Seed {study.settings.seed}" + (", as published" if study.settings.published else ""),
+    ]
+    if study.choice:
+        lines.append(f"Choice: **{study.choice.title}**")
+    lines.append(f"Test rows: seen {looks} time{'s' * (looks > 1)}" if looks else "Test rows: closed")
+    st.session_state["status_slot"].markdown("  \n".join(lines))
+
+
+def _download(work: Workspace, study: Study) -> None:
+    st.download_button(
+        "Download the study",
+        lambda: study_bytes(work.study or study),
+        f"study{SUFFIX}",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+    held = per_person_data(study)
+    st.caption(f"It holds per-person data: {'; '.join(held)}." if held else "It holds no per-person data.")
+
+
+def _open(work: Workspace) -> None:
+    if upload := st.session_state["study_file"]:
+        try:
+            work.open(load_study(upload.getvalue()))
+        except MosvmError as error:
+            st.session_state["study_file_error"] = str(error)

@@ -1,0 +1,200 @@
+"""One visitor's study on the server, with its data and its running jobs."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from weakref import WeakValueDictionary
+
+from mosvm_core.datasets import DataSpec
+from mosvm_core.errors import Cancelled, MosvmError
+from mosvm_core.selection.problem import Problem
+from mosvm_core.study import workflow
+from mosvm_core.study.record import Study
+from mosvm_core.study.settings import Settings
+from mosvm_core.study.store import load_study, save_study, token_path
+from mosvm_core.ui.jobs import Job
+from mosvm_core.ui.server import require_readable
+
+MAX_IN_MEMORY = 32  # older workspaces are read back from disk when their visitor returns
+DATA, FRONT = "data", "front"  # the names of the jobs that every page may wait for
+
+
+class Workspace:
+    """Pages read `study`, and change it only through this class, which saves it and retires stale jobs."""
+
+    def __init__(self, token: str) -> None:
+        self.token = token
+        self.study: Study | None = None
+        self.problem: Problem | None = None  # None while the study's data has not been read
+        self.jobs: dict[str, Job] = {}
+        self.memo: dict[str, object] = {}  # pages' own results; emptied when the data or settings change
+        self.trouble = ""  # why the study could not be saved or restored
+        self._lock = threading.RLock()
+        self._saved: Study | None = None
+        self._restore()
+
+    def current(self) -> tuple[Study | None, Problem | None]:
+        """The study with the rows that belong to it, even while a job replaces both."""
+        with self._lock:
+            return self.study, self.problem
+
+    def update(self, change: Callable[[Study], Study], job: Job | None = None) -> None:
+        """Apply a change to the study as it stands now. A job passes itself, so a cancelled one is stopped."""
+        with self._lock:
+            if job and job.cancelled:
+                raise Cancelled
+            if self.study is None:
+                return
+            before, self.study = self.study, change(self.study)
+            if job:
+                job.version += 1
+            if len(self.study.looks) > len(before.looks):
+                _saver.submit(self._save).result()  # a look is on disk before its figures are seen
+            elif self.study is not before:
+                _saver.submit(self._save)
+
+    def start(self, name: str, title: str, work: Callable[[Job], None]) -> Job:
+        """Run `work` in the background, in place of any job of the same name."""
+        with self._lock:
+            if name in self.jobs:
+                self.jobs[name].cancel()
+            self.jobs[name] = Job(title, work)
+            return self.jobs[name]
+
+    def running(self, name: str) -> bool:
+        job = self.jobs.get(name)
+        return job is not None and job.running
+
+    def load(self, spec: DataSpec, settings: Settings | None = None) -> Job:
+        """Read other data. If that fails, the present study stays."""
+        if settings is None:
+            now = self.study.settings if self.study else Settings()
+            settings = Settings(now.seed, now.fractions).as_published(now.published)
+
+        def work(job: Job) -> None:
+            require_readable(spec)
+            self._replace(job, *workflow.start_study(spec, settings, job.progress))
+
+        return self.start(DATA, "Reading the data", work)
+
+    def resplit(self, settings: Settings) -> Job:
+        """Start again on the same data with other settings, leaving the front to the page that needs it."""
+        return self.start(DATA, "Splitting the data", lambda job: self._replace(job, *self._under(settings)))
+
+    def solve(self, settings: Settings | None = None) -> Job:
+        """Compute the front. The present one stays until the new one is complete."""
+
+        def work(job: Job) -> None:
+            study, problem = self._under(settings)
+            self._replace(job, workflow.solve(study, problem, job.progress, job.show), problem)
+
+        return self.start(FRONT, "Computing the front", work)
+
+    def cancel(self, name: str) -> None:
+        """Stop a job. A coarse front is kept where there is no other."""
+        with self._lock:
+            job = self.jobs.get(name)
+            if job is None or not job.running:
+                return
+            job.cancel()
+            coarse, study = job.preview, self.study
+            if (
+                name == FRONT
+                and coarse
+                and study
+                and study.front is None
+                and coarse.settings == study.settings
+            ):
+                self.update(lambda current: workflow.succeed(current, coarse))
+
+    def open(self, study: Study) -> None:
+        """Take a saved study as it was left, adding this workspace's looks to its own."""
+        with self._lock:
+            self._retire_jobs()
+            self.study = replace(workflow.succeed(self.study, study), needs=study.needs)
+            self.problem = None
+            _saver.submit(self._save)
+
+    def reopen(self) -> Job:
+        """Read the data of a study that came from disk."""
+        study = self.study
+        assert study
+
+        def work(job: Job) -> None:
+            require_readable(study.data)
+            problem = workflow.reopen(study, job.progress)
+            with self._lock:
+                job.progress(1, "")
+                self.problem = problem
+
+        return self.start(DATA, "Reading the data", work)
+
+    def _under(self, settings: Settings | None) -> tuple[Study, Problem]:
+        study, problem = self.current()
+        assert study and problem
+        if settings is None:
+            return study, problem
+        return workflow.study_of(study.data, problem.dataset, settings)
+
+    def _replace(self, job: Job, study: Study, problem: Problem) -> None:
+        with self._lock:
+            job.progress(1, "")
+            if problem is not self.problem:
+                self._retire_jobs(keep=job)
+            elif self.study:  # a validation needs no front, and may have finished meanwhile
+                study = replace(study, validation=self.study.validation)
+            self.study, self.problem = workflow.succeed(self.study, study), problem
+            job.show(None)
+            _saver.submit(self._save)
+
+    def _retire_jobs(self, keep: Job | None = None) -> None:
+        # A pending read of other data outlives a new front, or the user's choice of data would be lost.
+        pending = self.jobs.get(DATA) if keep is not None and keep is self.jobs.get(FRONT) else None
+        for name, job in list(self.jobs.items()):
+            if job is not keep and job is not pending:
+                job.cancel()
+                del self.jobs[name]
+        self.memo = {}
+
+    def _restore(self) -> None:
+        try:
+            path = token_path(self.token)
+            if path.exists():
+                try:
+                    self.study = self._saved = load_study(path)
+                except MosvmError as error:
+                    kept = path.replace(path.with_suffix(".unreadable"))
+                    self.trouble = f"{error} It was kept as {kept.name}, and a new study was started."
+        except MosvmError as error:
+            self.trouble = str(error)
+
+    def _save(self) -> None:
+        study = self.study
+        if study is None or study is self._saved:
+            return
+        try:
+            save_study(study, token_path(self.token))
+        except MosvmError as error:
+            self._saved = None
+            self.trouble = f"{error} Your latest work is only in memory: download the study to keep it."
+        else:
+            if self._saved is None and "only in memory" in self.trouble:
+                self.trouble = ""
+            self._saved = study
+
+
+_saver = ThreadPoolExecutor(1, "save")
+_alive: WeakValueDictionary[str, Workspace] = WeakValueDictionary()  # a running job keeps its workspace here
+_recent: OrderedDict[str, Workspace] = OrderedDict()
+_registry_lock = threading.Lock()
+
+
+def workspace_for(token: str) -> Workspace:
+    with _registry_lock:
+        workspace = _alive[token] = _recent[token] = _alive.get(token) or Workspace(token)
+        _recent.move_to_end(token)
+        while len(_recent) > MAX_IN_MEMORY:
+            _recent.popitem(last=False)
+        return workspace

@@ -1,0 +1,28 @@
+"""What are the trade-offs, and how good is this point?"""
+
+import streamlit as st
+
+from mosvm_core import text
+from mosvm_core.study.front_summary import certificate, points_table
+from mosvm_core.ui import session, shell
+from mosvm_core.ui.charts import download_csv
+from mosvm_core.ui.explorer import show_explorer
+from mosvm_core.ui.front_controls import show_controls
+
+work = session.begin("Front")
+study, problem = session.front_so_far(work)
+_, front, _ = study.solved
+
+colour = show_controls(work, study, problem)
+with st.container():
+    if front.note:
+        st.info(text.markdown(front.note), icon=":material/info:")
+    else:
+        st.caption(f"Drag to rotate, click to choose. {text.markdown(certificate(study))}")
+show_explorer(work, study, problem, colour)
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    download_csv(points_table(study), "front", "Download the points")
+    shell.link("Compare", "Compare this choice with other methods")
+    shell.link("Validate", "Find out what to expect on new people")
+    shell.link("Decide", "Choose by clinical need")
