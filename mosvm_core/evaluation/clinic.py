@@ -1,0 +1,110 @@
+"""What a classifier's counts would mean in a clinic with its own prevalence."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, logit, ndtri
+
+from mosvm_core.evaluation.inference import UNKNOWN, wilson
+from mosvm_core.evaluation.validation import Estimate
+from mosvm_core.selection.metrics import Metrics
+
+CROWD = 1000
+_Z = float(ndtri(0.975))
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """Rates with 95% intervals, and the same as people: the four counts add up to CROWD."""
+
+    prevalence: float
+    sensitivity: Estimate
+    specificity: Estimate
+    ppv: Estimate  # the share of those called positive who are cases
+    npv: Estimate  # the share of those cleared who are not
+    found: int
+    missed: int
+    false_alarms: int
+    cleared: int
+
+    def sentence(self, condition: str) -> str:
+        cases = self.found + self.missed
+        return (
+            f"Of {CROWD:,} people seen, {cases} would be cases ({condition}). It would find {self.found} of "
+            f"them and miss {self.missed}. Of the other {CROWD - cases}, it would clear {self.cleared} and "
+            f"raise a false alarm for {self.false_alarms}."
+        )
+
+    def rates(self) -> dict[str, Estimate]:
+        """By their names in plain words."""
+        return {
+            "Cases found (sensitivity)": self.sensitivity,
+            "Others cleared (specificity)": self.specificity,
+            "Alarms that are right (PPV)": self.ppv,
+            "All-clears that are right (NPV)": self.npv,
+        }
+
+
+def outlook(metrics: Metrics, prevalence: float) -> Outlook:
+    """`metrics` must come from rows of both classes."""
+    found, missed, false_alarms, cleared = (
+        metrics.found,
+        metrics.missed,
+        metrics.false_alarms,
+        metrics.cleared,
+    )
+    cases = round(CROWD * prevalence)
+    crowd_found, crowd_cleared = (
+        round(cases * metrics.sensitivity),
+        round((CROWD - cases) * metrics.specificity),
+    )
+    return Outlook(
+        prevalence,
+        wilson(metrics.sensitivity, found + missed),
+        wilson(metrics.specificity, cleared + false_alarms),
+        _predictive_value(prevalence, found, missed, false_alarms, cleared),
+        _predictive_value(1 - prevalence, cleared, false_alarms, missed, found),
+        crowd_found,
+        cases - crowd_found,
+        CROWD - cases - crowd_cleared,
+        crowd_cleared,
+    )
+
+
+def percent(rate: float) -> str:
+    """Never rounded to a certainty that it is not."""
+    if np.isnan(rate):
+        return "n/a"
+    return ">99%" if 0.995 <= rate < 1 else "<1%" if 0 < rate <= 0.005 else f"{rate:.0%}"
+
+
+def percent_range(rate: Estimate) -> str:
+    return "nobody got this call" if np.isnan(rate.value) else f"{percent(rate.low)} to {percent(rate.high)}"
+
+
+def net_benefit(sensitivity: float, specificity: float, prevalence: float, risk: np.ndarray) -> np.ndarray:
+    """Cases found a person seen, less false alarms at the exchange rate of each threshold `risk`."""
+    return sensitivity * prevalence - (1 - specificity) * (1 - prevalence) * risk / (1 - risk)
+
+
+def useful_risks(metrics: Metrics, prevalence: float) -> tuple[float, float] | None:
+    """The threshold risks between which the classifier beats acting on everyone, and on no one."""
+    if metrics.sensitivity + metrics.specificity <= 1:
+        return None
+    clinic = outlook(metrics, prevalence)
+    return 1 - clinic.npv.value, clinic.ppv.value
+
+
+def _predictive_value(prior: float, right: int, overlooked: int, wrong: int, rest: int) -> Estimate:
+    """Of a call that `right` of one class got and `wrong` of the other, by Bayes' rule.
+
+    The interval is that of the log likelihood ratio, with half a person added so that 0 has one too.
+    """
+    if not right + wrong:
+        return UNKNOWN
+    own, other = right + overlooked, wrong + rest
+    true_calls = prior * right / own
+    value = true_calls / (true_calls + (1 - prior) * wrong / other)
+    a, m, b, n = np.array([right, own, wrong, other]) + 0.5
+    centre, reach = logit(prior) + np.log(a / m * n / b), _Z * np.sqrt(1 / a - 1 / m + 1 / b - 1 / n)
+    return Estimate(value, min(float(expit(centre - reach)), value), max(float(expit(centre + reach)), value))

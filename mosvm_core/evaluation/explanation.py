@@ -1,0 +1,151 @@
+"""What a chosen classifier relies on, in the data's own named columns or connections."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from mosvm_core.datasets.dataset import Regions
+from mosvm_core.features import Features
+from mosvm_core.front import Front, solve_weighted
+from mosvm_core.progress import Progress, portion, silent
+from mosvm_core.selection.choice import Choice
+from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.splits import stratified_folds
+
+Measure = Literal["pattern", "weight"]
+HALVINGS = 10
+MAX_RESAMPLE_ROWS = 2000
+READING = (
+    "A weight is how far the score moves when a feature rises by one standard deviation. A feature can earn "
+    "weight just by cancelling noise, so read the activation pattern (Haufe et al. 2014) for what differs "
+    "between people who score high and low: it is each feature's correlation with the score. Neither shows "
+    "a cause."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Stability:
+    """From refitting the same trade-off on random halves of the training rows."""
+
+    n_refits: int
+    n_leading: int
+    leading: np.ndarray  # the share of refits that had each feature among the `n_leading`, with the same sign
+    agreement: float  # the mean cosine between the weights of two halves that share nobody
+
+    @property
+    def sentence(self) -> str:
+        verdict = (
+            "The weights are stable"
+            if self.agreement >= 0.7
+            else "The weights are only partly stable"
+            if self.agreement >= 0.3
+            else "The weights are unstable, so other people would give another list"
+        )
+        return (
+            f"{verdict}: refitted on two separate halves of the training rows, they agree at "
+            f"{self.agreement:.2f} (1 is identical, 0 unrelated). “Stability” is the share of {self.n_refits} "
+            f"such refits that kept a feature among the {self.n_leading} heaviest, with the same sign."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """Arrays have one entry a name. Above 0 points to the positive class."""
+
+    names: tuple[str, ...]
+    raw_weight: np.ndarray  # for one unit of the feature
+    weight: np.ndarray  # for one standard deviation of it
+    pairs: np.ndarray  # (connections, 2): the regions that the leading features join
+    regions: Regions | None
+    pattern: np.ndarray | None = None  # None without the training rows
+    stability: Stability | None = None
+
+    def values(self, measure: Measure) -> np.ndarray:
+        return self.pattern if measure == "pattern" and self.pattern is not None else self.weight
+
+    def strongest(self, measure: Measure, count: int | None = None) -> np.ndarray:
+        """The indices of the features that are not 0, largest first."""
+        return largest(self.values(measure), count)
+
+    def table(self, measure: Measure = "weight", count: int | None = None) -> pd.DataFrame:
+        """The `count` strongest features, or all of them."""
+        rows = (
+            self.strongest(measure, count) if count else np.argsort(-abs(self.values(measure)), stable=True)
+        )
+        columns = {
+            "feature": np.array(self.names, dtype=object),
+            "weight_per_sd": self.weight,
+            "weight_per_unit": self.raw_weight,
+            "pattern": self.pattern,
+            "stability": self.stability.leading if self.stability else None,
+        }
+        return pd.DataFrame({name: column[rows] for name, column in columns.items() if column is not None})
+
+
+def largest(values: np.ndarray, count: int | None) -> np.ndarray:
+    return np.argsort(-np.abs(values), stable=True)[: np.count_nonzero(values)][:count]
+
+
+def named_weights(features: Features, front: Front, choice: Choice) -> Explanation:
+    """The weights mapped back through PCA and scaling. This much needs no data."""
+    weights, _ = features.collapse(*choice.linear(front))
+    encoder = features.encoder
+    return Explanation(encoder.names, weights, weights * features.spread, encoder.pairs, features.regions)
+
+
+def explain(problem: Problem, front: Front, choice: Choice, progress: Progress = silent) -> Explanation:
+    """Weights, activation patterns and stability, all from the training rows."""
+    features = problem.features()
+    named = named_weights(features, front, choice)
+    encoded = features.encoder.transform(problem.dataset, problem.train, portion(progress, 0, 0.1))
+    return replace(
+        named,
+        pattern=activation_pattern(encoded, named.raw_weight),
+        stability=_stability(problem, front, choice, named.weight, portion(progress, 0.1, 1)),
+    )
+
+
+def activation_pattern(X: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Haufe's pattern, cov(X) w, scaled to each column's correlation with the score."""
+    centred = X - X.mean(axis=0)
+    score = centred @ weights
+    size = np.linalg.norm(centred, axis=0) * np.linalg.norm(score)
+    varies = (np.ptp(X, axis=0) > 0) & (size > 0)
+    return np.divide(score @ centred, size, out=np.zeros(len(weights)), where=varies)
+
+
+def _stability(
+    problem: Problem, front: Front, choice: Choice, weight: np.ndarray, progress: Progress
+) -> Stability | None:
+    """None for a classifier with no weights, a dominated point, or too few cases to halve."""
+    costs = np.array([front.c_positive, front.c_negative])[:, list(choice.points)]
+    if not weight.any() or not np.isfinite(costs).all():
+        return None
+    features, X, y = problem.features(), problem.matrix(problem.train), problem.y[problem.train]
+    place = np.empty(len(problem.y), dtype=int)
+    place[problem.train] = np.arange(len(y))
+    n_parts = max(2, -(-len(y) // MAX_RESAMPLE_ROWS))
+    refits: list[np.ndarray] = []
+    for halving in range(HALVINGS):
+        folds = stratified_folds(problem.dataset, problem.train, n_parts, problem.seed + halving)[:2]
+        halves = [place[part] for _, part in folds]
+        if not halves or any(y[rows].all() or not y[rows].any() for rows in halves):
+            continue
+        for rows in halves:
+            # Fewer rows carry less slack, so each must cost more for the trade-off to stay the same.
+            growth = np.array([[y.sum() / y[rows].sum()], [(~y).sum() / (~y[rows]).sum()]])
+            step = portion(progress, len(refits) / (2 * HALVINGS), (len(refits) + 1) / (2 * HALVINGS))
+            coef, _ = solve_weighted(X[rows], y[rows], *(costs * growth), step)
+            refits.append(features.collapse(np.array(choice.shares) @ coef, 0)[0] * features.spread)
+    if not refits:
+        return None
+    n_leading = min(20, -(-len(weight) // 3))
+    leading = np.zeros(len(weight))
+    for refit in refits:
+        top = largest(refit, n_leading)
+        leading[top] += refit[top] * weight[top] > 0
+    unit = [refit / (np.linalg.norm(refit) or 1) for refit in refits]
+    agreement = np.mean([one @ other for one, other in zip(unit[::2], unit[1::2], strict=True)])
+    return Stability(len(refits), n_leading, leading / len(refits), float(agreement))
