@@ -25,10 +25,11 @@ _USUAL_REPEATS = {"nested": 3, "splits": 10}
 class Rule:
     """How the T-SVM's classifier is taken from the front in each fold."""
 
-    kind: Literal["recommended", "validation", "needs", "trade-off"] = "recommended"
+    kind: Literal["recommended", "validation", "needs", "place"] = "recommended"
     needs: Needs = field(default_factory=Needs)
-    # For "trade-off": the weights of a picked point on ‖w‖₁, mean slack of cases and mean slack of controls.
-    weights: tuple[float, ...] = ()
+    place: tuple[float, ...] = ()  # of a point picked by hand: its objectives over the front's scale
+    n_points: int = 200
+    max_norm: float | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Plan:
     features: FeatureSettings = field(default_factory=FeatureSettings)
     published: bool = False
     rule: Rule = field(default_factory=Rule)
+    validation_rows: bool = False  # set some aside in each fold, even if the rule does not need them
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -66,3 +68,8 @@ class Plan:
     def n_repeats(self) -> int:
         """Sites can be left out in only one way."""
         return 1 if self.protocol == "sites" else self.repeats or _USUAL_REPEATS[self.protocol]
+
+    @property
+    def needs_validation_rows(self) -> bool:
+        """Whether a fold must set some training rows aside to choose on."""
+        return self.validation_rows or self.published or self.rule.kind in ("validation", "needs")

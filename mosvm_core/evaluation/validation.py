@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mosvm_core.evaluation.plan import Plan
+from mosvm_core.models.losses import LossCurve
 
 NEVER_HELD_OUT = -1
 
@@ -33,6 +34,11 @@ class ChanceTest:
     def p_value(self) -> float:
         return (1 + self.n_as_good) / (1 + len(self.shuffled))
 
+    @property
+    def least_p_value(self) -> float:
+        """The best that this many shuffles could show."""
+        return 1 / (1 + len(self.shuffled))
+
 
 @dataclass(frozen=True)
 class CurvePoint:
@@ -52,6 +58,7 @@ class MethodResult:
     failure: str = ""  # the first such error
     chance: ChanceTest | None = None
     curve: tuple[CurvePoint, ...] = ()
+    losses: tuple[LossCurve, ...] = ()  # a network's, in the folds of the first repeat
 
 
 @dataclass(frozen=True)
@@ -89,7 +96,7 @@ class Validation:
     subgroups: tuple[Subgroup, ...] = ()
     notes: tuple[str, ...] = ()
     data_kind: str = "table"
-    predictors: tuple[str, ...] = ()  # covariates that the methods were also given
+    covariates: tuple[str, ...] = ()  # what the covariates baseline used
     simulated: bool = False
     complete: bool = True  # False while permutations or the learning curve are still to come
 

@@ -1,0 +1,244 @@
+"""What a validation says, in plain text: the page, the command and the report all show these."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from mosvm_core.datasets.wording import counted
+from mosvm_core.evaluation.plan import BASELINE
+from mosvm_core.evaluation.validation import NEVER_HELD_OUT, Difference, Estimate, Subgroup, Validation
+from mosvm_core.selection.metrics import METRIC_NAMES
+
+SIGNIFICANCE = 0.05
+STILL_RISING = 0.03  # the gain in g-mean over the learning curve's second half that is worth a mention
+
+Tone = Literal["good", "warning", "neutral", "absent"]
+
+
+@dataclass(frozen=True)
+class Answer:
+    key: str  # names its figure in plots.validation
+    question: str
+    verdict: str  # a few words
+    tone: Tone  # "absent": there is no result, and so no figure
+    sentence: str
+
+
+def answers(validation: Validation) -> tuple[Answer, ...]:
+    askers = (_performance, _chance, _rivals, _covariates, _subgroups, _learning)
+    return tuple(ask(validation) for ask in askers)
+
+
+def caution(validation: Validation) -> str:
+    """A warning for anyone about to use the classifier, or "" where it beat chance and the covariates."""
+    lead, baseline = validation.lead, _baseline_difference(validation)
+    unbeaten = []
+    if not _beats_chance(validation):
+        unbeaten.append("chance")
+    if baseline and standing(baseline) != "better":
+        unbeaten.append(f"{_covariate_words(validation)} alone")
+    if not unbeaten:
+        return ""
+    return (
+        f"In validation, {lead.title} was not shown to do better than {', or than '.join(unbeaten)}: its "
+        f"g-mean on unseen people was {with_interval(lead.metrics['g_mean'])}."
+    )
+
+
+def standing(difference: Difference) -> Literal["better", "worse", "level"]:
+    """Of the method on trial, against this rival."""
+    if difference.p_value > SIGNIFICANCE:
+        return "level"
+    return "better" if difference.g_mean.value > 0 else "worse"
+
+
+def with_interval(estimate: Estimate, form: str = ".2f") -> str:
+    return f"{estimate.value:{form}} (95% interval {estimate.low:{form}} to {estimate.high:{form}})"
+
+
+def p_words(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
+
+
+def subgroup_name(subgroup: Subgroup) -> str:
+    return f"{subgroup.factor} {subgroup.level}"
+
+
+def summary_rows(validation: Validation) -> list[dict[str, str]]:
+    """One row of text a method, for a table."""
+    rows = []
+    for method in validation.methods:
+        row = {"Method": method.title}
+        for name, title in METRIC_NAMES.items():
+            value, low, high = vars(method.metrics[name]).values()
+            row[title] = "–" if np.isnan(value) else f"{value:.2f} ({low:.2f}–{high:.2f})"
+        rows.append(row | {"Seconds": f"{method.seconds:.1f}"})
+    return rows
+
+
+def _performance(validation: Validation) -> Answer:
+    lead = validation.lead
+    g_mean, found, cleared = (lead.metrics[name] for name in ("g_mean", "sensitivity", "specificity"))
+    sentence = (
+        f"Expect {lead.title} to reach a g-mean of {with_interval(g_mean)}, finding {found.value:.0%} of "
+        f"cases and clearing {cleared.value:.0%} of controls."
+    )
+    if not np.isnan(excess := lead.selection_g_mean - g_mean.value):
+        how = f"overstated that by {excess:.2f}" if excess >= 0.005 else "did not overstate that"
+        sentence += f" The validation score that guided its choice, {lead.selection_g_mean:.2f}, {how}."
+    return Answer("performance", "How good on new people?", f"g-mean {g_mean.value:.2f}", "neutral", sentence)
+
+
+def _beats_chance(validation: Validation) -> bool:
+    """By the permutation test; without one that could say yes, by the AUC's interval."""
+    test = validation.lead.chance
+    if test and test.least_p_value <= SIGNIFICANCE:
+        return test.p_value <= SIGNIFICANCE
+    return validation.lead.metrics["auc"].low > 0.5
+
+
+def _chance(validation: Validation) -> Answer:
+    question, test, wanted = "Better than chance?", validation.lead.chance, validation.plan.permutations
+    if test is None:
+        if wanted:
+            return Answer("chance", question, "Not yet known", "absent", "The shuffles have not finished.")
+        return Answer(
+            "chance", question, "Not tested", "absent", "Ask for permutations (99 is usual) to test it."
+        )
+    done = len(test.shuffled)
+    where = " within sites" if "site" in validation.covariates else ""
+    sentence = (
+        f"On one fresh round of folds, the real labels gave a g-mean of {test.observed:.2f}. With the labels "
+        f"shuffled{where}, the whole procedure averaged {test.shuffled.mean():.2f} and did as well in "
+        f"{test.n_as_good} of {counted(done, 'run')} ({p_words(test.p_value)})."
+    )
+    if done < wanted:
+        return Answer(
+            "chance", question, "Not yet known", "neutral", f"{sentence} {wanted - done} are to come."
+        )
+    if test.least_p_value > SIGNIFICANCE:
+        return Answer(
+            "chance", question, "Too few shuffles", "neutral", f"{sentence} A yes takes at least 19."
+        )
+    if test.p_value <= SIGNIFICANCE:
+        return Answer("chance", question, f"Yes, {p_words(test.p_value)}", "good", sentence)
+    return Answer("chance", question, "Not shown", "warning", f"{sentence} That could be luck.")
+
+
+def _rivals(validation: Validation) -> Answer:
+    question, lead = "Better than the rivals?", validation.lead
+    titles = {method.name: method.title for method in validation.methods}
+    sides: dict[str, list[str]] = {"worse": [], "better": [], "level": []}
+    for difference in validation.differences:
+        if difference.rival != BASELINE:
+            figures = f"{difference.g_mean.value:+.2f}, {p_words(difference.p_value)}"
+            sides[standing(difference)].append(f"{titles[difference.rival]} ({figures})")
+    verbs = {"worse": "did worse than", "better": "did better than", "level": "cannot be told apart from"}
+    clauses = [f"{verbs[side]} {_joined(names)}" for side, names in sides.items() if names]
+    if not clauses:
+        return Answer("rivals", question, "Not compared", "absent", "No rival ran in every fold beside it.")
+    sentence = (
+        f"In g-mean on the same folds, {lead.title} {'; it '.join(clauses)}. The p-values allow for "
+        "overlapping training sets and for the number of comparisons."
+    )
+    if sides["worse"]:
+        return Answer(
+            "rivals", question, f"Behind {counted(len(sides['worse']), 'rival')}", "warning", sentence
+        )
+    if not sides["better"]:
+        return Answer("rivals", question, "Cannot be told apart", "neutral", sentence)
+    verdict = (
+        f"Ahead of {len(sides['better'])} of {sum(map(len, sides.values()))}" if sides["level"] else "Yes"
+    )
+    return Answer("rivals", question, verdict, "good", sentence)
+
+
+def _baseline_difference(validation: Validation) -> Difference | None:
+    return next((difference for difference in validation.differences if difference.rival == BASELINE), None)
+
+
+def _covariate_words(validation: Validation) -> str:
+    return _joined(["IQ" if name == "iq" else name for name in validation.covariates])
+
+
+def _covariates(validation: Validation) -> Answer:
+    scanned = validation.data_kind != "table"
+    question = "Better than no scan at all?" if scanned else "Better than demographics?"
+    baseline, difference = validation.method(BASELINE), _baseline_difference(validation)
+    if baseline is None:
+        return Answer(
+            "covariates", question, "No baseline", "absent", "The data has no sex, age, IQ or site."
+        )
+    if difference is None:
+        why = "That baseline is itself on trial." if baseline is validation.lead else "One of the two failed."
+        return Answer("covariates", question, "Not compared", "absent", why)
+    lead, source = validation.lead, "the scans" if scanned else "the other columns"
+    outcomes: dict[str, tuple[str, Tone, str]] = {
+        "better": ("Yes", "good", f"so {source} add something"),
+        "level": ("Not shown", "warning", f"so {source} have not been shown to add anything"),
+        "worse": ("No, worse", "warning", f"so it is better to do without {source}"),
+    }
+    verdict, tone, moral = outcomes[standing(difference)]
+    sentence = (
+        f"From {_covariate_words(validation)} alone the g-mean is {baseline.metrics['g_mean'].value:.2f}, "
+        f"against {lead.metrics['g_mean'].value:.2f} for {lead.title}. The difference is "
+        f"{with_interval(difference.g_mean, '+.2f')}, {p_words(difference.p_value)}, {moral}."
+    )
+    return Answer("covariates", question, verdict, tone, sentence)
+
+
+def _subgroups(validation: Validation) -> Answer:
+    question, metrics = "For whom does it fail?", validation.lead.metrics
+    y = validation.y[(validation.fold != NEVER_HELD_OUT).any(axis=0)]
+    overall = (
+        f"Overall it missed about {y.sum() * (1 - metrics['sensitivity'].value):,.0f} of "
+        f"{counted(int(y.sum()), 'case')} and raised a false alarm for about "
+        f"{(~y).sum() * (1 - metrics['specificity'].value):,.0f} of {counted(int((~y).sum()), 'control')}."
+    )
+    compared = [group for group in validation.subgroups if not np.isnan(group.rate_of_others)]
+    if not compared:
+        sentence = f"{overall} The data has no sex, age or site to break that down by."
+        return Answer("subgroups", question, "No subgroups", "absent", sentence)
+
+    def account(group: Subgroup) -> str:
+        verb, noun = ("found", "case") if group.cases else ("cleared", "control")
+        return (
+            f"for {subgroup_name(group)} it {verb} {group.rate.value:.0%} of {counted(group.n, noun)}, "
+            f"against {group.rate_of_others:.0%} of the rest"
+        )
+
+    weak = sorted((group for group in compared if group.p_value <= SIGNIFICANCE), key=lambda g: g.p_value)
+    if weak:
+        accounts = "; ".join(f"{account(group)} ({p_words(group.p_value)})" for group in weak[:3])
+        verdict = f"Uneven by {_joined(list(dict.fromkeys(group.factor for group in weak)))}"
+        return Answer("subgroups", question, verdict, "warning", f"It is uneven: {accounts}. {overall}")
+    weakest = min(compared, key=lambda group: group.rate.high - group.rate_of_others)
+    sentence = (
+        f"No subgroup did worse than luck would explain, though small counts can hide a gap. The nearest: "
+        f"{account(weakest)}. {overall}"
+    )
+    return Answer("subgroups", question, "No clear gap", "neutral", sentence)
+
+
+def _learning(validation: Validation) -> Answer:
+    question, curve = "Would more people help?", validation.lead.curve
+    if len(curve) < 2:
+        if validation.plan.learning_curve and not validation.complete:
+            return Answer(
+                "learning", question, "Not yet known", "absent", "The learning curve has not finished."
+            )
+        return Answer("learning", question, "Not measured", "absent", "No learning curve was drawn.")
+    half, full = curve[max(len(curve) - 3, 0)], curve[-1]
+    rising = full.g_mean.value - half.g_mean.value >= STILL_RISING
+    sentence = (
+        f"From {half.n_train:,} to {full.n_train:,} training rows, the g-mean went from "
+        f"{half.g_mean.value:.2f} to {full.g_mean.value:.2f}. "
+        + ("More data may well raise it." if rising else "More of the same data may not raise it much.")
+        + " This is a reading of the curve, not a test."
+    )
+    return Answer("learning", question, "Still rising" if rising else "No clear rise", "neutral", sentence)
+
+
+def _joined(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

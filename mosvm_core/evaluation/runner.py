@@ -1,0 +1,91 @@
+"""Takes tasks from disk where it can and from workers where it must, and reports progress throughout."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from queue import Empty, SimpleQueue
+
+from mosvm_core.evaluation.checkpoints import Checkpoints
+from mosvm_core.evaluation.tasks import Job, Outcome, Task
+from mosvm_core.evaluation.workers import Workers, start_workers
+from mosvm_core.progress import Progress
+
+HEARTBEAT_SECONDS = 0.2
+MAX_IN_FLIGHT = 2000
+
+Outcomes = dict[Task, dict[str, Outcome]]
+
+
+@dataclass(frozen=True)
+class Stage:
+    title: str
+    tasks: tuple[Task, ...]
+
+
+def run_stages(
+    job: Job,
+    stages: Sequence[Stage],
+    progress: Progress,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    resume: bool = True,
+) -> Iterator[Outcomes]:
+    """Yield all outcomes so far as each stage ends. Workers go straight on to the next stage meanwhile."""
+    checkpoints = Checkpoints(job) if resume else None
+    outcomes: Outcomes = {}
+    for task in (task for stage in stages for task in stage.tasks):
+        progress(0, "Looking for finished tasks")
+        outcomes[task] = checkpoints.load(task) if checkpoints else {}
+    missing = {
+        task: replace(task, methods=names)
+        for task, known in outcomes.items()
+        if (names := tuple(name for name in task.methods if name not in known))
+    }
+    with ExitStack() as stack:
+        if checkpoints:
+            stack.callback(checkpoints.prune)
+        if missing:
+            progress(0, "Connecting to the cluster" if scheduler else "Starting workers")
+            workers = stack.enter_context(start_workers(job, len(missing), jobs, scheduler))
+            arrivals = stack.enter_context(closing(_arrivals(workers, dict(missing))))
+        # Only work that is left counts, so that a resumed run's time left comes out right.
+        left = total = sum(_cost(job, task) for task in missing.values())
+        for stage in stages:
+            waiting = missing.keys() & stage.tasks
+            while waiting:
+                step = f"{stage.title}: {len(stage.tasks) - len(waiting)} of {len(stage.tasks)} tasks"
+                progress(1 - left / total, "Waiting for a worker" if workers.none_yet() else step)
+                if arrival := next(arrivals):
+                    task, fresh = arrival
+                    if checkpoints:
+                        checkpoints.save(task, fresh)
+                    outcomes[task] |= fresh
+                    left -= _cost(job, missing.pop(task))
+                    waiting.discard(task)
+            yield outcomes
+
+
+def _arrivals(workers: Workers, todo: dict[Task, Task]) -> Iterator[tuple[Task, dict[str, Outcome]] | None]:
+    """Each task's outcomes as it finishes, with None in between so that the caller is never kept waiting."""
+    finished: SimpleQueue[Future[dict[str, Outcome]]] = SimpleQueue()
+    in_flight: dict[Future[dict[str, Outcome]], Task] = {}
+    unsent = iter(todo)
+    while True:
+        sent = len(in_flight) < MAX_IN_FLIGHT and (task := next(unsent, None)) is not None
+        if sent and task:
+            future = workers.submit(todo[task])
+            in_flight[future] = task
+            future.add_done_callback(finished.put)
+        try:
+            future = finished.get(block=not sent, timeout=HEARTBEAT_SECONDS)
+        except Empty:
+            yield None
+        else:
+            yield in_flight.pop(future), future.result()
+
+
+def _cost(job: Job, task: Task) -> int:
+    """A rough guide for the progress bar: a rival, and features found ready, are the cheaper parts."""
+    features = 0 if task.shuffle else 2
+    return job.folds[task.fold].n_learned_from * (features + 3 + len(task.methods))

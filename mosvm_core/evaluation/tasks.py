@@ -1,0 +1,107 @@
+"""The unit of work: one fold under one labelling. It gives the same answer wherever it runs."""
+
+import time
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from mosvm_core.datasets import Dataset
+from mosvm_core.digest import digest
+from mosvm_core.errors import MosvmError
+from mosvm_core.evaluation.plan import Plan
+from mosvm_core.evaluation.protocols import Fold
+from mosvm_core.evaluation.rules import method_under
+from mosvm_core.evaluation.shuffling import REAL_LABELS, decoy_of, shuffled_labels
+from mosvm_core.models.losses import LossCurve
+from mosvm_core.progress import Progress, silent
+from mosvm_core.selection.problem import Problem
+
+_COMPUTING_PACKAGES = ("datasets", "features", "front", "selection", "models", "evaluation")
+
+
+@dataclass(frozen=True)
+class Task:
+    fold: int  # an index into Job.folds
+    methods: tuple[str, ...]
+    shuffle: int | None = None  # None outside the permutation test
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """One method's scores for a fold's test rows."""
+
+    scores: np.ndarray
+    selection_g_mean: float = float("nan")
+    seconds: float = 0.0
+    failure: str = ""
+    losses: LossCurve | None = None
+
+
+@cache
+def code_version() -> str:
+    """Changes with any edit to the code that computes a result."""
+    root = Path(__file__).parents[1]
+    files = sorted(path for package in _COMPUTING_PACKAGES for path in (root / package).rglob("*.py"))
+    return digest([path.read_text(encoding="utf-8") for path in files])
+
+
+@cache
+def numerical_libraries() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  (it has a BLAS of its own, which must be loaded to be found)
+
+    return ThreadpoolController()
+
+
+@dataclass(eq=False)
+class Job:
+    """All that the tasks of one run share. Each worker receives it once."""
+
+    dataset: Dataset
+    plan: Plan
+    folds: tuple[Fold, ...]
+    code: str = field(default_factory=code_version)
+    # Tasks arrive fold by fold, so the latest fold's features are all that is worth keeping.
+    _latest: tuple[int, Problem] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_latest": None}
+
+    @cached_property
+    def decoy(self) -> Dataset:
+        return decoy_of(self.dataset, self.plan.seed)
+
+    def run(self, task: Task, progress: Progress = silent) -> dict[str, Outcome]:
+        # Sums come out differently on different numbers of threads, and every core has a task of its own.
+        numerical_libraries().limit(limits=1)
+        problem = self._problem(task)
+        return {name: self._attempt(name, problem, self.folds[task.fold], progress) for name in task.methods}
+
+    def _problem(self, task: Task) -> Problem:
+        latest = self._latest
+        if latest is None or latest[0] != task.fold:
+            fold, plan = self.folds[task.fold], self.plan
+            dataset = self.dataset if task.shuffle is None else self.decoy
+            problem = Problem(
+                dataset, dataset.y, fold.train, fold.validation, plan.features, fold.seed, plan.published
+            )
+            latest = self._latest = (task.fold, problem)
+        return latest[1].relabel(shuffled_labels(self.dataset, self.plan.seed, task.shuffle or REAL_LABELS))
+
+    def _attempt(self, name: str, problem: Problem, fold: Fold, progress: Progress) -> Outcome:
+        classes = np.unique(problem.y[fold.train])
+        if len(classes) == 1:
+            return Outcome(np.full(len(fold.test), 1.0 if classes[0] else -1.0))
+        start = time.perf_counter()
+        try:
+            fitted = method_under(self.plan.rule, name).fit(problem, progress)
+            scores = np.asarray(fitted.score(fold.test), dtype=float)
+            if not np.isfinite(scores).all():
+                raise MosvmError("It gave scores that are not numbers.")
+        except Exception as error:  # one method's failure leaves the rest standing
+            cause = str(error) if isinstance(error, MosvmError) else f"{type(error).__name__}: {error}"
+            return Outcome(np.zeros(len(fold.test)), failure=cause)
+        return Outcome(scores, float(fitted.selection_g_mean), time.perf_counter() - start, "", fitted.losses)

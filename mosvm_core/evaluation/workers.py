@@ -1,0 +1,115 @@
+"""Where tasks run: on this core, on local cores through joblib, or on a Dask cluster."""
+
+import pickle
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from itertools import count
+
+from mosvm_core.errors import Cancelled, InputError, MosvmError
+from mosvm_core.evaluation import receiver
+from mosvm_core.evaluation.tasks import Job, Outcome, Task, code_version, numerical_libraries
+
+CONNECT_SECONDS = 5
+IDLE_SECONDS = 30  # after which a local worker exits, so that a killed run leaves none behind
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+_RESUME = "Finished tasks are kept, so the same run will resume."
+
+
+@dataclass(frozen=True)
+class Workers:
+    submit: Callable[[Task], "Future[dict[str, Outcome]]"]
+    none_yet: Callable[[], bool] = lambda: False
+
+
+def start_workers(
+    job: Job, n_tasks: int, jobs: int | None, scheduler: str | None
+) -> AbstractContextManager[Workers]:
+    """`jobs` counts local cores, and None is all of them. Leaving the context stops the work."""
+    if scheduler:
+        return _cluster(job, scheduler)
+    from joblib import cpu_count
+
+    n_workers = min(jobs or cpu_count(), n_tasks)
+    return _processes(job, n_workers) if n_workers > 1 else _thread(job)
+
+
+@contextmanager
+def _thread(job: Job) -> Iterator[Workers]:
+    """A thread, so that the caller stays free to report progress and to cancel."""
+    stopped = threading.Event()
+
+    def heed(fraction: float, step: str) -> None:
+        if stopped.is_set():
+            raise Cancelled
+
+    executor = ThreadPoolExecutor(1, thread_name_prefix="mosvm-validate")
+    with numerical_libraries().limit(limits=1):  # gives the caller its own limits back afterwards
+        try:
+            yield Workers(lambda task: executor.submit(job.run, task, heed))
+        finally:
+            stopped.set()
+            executor.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _processes(job: Job, n_workers: int) -> Iterator[Workers]:
+    """A pool of its own, not the one that joblib.Parallel shares: cancelling must not stop another run."""
+    from joblib.externals import loky
+
+    executor = loky.ProcessPoolExecutor(
+        n_workers,
+        timeout=IDLE_SECONDS,
+        initializer=receiver.receive,
+        initargs=(pickle.dumps(job),),
+        env=_ONE_THREAD,
+    )
+    try:
+        yield Workers(lambda task: executor.submit(receiver.run, task))
+    except loky.BrokenProcessPool as error:
+        raise MosvmError(
+            f"A worker process was killed, perhaps for lack of memory: try fewer jobs. {_RESUME}"
+        ) from error
+    finally:
+        executor.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _cluster(job: Job, address: str) -> Iterator[Workers]:
+    try:
+        import distributed
+    except ImportError as error:
+        raise InputError("A scheduler needs Dask. Install it with: pip install 'mosvm[cluster]'") from error
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`, and give "
+            "the address that it prints, such as tcp://127.0.0.1:8786."
+        ) from error
+    with client:
+        executor, order = client.get_executor(pure=False), count()
+        try:
+            # A task, not `scatter`: scattered data dies with its workers, and this the scheduler can remake.
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                shared = client.submit(pickle.loads, pickle.dumps(job), pure=False)
+            yield Workers(
+                lambda task: executor.submit(_run_on_cluster, shared, task, priority=-next(order)),
+                lambda: shared.status in ("pending", "lost"),
+            )
+        except ImportError as error:
+            raise MosvmError(f"The cluster lacks a package ({error}). Install mosvm there too.") from error
+        except (distributed.KilledWorker, CancelledError, OSError, RuntimeError) as error:
+            raise MosvmError(f"The cluster at {address} stopped working ({error!r}). {_RESUME}") from error
+
+
+def _run_on_cluster(job: Job, task: Task) -> dict[str, Outcome]:
+    if job.code != code_version():
+        raise MosvmError("A worker has another version of mosvm. Install the same one on every machine.")
+    return job.run(task)

@@ -1,0 +1,231 @@
+"""One figure for each answer of a validation."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mosvm_core import text
+from mosvm_core.evaluation.answers import SIGNIFICANCE, p_words, standing, subgroup_name
+from mosvm_core.evaluation.plan import BASELINE
+from mosvm_core.evaluation.validation import Estimate, MethodResult, Validation
+from mosvm_core.plots import theme
+from mosvm_core.selection.metrics import METRIC_NAMES
+
+HEIGHT = 280
+_RATE_RANGE = [-0.02, 1.02]
+_GUIDE = {"color": theme.MUTED, "dash": "dot", "width": 1.5}
+_STANDINGS = {
+    "better": ("Ahead", theme.CHOICE, "circle"),
+    "level": ("Cannot be told apart", theme.MUTED, "circle-open"),
+    "worse": ("Behind", theme.RIVAL, "square"),
+}
+
+
+def figure(validation: Validation, key: str) -> go.Figure:
+    """The figure of the Answer with this key, unless its tone is "absent"."""
+    return _FIGURES[key](validation)
+
+
+def _performance(validation: Validation) -> go.Figure:
+    lead = validation.lead
+    traces = [_metric_dots(lead, "On unseen people, with 95% interval", theme.TEST, labelled=True)]
+    if not np.isnan(lead.selection_g_mean):
+        traces.append(
+            {
+                "type": "scatter",
+                "name": "Validation score",
+                "x": [lead.selection_g_mean],
+                "y": [0.3],
+                "mode": "markers",
+                "marker": {"color": theme.VALIDATION, "size": 11, "symbol": "diamond"},
+                "hovertemplate": "%{x:.2f}: optimistic, as it guided the choice<extra></extra>",
+            }
+        )
+    return _forest(traces, list(METRIC_NAMES.values()), range=_RATE_RANGE)
+
+
+def _chance(validation: Validation) -> go.Figure:
+    test = validation.lead.chance
+    assert test
+    counts, edges = np.histogram(test.shuffled, np.linspace(0, 1, 51))
+    shuffled = {
+        "type": "bar",
+        "name": f"Shuffled labels ({len(test.shuffled):,})",
+        "x": (edges[:-1] + edges[1:]) / 2,
+        "y": counts,
+        "marker": {"color": theme.MUTED},
+        "hovertemplate": "%{y} near %{x:.2f}<extra></extra>",
+    }
+    real = {
+        "type": "scatter",
+        "name": f"Real labels ({test.observed:.2f})",
+        "x": [test.observed] * 2,
+        "y": [0, counts.max()],
+        "mode": "lines",
+        "line": {"color": theme.CHOICE, "width": 4},
+        "hovertemplate": f"%{{x:.2f}}, {text.plotly(p_words(test.p_value))}<extra></extra>",
+    }
+    return theme.figure(
+        shuffled,
+        real,
+        height=HEIGHT,
+        bargap=0.1,
+        xaxis={"title": "g-mean", "range": _RATE_RANGE},
+        yaxis={"title": "Runs", "dtick": max(1, int(counts.max()) // 4)},
+    )
+
+
+def _rivals(validation: Validation) -> go.Figure:
+    titles = {method.name: method.title for method in validation.methods}
+    ranked = sorted(validation.differences, key=lambda difference: difference.g_mean.value)
+    traces = []
+    for side, (name, colour, symbol) in _STANDINGS.items():
+        if rows := [row for row, difference in enumerate(ranked) if standing(difference) == side]:
+            gaps, notes = [ranked[row].g_mean for row in rows], [p_words(ranked[row].p_value) for row in rows]
+            traces.append(_dots(name, gaps, rows, colour, notes, symbol))
+    reach = 1.1 * max(0.05, *(abs(end) for d in ranked for end in (d.g_mean.low, d.g_mean.high)))
+    return _forest(
+        traces,
+        [titles[difference.rival] for difference in ranked],
+        title=text.plotly(f"g-mean of {validation.lead.title} less the rival's, with 95% interval"),
+        range=[-reach, reach],
+    ).add_shape(type="line", x0=0, x1=0, y0=0, y1=1, yref="paper", line=_GUIDE)
+
+
+def _covariates(validation: Validation) -> go.Figure:
+    lead, baseline = validation.lead, validation.method(BASELINE)
+    assert baseline
+    traces = [
+        _metric_dots(lead, lead.title, theme.CHOICE, shift=-0.15),
+        _metric_dots(baseline, baseline.title, theme.RIVAL, shift=0.15, symbol="square"),
+    ]
+    return _forest(traces, list(METRIC_NAMES.values()), range=_RATE_RANGE)
+
+
+def _subgroups(validation: Validation) -> go.Figure:
+    counts: dict[str, list[int]] = {}
+    factors = list(dict.fromkeys(group.factor for group in validation.subgroups))
+    for group in sorted(validation.subgroups, key=lambda group: factors.index(group.factor)):
+        counts.setdefault(subgroup_name(group), [0, 0])[not group.cases] = group.n
+    names, traces = list(counts), []
+    for cases, title, colour, shift, symbol in (
+        (True, "Cases found", theme.POSITIVE, -0.16, "circle"),
+        (False, "Controls cleared", theme.NEGATIVE, 0.16, "square"),
+    ):
+        groups = [group for group in validation.subgroups if group.cases == cases]
+        rows = [names.index(subgroup_name(group)) + shift for group in groups]
+        notes = [
+            f"about {group.rate.value * group.n:.0f} of {group.n}"
+            + (", worse than the rest" if group.p_value <= SIGNIFICANCE else "")
+            for group in groups
+        ]
+        traces.append(_dots(title, [group.rate for group in groups], rows, colour, notes, symbol))
+    labels = [f"{name}  ({cases:,} | {controls:,})" for name, (cases, controls) in counts.items()]
+    title = "Share called rightly. In brackets: cases | controls"
+    return _forest(traces, labels, range=_RATE_RANGE, tickformat=".0%", title=title)
+
+
+def _learning(validation: Validation) -> go.Figure:
+    traces: list[dict[str, Any]] = []
+    for method in (method for method in validation.methods if method.curve):
+        colour = theme.CHOICE if method is validation.lead else theme.RIVAL
+        sizes, points = [point.n_train for point in method.curve], [point.g_mean for point in method.curve]
+        band = {
+            "type": "scatter",
+            "x": sizes + sizes[::-1],
+            "y": [point.high for point in points] + [point.low for point in points[::-1]],
+            "mode": "none",
+            "fill": "toself",
+            "fillcolor": colour,
+            "opacity": 0.18,
+            "hoverinfo": "skip",
+            "showlegend": False,
+        }
+        line = {
+            "type": "scatter",
+            "name": text.plotly(method.title),
+            "x": sizes,
+            "y": [point.value for point in points],
+            "mode": "lines+markers",
+            "line": {"color": colour, "dash": "solid" if method is validation.lead else "dash"},
+            "hovertemplate": "%{y:.2f} from %{x:,} rows<extra></extra>",
+        }
+        traces += [band, line]
+    return theme.figure(
+        *traces,
+        height=HEIGHT,
+        showlegend=True,
+        xaxis={"title": "Training rows"},
+        yaxis={"title": "g-mean, with 95% interval"},
+    )
+
+
+def _metric_dots(
+    method: MethodResult,
+    name: str,
+    colour: str,
+    shift: float = 0,
+    symbol: str = "circle",
+    labelled: bool = False,
+) -> dict[str, Any]:
+    estimates = [method.metrics[metric] for metric in METRIC_NAMES]
+    rows = [row + shift for row in range(len(estimates))]
+    dots = _dots(name, estimates, rows, colour, list(METRIC_NAMES.values()), symbol)
+    labels = {"mode": "markers+text", "texttemplate": "%{x:.2f}", "textposition": "top center"}
+    return dots | labels if labelled else dots
+
+
+def _dots(
+    name: str,
+    estimates: Sequence[Estimate],
+    rows: Sequence[float],
+    colour: str,
+    notes: Sequence[str],
+    symbol: str,
+) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "name": text.plotly(name),
+        "x": [estimate.value for estimate in estimates],
+        "y": list(rows),
+        "mode": "markers",
+        "cliponaxis": False,
+        "marker": {"color": colour, "size": 9, "symbol": symbol},
+        "error_x": {
+            "array": [estimate.high - estimate.value for estimate in estimates],
+            "arrayminus": [estimate.value - estimate.low for estimate in estimates],
+            "color": colour,
+            "width": 0,
+        },
+        "hovertext": [
+            f"{estimate.value:.2f} ({estimate.low:.2f} to {estimate.high:.2f}), {text.plotly(note)}"
+            for estimate, note in zip(estimates, notes, strict=True)
+        ],
+        "hoverinfo": "text",
+    }
+
+
+def _forest(traces: list[dict[str, Any]], labels: list[str], **xaxis: Any) -> go.Figure:
+    """Dots with intervals, on one row for each label from the top down."""
+    yaxis = {
+        "tickvals": list(range(len(labels))),
+        "ticktext": [text.plotly(label) for label in labels],
+        "range": [len(labels) - 0.5, -0.7],
+        "showgrid": False,
+        "zeroline": False,
+    }
+    height = max(HEIGHT, 90 + 26 * len(labels))
+    xaxis |= {"showgrid": True, "zeroline": False}
+    return theme.figure(*traces, height=height, showlegend=True, xaxis=xaxis, yaxis=yaxis)
+
+
+_FIGURES: dict[str, Callable[[Validation], go.Figure]] = {
+    "performance": _performance,
+    "chance": _chance,
+    "rivals": _rivals,
+    "covariates": _covariates,
+    "subgroups": _subgroups,
+    "learning": _learning,
+}
