@@ -1,5 +1,6 @@
 """Typed records on disk: a zip of one JSON document and its arrays. Nothing is pickled."""
 
+import hashlib
 import io
 import json
 import zipfile
@@ -38,9 +39,10 @@ class Format(Generic[Record]):
             def store(value: Any) -> Any:
                 if isinstance(value, np.generic):
                     return value.item()
-                member = f"arrays/{len(archive.filelist)}.npy"
-                with archive.open(member, "w", force_zip64=True) as file:
-                    np.save(file, value, allow_pickle=False)
+                np.save(file := io.BytesIO(), value, allow_pickle=False)
+                member = _member_name(content := file.getvalue())
+                if member not in archive.namelist():
+                    archive.writestr(member, content)
                 return member
 
             body = msgspec.to_builtins(record, enc_hook=store)
@@ -77,9 +79,16 @@ class Format(Generic[Record]):
             )
 
         def load(_: type, member: str) -> np.ndarray:
-            return np.lib.format.read_array(io.BytesIO(archive.read(member)), allow_pickle=False)
+            if _member_name(content := archive.read(member)) != member:
+                raise ValueError(f"{member} was altered")
+            return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
 
         return msgspec.convert(document["record"], self.record, dec_hook=load)
+
+
+def _member_name(content: bytes) -> str:
+    """Naming an array by its content stores equal ones once, and shows any change."""
+    return f"arrays/{hashlib.sha256(content).hexdigest()[:16]}.npy"
 
 
 # What zipfile, json, numpy and msgspec raise on bytes that are not what they claim to be.

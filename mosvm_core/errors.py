@@ -14,4 +14,4 @@ class NotApplicable(InputError):
 
 
 class Cancelled(BaseException):
-    """Raised by a progress callback to stop the work. Like KeyboardInterrupt, it passes `except Exception`."""
+    """Raised by a progress callback to stop work. Like KeyboardInterrupt, it passes `except Exception`."""

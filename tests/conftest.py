@@ -30,3 +30,12 @@ def real_data():
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
         stop(f"no real data at {folder}; set MOSVM_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def cancer():
+    """A solved study of the breast-cancer table, with its Problem."""
+    from mosvm_core.study import Settings, solve, start_study
+
+    study, problem = start_study("breast-cancer", Settings(n_points=40))
+    return solve(study, problem), problem

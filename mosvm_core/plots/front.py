@@ -27,7 +27,7 @@ def front_figure(
     blend: np.ndarray | None = None,
     lit: np.ndarray | None = None,
 ) -> go.Figure:
-    """`best` is marked; `blend` gives a blend's three objectives; points outside the mask `lit` are greyed."""
+    """`best` is marked, `blend` is a blend's objectives, and points outside the mask `lit` are grey."""
     colour = np.asarray(colour, dtype=float)
     shown = ~front.dominated if lit is None else lit & ~front.dominated
     hover = np.array([f"Point {i}<br>{colour_title} {value:.3g}" for i, value in enumerate(colour)])
@@ -59,7 +59,7 @@ def scene_layout() -> dict[str, Any]:
     axes = {
         name: {
             "title": {"text": title},
-            "gridcolor": theme.GRID,
+            "gridcolor": theme.SCENE_GRID,
             "zerolinecolor": theme.MUTED,
             "showspikes": False,
             "rangemode": "tozero",
@@ -67,7 +67,7 @@ def scene_layout() -> dict[str, Any]:
         }
         for name, title in zip(("xaxis", "yaxis", "zaxis"), _AXES, strict=True)
     }
-    camera = {"eye": {"x": 1.75, "y": 1.15, "z": 0.75}, "center": {"x": 0, "y": 0, "z": -0.17}}
+    camera = {"eye": {"x": 1.85, "y": 0.95, "z": 0.7}, "center": {"x": 0, "y": -0.05, "z": -0.17}}
     return {
         "scene": {**axes, "camera": camera, "aspectmode": "cube"},
         "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
@@ -79,10 +79,10 @@ def scene_layout() -> dict[str, Any]:
 def slack_figure(front: Front) -> go.Figure:
     norm, missed, false_alarms = front.objectives.T
     return theme.figure(
-        _dots(norm, missed, theme.MISSED, theme.POSITIVE),
-        _dots(norm, false_alarms, theme.FALSE_ALARMS, theme.NEGATIVE, "triangle-up"),
+        _dots(norm, missed, "Missed cases", theme.POSITIVE),
+        _dots(norm, false_alarms, "False alarms", theme.NEGATIVE, "triangle-up"),
         xaxis_title=theme.NORM,
-        yaxis_title="Slack on the training rows",
+        yaxis_title="Training slack, Σξ+ and Σξ−",
     )
 
 

@@ -13,6 +13,7 @@ VALIDATION = "#009E73"
 TEST = "#CC79A7"  # test rows, and other unseen people
 MUTED = "#8A8F98"  # guides, chance, and what is out of play
 GRID = "rgba(138, 143, 152, 0.25)"
+SCENE_GRID = "#D0D3D8"  # WebGL draws translucent lines too pale; the picker darkens this on a dark page
 
 SEQUENTIAL = "Viridis"
 DIVERGING = [[0, NEGATIVE], [0.5, "#F2F2F2"], [1, POSITIVE]]

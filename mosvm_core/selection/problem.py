@@ -22,7 +22,7 @@ class _LabelFree:
     inner: "tuple[Problem, ...] | None" = None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Problem:
     """Methods fit on `train`. They choose settings on `validation` and, by default, on `inner` folds too.
 
@@ -36,7 +36,7 @@ class Problem:
     settings: FeatureSettings
     seed: int = 0
     published: bool = False
-    _shared: _LabelFree = field(default_factory=_LabelFree, repr=False)
+    _shared: _LabelFree = field(default_factory=_LabelFree)
 
     def features(self, progress: Progress = silent) -> Features:
         """The features, fitted on the training rows at first use."""

@@ -83,9 +83,9 @@ class Look:
     classifier: str = ""  # `Study.classifier` at a commit
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Study:
-    """`features`, `front`, `points`, `recommended` and `choice` are filled together, by `workflow.solve`."""
+    """The fields from `features` to `solve_seconds` are filled together, by `workflow.solve`."""
 
     data: DataSpec
     settings: Settings
@@ -97,6 +97,7 @@ class Study:
     best: Choice | None = None  # the single point with the best validation g-mean
     recommended: Choice | None = None
     choice: Choice | None = None
+    solve_seconds: float = 0.0  # for the front and the recommendation, without the features
     needs: Needs = field(default_factory=Needs)
     pins: tuple[Choice, ...] = ()
     comparison: Comparison | None = None

@@ -1,5 +1,6 @@
 """The steps that take a study from data to a committed choice. Each returns a new record."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -50,8 +51,7 @@ def succeed(previous: Study | None, study: Study) -> Study:
     """Let `study` take over from `previous`: the stated needs and every look carry over."""
     if previous is None:
         return study
-    looks = tuple(dict.fromkeys((look.time, look.classifier, look.what) for look in previous.looks))
-    new = [look for look in study.looks if (look.time, look.classifier, look.what) not in looks]
+    new = [look for look in study.looks if look not in previous.looks]
     return replace(study, needs=previous.needs, looks=(*previous.looks, *new))
 
 
@@ -71,7 +71,7 @@ def solve(
             study, features=features, front=front, points=points, best=best, recommended=best, choice=best
         )
 
-    settings = study.settings
+    settings, began = study.settings, time.perf_counter()
     front = compute_front(
         problem.matrix(problem.train),
         problem.y[problem.train],
@@ -85,7 +85,9 @@ def solve(
     if on_partial:
         on_partial(solved)
     recommended = recommend(problem, front, portion(progress, 0.7, 1))
-    return replace(solved, recommended=recommended, choice=recommended)
+    return replace(
+        solved, recommended=recommended, choice=recommended, solve_seconds=time.perf_counter() - began
+    )
 
 
 def refine(study: Study, problem: Problem, progress: Progress = silent) -> Callable[[Study], Study]:

@@ -85,7 +85,7 @@ def _view(study: Study, problem: Problem | None, colour: str) -> View:
             **_metric_fields(score_choice(problem, front, blend)),
             "title": blend.title,
             "reason": f"Recommended. {blend.reason}",
-            "model": f"Uses {used} of {front.coef.shape[1]:,} {features.unit}. A blend is not Pareto-optimal.",
+            "model": f"Uses {used} of {front.coef.shape[1]:,} {features.unit}. A blend lies off the front.",
         }
     return View(
         asset("explorer.html"),

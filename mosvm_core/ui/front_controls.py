@@ -41,8 +41,8 @@ def show_controls(work: Workspace, study: Study, problem: Problem | None) -> str
         st.toggle(
             "As published",
             key="published",
-            help="The papers' protocol: Pearson correlations, even rays with no cap, the best validation point, "
-            "and fixed settings for the rivals.",
+            help="The papers' protocol: Pearson correlations, even rays with no cap, the best validation "
+            "point, and fixed settings for the rivals.",
             on_change=work.solve,
             args=(study.settings.as_published(not published),),
         )

@@ -14,7 +14,7 @@ _LOOPBACK = {"localhost", "127.0.0.1", "::1", "[::1]"}
 
 
 def forbid_address_lookups() -> None:
-    """When another site's page tries to connect, Streamlit asks an outside host for this machine's address."""
+    """If another site's page connects, Streamlit would ask an outside host for this machine's address."""
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
 
@@ -32,7 +32,7 @@ def require_readable(spec: DataSpec) -> None:
     for path in paths_of(spec).values():
         if uploads not in Path(path).resolve().parents:
             raise InputError(
-                "This server is open to other machines, so it does not read its own folders. Upload the files."
+                "This server is open to other machines, so it reads none of its folders. Upload the files."
             )
 
 

@@ -16,6 +16,11 @@ PAGES = {
     "Learn": ("6_Learn.py", "school", "How does this work, and how do people fool themselves?"),
 }
 _FRAMED = "framed"
+# Streamlit's theme has no setting for the side margins, and its captions are too pale for a projector.
+_STYLE = """<style>
+[data-testid="stMainBlockContainer"] { padding-inline: min(3vw, 3rem); max-width: 110rem; }
+[data-testid="stCaptionContainer"] { opacity: 0.8; }
+</style>"""
 
 
 def run() -> None:
@@ -32,6 +37,7 @@ def run() -> None:
     home = st.Page(lambda: _go_to(pages["Front"]), title="mosvm", default=True, visibility="hidden")
     page = st.navigation([home, *pages.values()])
     st.logo(APP_ROOT / "data" / "logo.svg", size="large", icon_image=APP_ROOT / "data" / "icon.svg")
+    st.html(_STYLE)
     st.session_state[_FRAMED] = True
     try:
         page.run()

@@ -41,7 +41,7 @@ class Workspace:
             return self.study, self.problem
 
     def update(self, change: Callable[[Study], Study], job: Job | None = None) -> None:
-        """Apply a change to the study as it stands now. A job passes itself, so a cancelled one is stopped."""
+        """Apply a change to the study as it stands now. A job passes itself, to be stopped if stale."""
         with self._lock:
             if job and job.cancelled:
                 raise Cancelled

@@ -100,7 +100,8 @@ def pixels(page, figure=0):
     """Where each pickable point of a picker's figure is on the screen: {id: (x, y)}."""
     page.wait_for_function(
         """(i) => { const root = document.querySelector('.mosvm-picker[data-drawn]');
-            return root && root.dataset.drawn === root.picker.data.version && root.picker.plots[i]._fullData }""",
+            return root && root.dataset.drawn === root.picker.data.version
+                && root.picker.plots[i]._fullData }""",
         arg=figure,
     )
     found = page.evaluate(

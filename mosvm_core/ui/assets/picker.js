@@ -3,6 +3,7 @@
 
 const CLICK_SLOP = 4; // pixels that a pointer may move and still be a click
 const REACH = 12; // pixels from a point within which a click takes it
+const DARK_GRID = "#454A54";
 
 const cameras = (window.mosvmCameras ??= {}); // by key, so that a view outlives a page change
 
@@ -15,6 +16,7 @@ function loadPlotly(url) {
   return window.mosvmPlotly;
 }
 
+const isPale = (rgb) => Number(rgb.match(/\d+/)[0]) > 127;
 const sceneOf = (plot) => plot._fullLayout?.scene?._scene;
 
 // Column-major 4 × 4 matrix times vector.
@@ -122,7 +124,12 @@ class Picker {
       layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8A8F98", activecolor: style.color };
       layout.width = plot.clientWidth;
       layout.height = plot.clientHeight;
-      if (layout.scene) layout.scene.camera = sceneOf(plot)?.getCamera() ?? cameras[this.data.key] ?? layout.scene.camera;
+      if (layout.scene) {
+        layout.scene.camera = sceneOf(plot)?.getCamera() ?? cameras[this.data.key] ?? layout.scene.camera;
+        if (isPale(style.color)) {
+          for (const axis of ["xaxis", "yaxis", "zaxis"]) (layout.scene[axis] ??= {}).gridcolor = DARK_GRID;
+        }
+      }
       const first = !plot._fullLayout;
       await this.Plotly.react(plot, data, layout, this.data.config);
       if (first) plot.on("plotly_afterplot", () => this.ring(plot));

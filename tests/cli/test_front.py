@@ -1,0 +1,71 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from mosvm_core.cli.main import COMMANDS, main
+from mosvm_core.study import commit, load_study, save_study
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_json_is_the_library_front(cancer):
+    study, _ = cancer
+    printed = json.loads(run("front", "breast-cancer", "--points", 40, "--json").stdout)
+    points = printed["points"]
+    objectives = [[point[name] for name in ("norm", "slack_positive", "slack_negative")] for point in points]
+    assert np.array_equal(objectives, study.front.objectives)
+    assert [p["validation"]["g_mean"] for p in points] == [p.validation.g_mean for p in study.points]
+    assert (printed["recommended"], printed["gap"]) == (study.best.points[0], study.front.gap)
+
+
+def test_the_text_calls_validation_optimistic():
+    assert "optimistic" in run("front", "breast-cancer", "--points", 10).stdout
+
+
+def test_rewriting_a_study_keeps_its_looks(cancer, tmp_path):
+    save_study(commit(*cancer, "Decide"), path := tmp_path / "a.mosvm")
+    assert run("front", path, "--seed", 4).exit_code == 0
+    study = load_study(path)
+    assert (study.settings.seed, study.settings.n_points, len(study.looks)) == (4, 40, 1)
+    assert run("front", "breast-cancer", "--points", 10, "--out", path).exit_code == 0
+    assert len(load_study(path).looks) == 1
+
+
+def test_out_never_overwrites_another_kind_of_file(tmp_path):
+    (path := tmp_path / "data.csv").write_text("a,b\n")
+    assert run("front", "breast-cancer", "--out", path).exit_code == 2
+    assert path.read_text() == "a,b\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["missing.csv"], "missing.csv"),
+        (["missing.mosvm"], "does not exist"),
+        (["breast-cancer", "--points", "0"], "0"),
+        (["breast-cancer", "--split", "6:4"], "three shares"),
+        (["breast-cancer", "--out", "nowhere/a.mosvm"], "does not exist"),
+    ],
+)
+def test_bad_input_exits_2_with_the_cause(arguments, cause):
+    result = run("front", *arguments)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert cause in result.stderr
+
+
+def test_help_loads_no_heavy_library():
+    script = f"""
+import sys
+from mosvm_core.cli.main import main
+for command in [[], *([name] for name in {COMMANDS!r})]:
+    main([*command, "--help"], standalone_mode=False)
+print(sorted({{"numpy", "pandas", "scipy", "sklearn", "streamlit", "plotly", "jax"}} & set(sys.modules)))
+"""
+    output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert output.splitlines()[-1] == "[]"

@@ -1,0 +1,80 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mosvm_core.datasets import DataSpec
+from mosvm_core.errors import InputError
+from mosvm_core.selection.metrics import measure
+from mosvm_core.study import Settings, workflow
+
+
+def test_the_test_rows_change_nothing_that_is_shown(cancer):
+    study, problem = cancer
+    samples = problem.dataset.samples.copy()
+    samples.iloc[study.split.test] *= -50
+    changed = replace(problem.dataset, samples=samples)
+    other = workflow.solve(*workflow.study_of(study.data, changed, study.settings))
+    assert np.array_equal(other.front.coef, study.front.coef)
+    assert (other.points, other.recommended) == (study.points, study.recommended)
+
+
+def test_the_best_point_has_the_best_validation_g_mean(cancer):
+    study, _ = cancer
+    g_means = [point.validation.g_mean for point in study.points]
+    assert g_means[study.best.points[0]] == max(g_means)
+
+
+def test_a_commit_opens_the_test_rows_for_that_choice_alone(cancer):
+    study, problem = cancer
+    assert study.commitment is None
+    first = workflow.commit(workflow.choose(study, 7), problem, "Decide")
+    scores = study.front.scores(problem.matrix(study.split.test))[:, 7]
+    assert first.commitment.test == measure(problem.y[study.split.test], scores)
+    assert len(workflow.commit(first, problem, "Compare").looks) == 1
+    moved = workflow.choose(first, 8)
+    assert moved.commitment is None
+    assert [look.what for look in workflow.commit(moved, problem, "Compare").looks] == ["Point 7", "Point 8"]
+
+
+def test_looks_outlive_a_new_seed(cancer):
+    study, problem = cancer
+    seen = workflow.commit(study, problem, "Decide")
+    fresh, _ = workflow.study_of(study.data, problem.dataset, Settings(seed=5))
+    successor = workflow.succeed(seen, fresh)
+    assert [look.seed for look in successor.own_looks] == [0]
+    assert workflow.succeed(seen, successor).looks == seen.looks
+
+
+def test_refining_keeps_the_choice_and_its_commitment(cancer):
+    study, problem = cancer
+    study = workflow.commit(workflow.choose(study, study.best), problem, "Decide")
+    finer = workflow.refine(study, problem)(study)
+    assert len(finer.points) == len(finer.front) > len(study.front)
+    assert (finer.choice, finer.commitment) == (study.choice, study.commitment)
+
+
+def test_a_point_past_the_front_is_refused(cancer):
+    with pytest.raises(InputError, match="points 0 to"):
+        workflow.choose(cancer[0], 4000)
+
+
+def test_changed_data_is_refused_on_reopening(tmp_path, monkeypatch):
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(size=40), "label": [0, 1] * 20})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    monkeypatch.chdir(tmp_path)
+    study, _ = workflow.start_study(DataSpec("t.csv", label="label"))
+    monkeypatch.chdir(tmp_path.parent)
+    assert len(workflow.reopen(study).dataset) == 40
+    table.loc[17, "x"] += 1
+    table.to_csv(tmp_path / "t.csv", index=False)
+    with pytest.raises(InputError, match="has changed"):
+        workflow.reopen(study)
+
+
+def test_no_signal_is_explained(tmp_path):
+    pd.DataFrame({"x": [1.0, 1, 2, 2] * 10, "label": [0, 1] * 20}).to_csv(tmp_path / "t.csv", index=False)
+    study, problem = workflow.start_study(DataSpec(str(tmp_path / "t.csv"), label="label"))
+    flat = replace(problem.dataset, samples=problem.dataset.samples * 0)
+    assert workflow.solve(*workflow.study_of(study.data, flat, study.settings)).front.note

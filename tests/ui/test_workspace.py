@@ -1,0 +1,120 @@
+import threading
+import time
+from dataclasses import replace
+
+import pytest
+
+from mosvm_core.datasets import DataSpec
+from mosvm_core.study import Settings, workflow
+from mosvm_core.study.store import new_token, token_path
+from mosvm_core.ui import server, workspace
+from mosvm_core.ui.workspace import FRONT, Workspace, workspace_for
+
+
+@pytest.fixture
+def work(cancer):
+    work = Workspace(new_token())
+    work.study, work.problem = cancer
+    return work
+
+
+def commit(work):
+    work.update(lambda study: workflow.commit(study, work.problem, "Decide"))
+
+
+@pytest.fixture
+def endless_solver(monkeypatch, cancer):
+    """Shows a coarse front, then never finishes."""
+    shown = threading.Event()
+
+    def solve(study, problem, progress, on_partial):
+        on_partial(replace(cancer[0], settings=study.settings))
+        shown.set()
+        while True:
+            progress(0.5, "")
+            time.sleep(0.01)
+
+    monkeypatch.setattr(workflow, "solve", solve)
+    return shown
+
+
+def test_cancel_keeps_the_last_finished_front(work, cancer, endless_solver):
+    job = work.solve(Settings(n_points=500))
+    assert endless_solver.wait(60)
+    work.cancel(FRONT)
+    assert job.wait(60)
+    assert work.study is cancer[0]
+
+
+def test_cancel_keeps_a_coarse_front_where_there_is_no_other(work, cancer, endless_solver):
+    assert work.resplit(Settings(seed=3)).wait(60)
+    assert work.study.front is None
+    work.solve()
+    assert endless_solver.wait(60)
+    work.cancel(FRONT)
+    assert work.study.front is cancer[0].front
+
+
+def test_a_result_for_the_old_data_never_reaches_the_new(work):
+    release = threading.Event()
+
+    def late(job):
+        release.wait()
+        work.update(lambda study: replace(study, solve_seconds=123), job)
+
+    job = work.start("compare", "Late", late)
+    assert work.load(DataSpec("digits")).wait(60)
+    release.set()
+    assert job.wait(60) and job.cancelled
+    assert (work.study.data.source, work.study.solve_seconds) == ("digits", 0)
+
+
+def test_unreadable_data_leaves_the_study(work, cancer):
+    job = work.load(DataSpec("no-such-file.csv"))
+    assert job.wait(60) and job.error
+    assert work.study is cancer[0]
+
+
+def test_a_look_is_on_disk_at_once_and_survives_opening_an_older_study(work, cancer):
+    commit(work)
+    assert len(Workspace(work.token).study.looks) == 1
+    work.open(cancer[0])
+    assert len(work.study.looks) == 1
+
+
+def test_a_full_disk_is_said_and_the_work_is_saved_once_there_is_room(work, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("os.fsync", full)
+        commit(work)
+    assert "No space left" in work.trouble and len(work.study.looks) == 1
+    work.update(lambda study: workflow.choose(study, 2))
+    commit(work)
+    assert work.trouble == "" and len(Workspace(work.token).study.looks) == 2
+
+
+def test_a_damaged_study_is_set_aside_not_overwritten():
+    path = token_path(token := new_token())
+    path.write_bytes(b"damaged")
+    assert "damaged" in Workspace(token).trouble
+    assert path.with_suffix(".unreadable").read_bytes() == b"damaged"
+
+
+def test_idle_workspaces_leave_memory():
+    for _ in range(3 * workspace.MAX_IN_MEMORY):
+        workspace_for(new_token())
+    assert len(workspace._recent) == workspace.MAX_IN_MEMORY
+    assert len(workspace._alive) < 2 * workspace.MAX_IN_MEMORY
+
+
+@pytest.mark.parametrize("field", ["source", "participants", "atlas", "mask"])
+def test_a_shared_server_reads_none_of_its_files(work, tmp_path, monkeypatch, field):
+    monkeypatch.setattr(server, "may_read_folders", lambda: False)
+    spec = replace(DataSpec("breast-cancer"), **{field: str(tmp_path)})
+    job = work.load(spec)
+    assert job.wait(60) and "open to other machines" in job.error
+    work.open(replace(work.study, data=spec))
+    job = work.reopen()
+    assert job.wait(60) and "open to other machines" in job.error
