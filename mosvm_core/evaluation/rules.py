@@ -15,6 +15,7 @@ from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.points import best_point, score_choice
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.recommend import recommend
+from mosvm_core.selection.weighing import choose_for_needs
 
 
 def method_under(rule: Rule, name: str) -> Method:
@@ -40,6 +41,8 @@ def _fit(rule: Rule, problem: Problem, progress: Progress) -> Fitted:
 def _choose(rule: Rule, problem: Problem, front: Front, progress: Progress) -> Choice:
     if rule.kind == "validation":
         return best_point(problem, front)
+    if rule.kind == "needs":
+        return choose_for_needs(problem, front, rule.needs, progress)
     if rule.kind == "place":
         distances = np.linalg.norm(front.objectives / front.scale - rule.place, axis=1)
         return Choice((int(distances.argmin()),))

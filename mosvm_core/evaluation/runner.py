@@ -1,6 +1,7 @@
 """Takes tasks from disk where it can and from workers where it must, and reports progress throughout."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -9,12 +10,14 @@ from queue import Empty, SimpleQueue
 from mosvm_core.evaluation.checkpoints import Checkpoints
 from mosvm_core.evaluation.tasks import Job, Outcome, Task
 from mosvm_core.evaluation.workers import Workers, start_workers
+from mosvm_core.models.losses import LossCurve
 from mosvm_core.progress import Progress
 
 HEARTBEAT_SECONDS = 0.2
 MAX_IN_FLIGHT = 2000
 
-Outcomes = dict[Task, dict[str, Outcome]]
+Outcomes = dict[tuple[int, int | None], dict[str, Outcome]]
+"""By a task's place, then by method."""
 
 
 @dataclass(frozen=True)
@@ -27,26 +30,26 @@ def run_stages(
     job: Job,
     stages: Sequence[Stage],
     progress: Progress,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    resume: bool = True,
+    on_losses: Callable[[int, LossCurve], None],
+    jobs: int | None,
+    scheduler: str | None,
+    resume: bool,
 ) -> Iterator[Outcomes]:
     """Yield all outcomes so far as each stage ends. Workers go straight on to the next stage meanwhile."""
     checkpoints = Checkpoints(job) if resume else None
-    outcomes: Outcomes = {}
+    outcomes: Outcomes = defaultdict(dict)
+    missing = {}
     for task in (task for stage in stages for task in stage.tasks):
-        progress(0, "Looking for finished tasks")
-        outcomes[task] = checkpoints.load(task) if checkpoints else {}
-    missing = {
-        task: replace(task, methods=names)
-        for task, known in outcomes.items()
-        if (names := tuple(name for name in task.methods if name not in known))
-    }
+        progress(0, "looking for finished tasks")
+        known = checkpoints.load(task) if checkpoints else {}
+        outcomes[task.place] |= known
+        if names := tuple(name for name in task.methods if name not in known):
+            missing[task] = replace(task, methods=names)
     with ExitStack() as stack:
         if checkpoints:
             stack.callback(checkpoints.prune)
         if missing:
-            progress(0, "Connecting to the cluster" if scheduler else "Starting workers")
+            progress(0, "connecting to the cluster" if scheduler else "starting workers")
             workers = stack.enter_context(start_workers(job, len(missing), jobs, scheduler))
             arrivals = stack.enter_context(closing(_arrivals(workers, dict(missing))))
         # Only work that is left counts, so that a resumed run's time left comes out right.
@@ -54,15 +57,19 @@ def run_stages(
         for stage in stages:
             waiting = missing.keys() & stage.tasks
             while waiting:
-                step = f"{stage.title}: {len(stage.tasks) - len(waiting)} of {len(stage.tasks)} tasks"
-                progress(1 - left / total, "Waiting for a worker" if workers.none_yet() else step)
+                step = f"{stage.title}, {len(stage.tasks) - len(waiting)} of {len(stage.tasks)} tasks"
+                progress(1 - left / total, "waiting for a worker" if workers.none_yet() else step)
+                while not workers.losses.empty():
+                    on_losses(*workers.losses.get())
                 if arrival := next(arrivals):
                     task, fresh = arrival
                     if checkpoints:
                         checkpoints.save(task, fresh)
-                    outcomes[task] |= fresh
+                    outcomes[task.place] |= fresh
                     left -= _cost(job, missing.pop(task))
                     waiting.discard(task)
+                    for curve in filter(None, (outcome.losses for outcome in fresh.values())):
+                        on_losses(task.fold, curve)
             yield outcomes
 
 
@@ -72,13 +79,13 @@ def _arrivals(workers: Workers, todo: dict[Task, Task]) -> Iterator[tuple[Task, 
     in_flight: dict[Future[dict[str, Outcome]], Task] = {}
     unsent = iter(todo)
     while True:
-        sent = len(in_flight) < MAX_IN_FLIGHT and (task := next(unsent, None)) is not None
-        if sent and task:
+        task = next(unsent, None) if len(in_flight) < MAX_IN_FLIGHT else None
+        if task:
             future = workers.submit(todo[task])
             in_flight[future] = task
             future.add_done_callback(finished.put)
         try:
-            future = finished.get(block=not sent, timeout=HEARTBEAT_SECONDS)
+            future = finished.get(block=task is None, timeout=HEARTBEAT_SECONDS)
         except Empty:
             yield None
         else:

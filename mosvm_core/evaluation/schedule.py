@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import InputError
@@ -35,15 +34,25 @@ class Schedule:
             by_fold = zip(*self.shuffles[start:stop], strict=True)
             return Stage("shuffling the labels", tuple(task for tasks in by_fold for task in tasks))
 
-        cuts = [0, *([FIRST_SHUFFLES + 1] if early_look else []), len(self.shuffles)]
-        first, *rest = (shuffling(*cut) for cut in pairwise(cuts))
-        curve = Stage("learning curve", tuple(task for tasks in self.curve for task in tasks))
-        return [stage for stage in (Stage("held-out folds", self.main), first, curve, *rest) if stage.tasks]
+        def holding_out(title: str, names: tuple[str, ...]) -> Stage:
+            return Stage(title, tuple(replace(task, methods=names) for task in self.main if names))
+
+        names = self.job.plan.methods
+        slow = tuple(name for name in names[1:] if METHODS[name].neural)
+        early = FIRST_SHUFFLES + 1 if early_look else len(self.shuffles)
+        stages = (
+            holding_out("held-out folds", tuple(name for name in names if name not in slow)),
+            shuffling(0, early),
+            Stage("learning curve", tuple(task for tasks in self.curve for task in tasks)),
+            shuffling(early, len(self.shuffles)),
+            holding_out("training the networks", slow),
+        )
+        return [stage for stage in stages if stage.tasks]
 
 
 def make_schedule(dataset: Dataset, plan: Plan) -> Schedule:
     """Refuses what cannot run before anything does."""
-    plan, notes = _with_usable_methods(dataset, plan)
+    plan, notes = with_usable_methods(dataset, plan)
     folds: list[Fold] = []
 
     def tasks_for(new: list[Fold], methods: tuple[str, ...]) -> Round:
@@ -78,7 +87,7 @@ def _one_round(plan: Plan) -> Plan:
     return replace(plan, repeats=1)
 
 
-def _with_usable_methods(dataset: Dataset, plan: Plan) -> tuple[Plan, list[str]]:
+def with_usable_methods(dataset: Dataset, plan: Plan) -> tuple[Plan, list[str]]:
     """Add the covariates baseline where there is one, and drop rivals that do not suit the data."""
     if not dataset.labelled:
         raise InputError("Validation needs labels. Name the label column.")

@@ -1,6 +1,7 @@
 """The unit of work: one fold under one labelling. It gives the same answer wherever it runs."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -16,11 +17,13 @@ from mosvm_core.evaluation.plan import Plan
 from mosvm_core.evaluation.protocols import Fold
 from mosvm_core.evaluation.rules import method_under
 from mosvm_core.evaluation.shuffling import REAL_LABELS, decoy_of, shuffled_labels
-from mosvm_core.models.losses import LossCurve
+from mosvm_core.models.losses import LossCurve, watch_losses
 from mosvm_core.progress import Progress, silent
 from mosvm_core.selection.problem import Problem
 
 _COMPUTING_PACKAGES = ("datasets", "features", "front", "selection", "models", "evaluation")
+
+FoldLosses = tuple[int, LossCurve]
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,10 @@ class Task:
     fold: int  # an index into Job.folds
     methods: tuple[str, ...]
     shuffle: int | None = None  # None outside the permutation test
+
+    @property
+    def place(self) -> tuple[int, int | None]:
+        return self.fold, self.shuffle
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +81,19 @@ class Job:
     def decoy(self) -> Dataset:
         return decoy_of(self.dataset, self.plan.seed)
 
-    def run(self, task: Task, progress: Progress = silent) -> dict[str, Outcome]:
+    def run(
+        self,
+        task: Task,
+        progress: Progress = silent,
+        send: Callable[[FoldLosses], None] = lambda losses: None,
+    ) -> dict[str, Outcome]:
         # Sums come out differently on different numbers of threads, and every core has a task of its own.
         numerical_libraries().limit(limits=1)
         problem = self._problem(task)
-        return {name: self._attempt(name, problem, self.folds[task.fold], progress) for name in task.methods}
+        with watch_losses(lambda curve: send((task.fold, curve))):
+            return {
+                name: self._attempt(name, problem, self.folds[task.fold], progress) for name in task.methods
+            }
 
     def _problem(self, task: Task) -> Problem:
         latest = self._latest

@@ -27,6 +27,7 @@ from mosvm_core.evaluation.validation import (
     MethodResult,
     Validation,
 )
+from mosvm_core.models.losses import LossCurve
 from mosvm_core.models.registry import METHODS
 from mosvm_core.progress import Progress, silent
 from mosvm_core.selection.metrics import METRIC_NAMES, measure
@@ -41,24 +42,31 @@ def validate(
     scheduler: str | None = None,
     resume: bool = True,
     on_partial: Callable[[Validation], None] | None = None,
+    on_losses: Callable[[int, LossCurve], None] = lambda fold, curve: None,
 ) -> Validation:
     """Repeat each method's whole procedure in every fold, and judge it on the rows that it never saw.
 
     Tasks run on `jobs` local cores (all, by default) or on the Dask `scheduler`, with equal results.
     With `resume`, finished ones are kept on disk and reused. `on_partial` gets the record as it grows:
-    expected performance first, then the permutation test and the learning curve.
+    expected performance first, then the permutation test, the learning curve and any neural rivals,
+    whose growing loss curves go to `on_losses`.
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"The number of jobs must be 1 or more; got {jobs}.")
     schedule = make_schedule(dataset, plan or Plan())
     stages = schedule.stages(early_look=on_partial is not None)
-    with closing(run_stages(schedule.job, stages, progress, jobs, scheduler, resume)) as finished:
-        validation = _held_out_results(schedule, next(finished))
-        for _ in stages[1:]:
-            if on_partial:
+    with closing(run_stages(schedule.job, stages, progress, on_losses, jobs, scheduler, resume)) as finished:
+        for stage, outcomes in zip(stages, finished, strict=True):
+            if stage.tasks[0].place == schedule.main[0].place:
+                held_out = _held_out_results(schedule, outcomes)
+            validation = _with_later_results(held_out, schedule, outcomes)
+            if on_partial and stage is not stages[-1]:
                 on_partial(validation)
-            validation = _with_later_results(validation, schedule, next(finished))
     return replace(validation, complete=True)
+
+
+def _finished(tasks: Round, outcomes: Outcomes, name: str) -> bool:
+    return all(name in outcomes[task.place] for task in tasks)
 
 
 def _held_out_results(schedule: Schedule, outcomes: Outcomes) -> Validation:
@@ -67,7 +75,8 @@ def _held_out_results(schedule: Schedule, outcomes: Outcomes) -> Validation:
     numbers = np.full((plan.n_repeats, len(dataset)), NEVER_HELD_OUT, dtype=np.int16)
     for fold in folds:
         numbers[fold.repeat, fold.test] = fold.number
-    methods = tuple(_method_result(schedule, outcomes, name, numbers) for name in plan.methods)
+    names = [name for name in plan.methods if _finished(schedule.main, outcomes, name)]
+    methods = tuple(_method_result(schedule, outcomes, name, numbers) for name in names)
     lead = methods[0]
     if lead.n_failed == len(folds):
         raise InputError(f"{lead.title} failed in every fold. {lead.failure}")
@@ -104,7 +113,7 @@ def _held_out_results(schedule: Schedule, outcomes: Outcomes) -> Validation:
 
 def _method_result(schedule: Schedule, outcomes: Outcomes, name: str, numbers: np.ndarray) -> MethodResult:
     job = schedule.job
-    own = [outcomes[task][name] for task in schedule.main]
+    own = [outcomes[task.place][name] for task in schedule.main]
     scores = _scores(job, schedule.main, outcomes, name)
     failures = [outcome.failure for outcome in own if outcome.failure]
     guides = [outcome.selection_g_mean for outcome in own if not np.isnan(outcome.selection_g_mean)]
@@ -142,9 +151,6 @@ def _differences(
 def _with_later_results(validation: Validation, schedule: Schedule, outcomes: Outcomes) -> Validation:
     job = schedule.job
 
-    def finished(tasks: Round, name: str) -> bool:
-        return all(name in outcomes[task] for task in tasks)
-
     def g_mean_under(tasks: Round, name: str) -> float:
         labels = shuffled_labels(job.dataset, job.plan.seed, tasks[0].shuffle or 0)
         scores = _scores(job, tasks, outcomes, name)[0]
@@ -160,12 +166,14 @@ def _with_later_results(validation: Validation, schedule: Schedule, outcomes: Ou
         if np.isnan(method.metrics["g_mean"].value):
             return method
         # A failure scores alike under real and shuffled labels, so it leaves the test valid.
-        null = [g_mean_under(tasks, name) for tasks in schedule.shuffles if finished(tasks, name)]
+        null = [g_mean_under(tasks, name) for tasks in schedule.shuffles if _finished(tasks, outcomes, name)]
         if len(null) > 1:
             method = replace(method, chance=ChanceTest(null[0], np.array(null[1:])))
-        if schedule.curve and all(finished(tasks, name) for tasks in schedule.curve):
+        if schedule.curve and all(_finished(tasks, outcomes, name) for tasks in schedule.curve):
             rounds = (*schedule.curve, schedule.main)
-            sound = [tasks for tasks in rounds if not any(outcomes[task][name].failure for task in tasks)]
+            sound = [
+                tasks for tasks in rounds if not any(outcomes[task.place][name].failure for task in tasks)
+            ]
             method = replace(method, curve=tuple(curve_point(tasks, name) for tasks in sound))
         return method
 
@@ -176,5 +184,5 @@ def _scores(job: Job, tasks: Round, outcomes: Outcomes, name: str) -> np.ndarray
     scores = np.full((job.plan.n_repeats, len(job.dataset)), np.nan)
     for task in tasks:
         fold = job.folds[task.fold]
-        scores[fold.repeat, fold.test] = outcomes[task][name].scores
+        scores[fold.repeat, fold.test] = outcomes[task.place][name].scores
     return scores

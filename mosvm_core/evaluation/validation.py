@@ -98,7 +98,7 @@ class Validation:
     data_kind: str = "table"
     covariates: tuple[str, ...] = ()  # what the covariates baseline used
     simulated: bool = False
-    complete: bool = True  # False while permutations or the learning curve are still to come
+    complete: bool = True  # False while permutations, the learning curve or networks are still to come
 
     @property
     def lead(self) -> MethodResult:

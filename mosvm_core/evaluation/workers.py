@@ -8,10 +8,11 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from itertools import count
+from queue import Queue
 
 from mosvm_core.errors import Cancelled, InputError, MosvmError
 from mosvm_core.evaluation import receiver
-from mosvm_core.evaluation.tasks import Job, Outcome, Task, code_version, numerical_libraries
+from mosvm_core.evaluation.tasks import FoldLosses, Job, Outcome, Task, code_version, numerical_libraries
 
 CONNECT_SECONDS = 5
 IDLE_SECONDS = 30  # after which a local worker exits, so that a killed run leaves none behind
@@ -24,6 +25,7 @@ _RESUME = "Finished tasks are kept, so the same run will resume."
 @dataclass(frozen=True)
 class Workers:
     submit: Callable[[Task], "Future[dict[str, Outcome]]"]
+    losses: "Queue[FoldLosses]"  # of the networks that are training on this machine
     none_yet: Callable[[], bool] = lambda: False
 
 
@@ -48,10 +50,11 @@ def _thread(job: Job) -> Iterator[Workers]:
         if stopped.is_set():
             raise Cancelled
 
+    losses: Queue[FoldLosses] = Queue()
     executor = ThreadPoolExecutor(1, thread_name_prefix="mosvm-validate")
     with numerical_libraries().limit(limits=1):  # gives the caller its own limits back afterwards
         try:
-            yield Workers(lambda task: executor.submit(job.run, task, heed))
+            yield Workers(lambda task: executor.submit(job.run, task, heed, losses.put), losses)
         finally:
             stopped.set()
             executor.shutdown(cancel_futures=True)
@@ -62,15 +65,16 @@ def _processes(job: Job, n_workers: int) -> Iterator[Workers]:
     """A pool of its own, not the one that joblib.Parallel shares: cancelling must not stop another run."""
     from joblib.externals import loky
 
+    losses = loky.backend.get_context().Queue()
     executor = loky.ProcessPoolExecutor(
         n_workers,
         timeout=IDLE_SECONDS,
         initializer=receiver.receive,
-        initargs=(pickle.dumps(job),),
+        initargs=(pickle.dumps(job), losses),
         env=_ONE_THREAD,
     )
     try:
-        yield Workers(lambda task: executor.submit(receiver.run, task))
+        yield Workers(lambda task: executor.submit(receiver.run, task), losses)
     except loky.BrokenProcessPool as error:
         raise MosvmError(
             f"A worker process was killed, perhaps for lack of memory: try fewer jobs. {_RESUME}"
@@ -101,6 +105,7 @@ def _cluster(job: Job, address: str) -> Iterator[Workers]:
                 shared = client.submit(pickle.loads, pickle.dumps(job), pure=False)
             yield Workers(
                 lambda task: executor.submit(_run_on_cluster, shared, task, priority=-next(order)),
+                Queue(),
                 lambda: shared.status in ("pending", "lost"),
             )
         except ImportError as error:

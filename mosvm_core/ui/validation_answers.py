@@ -1,0 +1,55 @@
+"""The Validate page's results: each answer as a verdict, a sentence and a plot."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from mosvm_core import text
+from mosvm_core.evaluation.answers import Answer, answers, summary_rows
+from mosvm_core.evaluation.validation import Validation
+from mosvm_core.plots.validation import figure
+from mosvm_core.ui.charts import download_csv, show_chart
+from mosvm_core.ui.losses import show_losses
+
+_BADGES: dict[str, dict[str, Any]] = {
+    "good": {"color": "green", "icon": ":material/check:"},
+    "warning": {"color": "orange", "icon": ":material/warning:"},
+    "neutral": {"color": "blue"},
+    "absent": {"color": "gray"},
+}
+
+
+def show_answers(validation: Validation) -> None:
+    found = answers(validation)
+    with st.container(horizontal=True, horizontal_alignment="distribute", border=True):
+        for answer in found:
+            with st.container(width="content", gap=None):
+                st.caption(answer.question, width="content")
+                st.badge(text.markdown(answer.verdict), **_BADGES[answer.tone])
+    for note in validation.notes:
+        st.info(text.markdown(note), icon=":material/info:")
+    for start in range(0, len(found), 2):
+        for column, answer in zip(st.columns(2, border=True), found[start : start + 2], strict=False):
+            with column:
+                _card(validation, answer)
+
+    st.subheader("Every method, with 95% intervals", anchor=False)
+    st.dataframe(pd.DataFrame(summary_rows(validation)), hide_index=True)
+    download_csv(_figures(validation), "validation", "Download the figures")
+    show_losses([curve for method in validation.methods for curve in method.losses], "final_losses")
+
+
+def _card(validation: Validation, answer: Answer) -> None:
+    st.subheader(answer.question, anchor=False)
+    st.markdown(text.markdown(answer.sentence))
+    if answer.tone != "absent":
+        show_chart(figure(validation, answer.key), f"validation_{answer.key}", alt=answer.sentence)
+
+
+def _figures(validation: Validation) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"method": method.name, "metric": name, **vars(estimate), "simulated": validation.simulated}
+        for method in validation.methods
+        for name, estimate in method.metrics.items()
+    )
