@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 from mosvm_core.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from mosvm_core.features.atlas_transformer import LearnedAtlas as LearnedAtlas
     from mosvm_core.features.connections import connectivity_matrices as connectivity_matrices
+    from mosvm_core.features.connectivity_transformer import Connectivity as Connectivity
     from mosvm_core.features.encoder import Encoder as Encoder
     from mosvm_core.features.pipeline import Features as Features
     from mosvm_core.features.pipeline import fit_features as fit_features
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 __getattr__, __all__ = lazy_exports(
     __name__,
     {
+        "atlas_transformer": ["LearnedAtlas"],
+        "connectivity_transformer": ["Connectivity"],
         "connections": ["connectivity_matrices"],
         "encoder": ["Encoder"],
         "pipeline": ["Features", "fit_features"],

@@ -10,10 +10,13 @@ from mosvm_core.datasets.dataset import Dataset
 from mosvm_core.digest import digest
 from mosvm_core.errors import InputError
 from mosvm_core.features import connectivity
+from mosvm_core.features.learned_atlas import AtlasMaps
 from mosvm_core.features.memo import ArrayMemo
-from mosvm_core.features.settings import FeatureSettings
+from mosvm_core.features.settings import check_connectivity
 from mosvm_core.progress import Progress, portion, silent
 
+MAX_VALUES = 100_000_000
+_MEASURES = {"log": connectivity.logarithm, "pearson": connectivity.pearson, "partial": connectivity.partial}
 _STEP = "Measuring connectivity"
 # What no fold changes, kept apart so that the churn of folds cannot push it out.
 _SUBJECTS = ArrayMemo(256 * 1024**2)
@@ -28,8 +31,14 @@ class Cohort:
     series: Callable[[int], np.ndarray]
 
     @classmethod
-    def of(cls, dataset: Dataset) -> "Cohort":
-        return cls(dataset.digest, dataset.samples.__getitem__)
+    def of(cls, dataset: Dataset, atlas: AtlasMaps | None = None) -> "Cohort":
+        if atlas is None:
+            return cls(dataset.digest, dataset.samples.__getitem__)
+        key = digest(dataset.digest, atlas)
+        return cls(
+            key,
+            lambda row: _SUBJECTS.get((key, "series", row), lambda: atlas.series(dataset.samples[[row]])[0]),
+        )
 
     def correlation(self, row: int) -> np.ndarray:
         return _SUBJECTS.get(
@@ -37,9 +46,8 @@ class Cohort:
         )
 
     def connections(self, row: int, kind: str) -> np.ndarray:
-        measure = {"pearson": connectivity.pearson, "partial": connectivity.partial}[kind]
         return _SUBJECTS.get(
-            (self.key, kind, row), lambda: connectivity.below_diagonal(measure(self.series(row)))
+            (self.key, kind, row), lambda: connectivity.below_diagonal(_MEASURES[kind](self.series(row)))
         )
 
 
@@ -92,13 +100,25 @@ def fit_connections(
     cohort: Cohort, rows: np.ndarray, regions: tuple[str, ...], kind: str, progress: Progress = silent
 ) -> tuple[ConnectionEncoder, np.ndarray]:
     """The encoder that the given subjects teach, and their own connections."""
+    check_connectivity(kind)
+    n_connections = len(regions) * (len(regions) - 1) // 2
+    if len(rows) * n_connections > MAX_VALUES:
+        raise InputError(
+            f"{len(regions):,} regions give {n_connections:,} connections for {len(rows):,} subjects. "
+            f"The limit is {MAX_VALUES:,} values in all. Choose fewer regions."
+        )
     if len(regions) < 2:
         raise InputError(f"Connectivity needs at least 2 regions; got {len(regions)}. Choose more regions.")
     reference = np.empty((0, 0))
     if kind == "tangent":
-        reference = connectivity.geometric_mean([cohort.correlation(row) for row in rows.tolist()], 0)
-    encoder = ConnectionEncoder(kind, regions, reference, np.zeros(len(regions) * (len(regions) - 1) // 2))
-    matrix = encoder.measure(cohort, rows, portion(progress, 0.2, 1))
+        correlations = []
+        for row in rows.tolist():
+            progress(0.1 * len(correlations) / len(rows), _STEP)
+            correlations.append(cohort.correlation(row))
+        reference = connectivity.geometric_mean(correlations, portion(progress, 0.1, 0.8))
+        progress = portion(progress, 0.8, 1)
+    encoder = ConnectionEncoder(kind, regions, reference, np.zeros(n_connections))
+    matrix = encoder.measure(cohort, rows, progress)
     gaps = np.isnan(matrix)
     fill = matrix.sum(axis=0, where=~gaps) / np.maximum(len(rows) - gaps.sum(axis=0), 1)
     np.copyto(matrix, fill, where=gaps)
@@ -113,7 +133,7 @@ def connectivity_matrices(dataset: Dataset, kind: str = "pearson", progress: Pro
     if dataset.kind != "series" or dataset.regions is None:
         raise InputError("Connectivity needs region series, and this data has none.")
     cohort, rows, names = Cohort.of(dataset), np.arange(len(dataset)), dataset.regions.names
-    encoder, _ = fit_connections(cohort, rows, names, FeatureSettings(kind).connectivity, progress)
+    encoder, _ = fit_connections(cohort, rows, names, kind, progress)
     one, other = encoder.pairs.T
     matrices = np.full((len(rows), len(names), len(names)), np.nan)
     matrices[:, one, other] = matrices[:, other, one] = encoder.measure(cohort, rows)

@@ -8,6 +8,8 @@ from mosvm_core.progress import Progress, silent
 
 # Two volumes, or regions that copy each other, make Ledoit and Wolf's estimate singular.
 MIN_SHRINKAGE = 1e-6
+MAX_STEPS = 50
+TOLERANCE = 1e-4  # on the root mean square of the mean tangent matrix, before one last step
 
 
 def pearson(series: np.ndarray) -> np.ndarray:
@@ -16,16 +18,15 @@ def pearson(series: np.ndarray) -> np.ndarray:
     return _spread(standard.T @ standard / len(standard), live)
 
 
-def shrunk_correlation(series: np.ndarray, shrinkage: float | None = None) -> np.ndarray:
-    """Correlations pulled toward zero: by the given share, or by Ledoit and Wolf's estimate of the best."""
+def shrunk_correlation(series: np.ndarray) -> np.ndarray:
+    """Correlations pulled toward zero by Ledoit and Wolf's share, which makes the matrix invertible."""
     live, standard = _standardise(series)
     n_times, n_regions = standard.shape
     matrix = standard.T @ standard / n_times
-    if shrinkage is None:
-        total = np.vdot(matrix, matrix)
-        noise = (((standard**2).sum(axis=1) ** 2).mean() - total) / n_times
-        signal = total - n_regions
-        shrinkage = max(noise / signal, MIN_SHRINKAGE) if signal > max(noise, 0) else 1.0
+    total = np.vdot(matrix, matrix)
+    noise = (((standard**2).sum(axis=1) ** 2).mean() - total) / n_times
+    signal = total - n_regions
+    shrinkage = max(noise / signal, MIN_SHRINKAGE) if signal > max(noise, 0) else 1.0
     matrix *= 1 - shrinkage
     np.fill_diagonal(matrix, 1.0)
     return _spread(matrix, live)
@@ -42,6 +43,13 @@ def partial(series: np.ndarray) -> np.ndarray:
     return _spread(matrix, live)
 
 
+def logarithm(series: np.ndarray) -> np.ndarray:
+    """The matrix logarithm of the shrunk correlations: the tangent space at no connectivity at all."""
+    correlation = shrunk_correlation(series)
+    live = ~np.isnan(correlation.diagonal())
+    return _spread(map_eigenvalues(np.log, correlation[np.ix_(live, live)]), live)
+
+
 def tangent(correlation: np.ndarray, reference: np.ndarray, whitening: np.ndarray) -> np.ndarray:
     """How a matrix departs from the reference, whose inverse square root is `whitening`."""
     live = ~np.isnan(correlation.diagonal())
@@ -50,9 +58,26 @@ def tangent(correlation: np.ndarray, reference: np.ndarray, whitening: np.ndarra
     return _spread(map_eigenvalues(np.log, whitening @ correlation @ whitening), live)
 
 
-def geometric_mean(matrices: Sequence[np.ndarray], steps: int, progress: Progress = silent) -> np.ndarray:
-    mean = sum(map(_completed, matrices)) / len(matrices)
-    return mean
+def geometric_mean(correlations: Sequence[np.ndarray], progress: Progress = silent) -> np.ndarray:
+    """The matrix around which the tangent vectors average to zero, by Barzilai and Borwein's descent."""
+    start = sum(map(_completed, correlations), np.zeros(1)) / len(correlations)
+    whitening, step = inverse_root(start), 1.0
+    previous = None
+    for iteration in range(MAX_STEPS):
+        gradient = np.zeros_like(start)
+        for done, correlation in enumerate(correlations):
+            progress(1 - 0.7 ** (iteration + done / len(correlations)), "Finding the mean connectivity")
+            gradient += map_eigenvalues(np.log, whitening @ _completed(correlation) @ whitening.T)
+        gradient /= len(correlations)
+        if previous is not None:
+            # The curvature is at least 1 everywhere, so no good step is longer.
+            step /= max(np.vdot(previous, previous - gradient) / np.vdot(previous, previous), step)
+        # Moving the whitening, and not the mean, keeps successive gradients in one frame.
+        whitening = map_eigenvalues(np.exp, -step / 2 * gradient) @ whitening
+        if np.linalg.norm(gradient) < TOLERANCE * len(start):
+            break
+        previous = gradient
+    return np.linalg.inv(whitening.T @ whitening)
 
 
 def inverse_root(matrix: np.ndarray) -> np.ndarray:

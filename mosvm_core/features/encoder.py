@@ -7,9 +7,10 @@ import numpy as np
 from mosvm_core.datasets.dataset import Dataset, Regions
 from mosvm_core.errors import InputError
 from mosvm_core.features.connections import Cohort, ConnectionEncoder, fit_connections
+from mosvm_core.features.learned_atlas import AtlasMaps, learn_atlas
 from mosvm_core.features.settings import FeatureSettings
 from mosvm_core.features.table import TableEncoder, fit_table_encoder
-from mosvm_core.progress import Progress, silent
+from mosvm_core.progress import Progress, portion, silent
 
 _KINDS = {"table": "a table", "series": "region series", "scans": "scans"}
 
@@ -22,6 +23,7 @@ class Encoder:
     table: TableEncoder
     connections: ConnectionEncoder | None
     regions: Regions | None
+    atlas: AtlasMaps | None  # learned from the training subjects' scans
     predictors: TableEncoder
     confounds: TableEncoder
 
@@ -41,9 +43,9 @@ class Encoder:
         rows = as_rows(dataset, rows)
         self._check(dataset)
         if self.connections:
-            own = self.connections.transform(self._cohort(dataset), rows, progress)
+            own = self.connections.transform(Cohort.of(dataset, self.atlas), rows, progress)
         else:
-            own = self.table.transform(dataset.samples, rows)
+            own = self.table.transform(dataset.samples, rows, dataset.ids)
         return self._extended(own, dataset, rows)
 
     def series(self, dataset: Dataset, rows: np.ndarray | None = None) -> list[np.ndarray]:
@@ -51,7 +53,7 @@ class Encoder:
         self._check(dataset)
         if not self.connections:
             raise InputError("A table has no region series.")
-        cohort = self._cohort(dataset)
+        cohort = Cohort.of(dataset, self.atlas)
         return [cohort.series(row) for row in as_rows(dataset, rows).tolist()]
 
     def unfamiliar(self, dataset: Dataset) -> dict[str, list[str]]:
@@ -62,14 +64,11 @@ class Encoder:
             | self.confounds.unfamiliar(dataset.covariates)
         )
 
-    def _cohort(self, dataset: Dataset) -> Cohort:
-        return Cohort.of(dataset)
-
     def _extended(self, own: np.ndarray, dataset: Dataset, rows: np.ndarray) -> np.ndarray:
         if not self.predictors.columns and not self.confounds.columns:
             return own
-        predictors = self.predictors.transform(dataset.predictors, rows)
-        return np.hstack([own, predictors, self.confounds.transform(dataset.covariates, rows)])
+        predictors = self.predictors.transform(dataset.predictors, rows, dataset.ids)
+        return np.hstack([own, predictors, self.confounds.transform(dataset.covariates, rows, dataset.ids)])
 
     def _check(self, dataset: Dataset) -> None:
         if dataset.kind != self.kind:
@@ -105,22 +104,29 @@ def fit_encoder(
             f"Cannot regress out {', '.join(absent)}. "
             f"The covariates of this data are: {', '.join(dataset.covariates) or 'none'}."
         )
-    table, connections, regions = TableEncoder(), None, dataset.regions
+    table, connections, regions, atlas = TableEncoder(), None, dataset.regions, None
     if dataset.kind == "table":
         table = fit_table_encoder(dataset.samples, rows)
-        own = table.transform(dataset.samples, rows)
+        own = table.transform(dataset.samples, rows, dataset.ids)
     else:
+        if dataset.kind == "scans":
+            atlas = learn_atlas(
+                dataset.samples[rows], settings.atlas_components, seed, portion(progress, 0, 0.8)
+            )
+            regions, progress = atlas.regions, portion(progress, 0.8, 1)
         assert regions is not None
         connections, own = fit_connections(
-            Cohort.of(dataset), rows, regions.names, settings.connectivity, progress
+            Cohort.of(dataset, atlas), rows, regions.names, settings.connectivity, progress
         )
     predictors = fit_table_encoder(dataset.predictors, rows)
     confounds = fit_table_encoder(dataset.covariates[list(dict.fromkeys(settings.regress_out))], rows)
-    encoder = Encoder(dataset.kind, table, connections, regions, predictors, confounds)
+    encoder = Encoder(dataset.kind, table, connections, regions, atlas, predictors, confounds)
     return encoder, encoder._extended(own, dataset, rows)
 
 
 def as_rows(dataset: Dataset, rows: np.ndarray | None) -> np.ndarray:
     """Row indices, from indices, a mask, or None for everyone."""
     everyone = np.arange(len(dataset))
-    return everyone if rows is None else everyone[rows] if len(rows) else everyone[:0]
+    if rows is None:
+        return everyone
+    return everyone[rows] if len(rows) else everyone[:0]

@@ -82,10 +82,17 @@ def fit_features(
         gain[:n_own] = gain[:n_own] > 0  # connections share a unit already
     scaled *= gain
 
-    own, _, confounds = _blocks(scaled, n_confounds, n_own)
+    own, predictors, confounds = _blocks(scaled, n_confounds, n_own)
     slopes = np.linalg.pinv(confounds, rcond=1e-8) @ own
     if n_confounds:
         own -= confounds @ slopes
+        # Of a column that the confounds explain wholly, such as age itself, only rounding is left.
+        remains = own.std(axis=0) > 1e-8 * spread[:n_own] * gain[:n_own]
+        for part in (own, slopes, gain[:n_own]):
+            part *= remains
+    if encoder.connections and own.any() and predictors.any():
+        # A few predictors would drown among thousands of connections, so both get equal variance in all.
+        gain[n_own : n_own + predictors.shape[1]] *= np.linalg.norm(own) / np.linalg.norm(predictors)
 
     components = np.empty((0, n_own))
     if settings.pca or (settings.pca is None and encoder.connections):

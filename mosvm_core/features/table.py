@@ -5,9 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from mosvm_core.datasets.cells import as_categories, require_numbers
+from mosvm_core.datasets.columns import matching_column
+from mosvm_core.datasets.wording import counted, listed
 from mosvm_core.errors import InputError
 
-MAX_LEVELS = 50
+MAX_LEVELS = 50  # the commonest categories of a column; the rest count as gaps
 
 
 @dataclass(frozen=True)
@@ -23,62 +26,64 @@ class Column:
     def names(self) -> tuple[str, ...]:
         return tuple(f"{self.name} = {level}" for level in self.levels) or (self.name,)
 
-    def encode(self, values: pd.Series) -> np.ndarray:
+    def encode(self, values: pd.Series, ids: np.ndarray) -> np.ndarray:
+        """One column for each of `names`, with NaN for gaps."""
         if not self.levels:
-            numbers = self._numbers(values)
-            return np.where(np.isnan(numbers), self.fill[0], numbers)[:, None]
-        codes = self._codes(values)
-        return np.where(codes[:, None] < 0, self.fill, codes[:, None] == np.arange(len(self.levels)))
+            return require_numbers(values, ids)[:, None]
+        codes = self._codes(as_categories(values))[:, None]
+        return np.where(codes < 0, np.nan, codes == np.arange(len(self.levels)))
 
     def unfamiliar(self, values: pd.Series) -> list[str]:
-        """The words that have no indicator, and so count as gaps."""
-        return sorted(set(_words(values)[self._codes(values) < 0].dropna())) if self.levels else []
+        words = as_categories(values).dropna()
+        return sorted(set(words[self._codes(words) < 0]))
 
-    def _codes(self, values: pd.Series) -> np.ndarray:
+    def _codes(self, words: pd.Series) -> np.ndarray:
         known = self.levels if self.baseline is None else (*self.levels, self.baseline)
-        return pd.Index(known).str.casefold().get_indexer(_words(values).str.casefold())
-
-    def _numbers(self, values: pd.Series) -> np.ndarray:
-        try:
-            numbers = values.to_numpy(dtype=float, na_value=np.nan)
-        except (TypeError, ValueError) as error:
-            raise InputError(
-                f"Column {self.name!r} held numbers in the training rows and holds text here ({error}). "
-                "Correct the value, or leave it empty."
-            ) from error
-        if np.isinf(numbers).any():
-            raise InputError(f"Column {self.name!r} holds an infinite value. Correct it, or leave it empty.")
-        return numbers
+        return pd.Index(known).get_indexer(words)
 
 
 @dataclass(frozen=True)
 class TableEncoder:
+    """Finds its columns by name, and ignores any others."""
+
     columns: tuple[Column, ...] = ()
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(name for column in self.columns for name in column.names)
 
-    def transform(self, table: pd.DataFrame, rows: np.ndarray) -> np.ndarray:
-        """Encode the given rows. Columns are found by name, and others are ignored."""
+    def transform(self, table: pd.DataFrame, rows: np.ndarray, ids: np.ndarray | None = None) -> np.ndarray:
+        """Encode the given rows. `ids`, one for each row of the table, name a row that is refused."""
         if not self.columns:
             return np.empty((len(rows), 0))
-        wanted = [column.name for column in self.columns]
-        if absent := [name for name in wanted if name not in table.columns]:
-            more = f" and {len(absent) - 5} more" if len(absent) > 5 else ""
-            raise InputError(
-                f"The data lacks columns that the classifier was trained on: {', '.join(absent[:5])}{more}. "
-                "Add them under those names."
-            )
-        table = table[wanted].iloc[rows]
-        if not any(column.levels for column in self.columns) and (numbers := _plain(table)) is not None:
-            return np.where(np.isnan(numbers), [column.fill[0] for column in self.columns], numbers)
-        return np.hstack([column.encode(table[column.name]) for column in self.columns])
+        table = self._own_columns(table).iloc[rows]
+        all_numbers = (table.dtypes == np.float64).all() and not any(column.levels for column in self.columns)
+        matrix = table.to_numpy() if all_numbers else None  # far quicker for thousands of columns
+        if matrix is None or np.isinf(matrix).any():
+            named = rows + 1 if ids is None else ids[rows]
+            matrix = np.hstack([column.encode(table[column.name], named) for column in self.columns])
+        return np.where(np.isnan(matrix), [fill for column in self.columns for fill in column.fill], matrix)
 
     def unfamiliar(self, table: pd.DataFrame) -> dict[str, list[str]]:
-        """By column, the words that training did not meet, which `transform` treats as gaps."""
-        found = {column.name: column.unfamiliar(table[column.name]) for column in self.columns}
+        """By column, the words that have no indicator, which `transform` treats as gaps."""
+        if not self.columns:
+            return {}
+        table = self._own_columns(table)
+        found = {
+            column.name: column.unfamiliar(table[column.name]) for column in self.columns if column.levels
+        }
         return {name: words for name, words in found.items() if words}
+
+    def _own_columns(self, table: pd.DataFrame) -> pd.DataFrame:
+        wanted, given = [column.name for column in self.columns], set(table.columns)
+        spare = given.difference(wanted)
+        found = [name if name in given else matching_column(spare, name) for name in wanted]
+        if absent := [name for name, match in zip(wanted, found, strict=True) if match is None]:
+            raise InputError(
+                f"The data lacks {counted(len(absent), 'column')} that the classifier was trained on: "
+                f"{listed(absent)}. Add what is missing, under the same name."
+            )
+        return table[found].set_axis(wanted, axis=1)
 
 
 def fit_table_encoder(table: pd.DataFrame, rows: np.ndarray) -> TableEncoder:
@@ -95,24 +100,8 @@ def fit_table_encoder(table: pd.DataFrame, rows: np.ndarray) -> TableEncoder:
 
 
 def _categorical(name: str, values: pd.Series) -> Column:
-    words = _words(values).dropna()
-    spellings = words.groupby(words.str.casefold()).agg(["min", "size"])
-    common = spellings.nlargest(MAX_LEVELS, "size").sort_index()
-    levels, shares = tuple(common["min"]), tuple((common["size"] / len(words)).tolist())
+    counts = as_categories(values).value_counts().sort_index().nlargest(MAX_LEVELS).sort_index()
+    levels, shares = tuple(counts.index), tuple((counts / counts.sum()).tolist())
     if len(levels) == 2:
         return Column(name, shares[1:], levels[1:], baseline=levels[0])
     return Column(name, shares, levels)
-
-
-def _words(values: pd.Series) -> pd.Series:
-    """As text. A column of codes such as 1, 2, 2b is read as numbers from a file that has no 2b."""
-    words = values.astype("str")
-    return words.str.removesuffix(".0") if pd.api.types.is_float_dtype(values) else words
-
-
-def _plain(table: pd.DataFrame) -> np.ndarray | None:
-    """The whole table in one step, where it holds only ordinary numbers and gaps."""
-    if (table.dtypes != np.float64).any():
-        return None
-    numbers = table.to_numpy()
-    return None if np.isinf(numbers).any() else numbers
