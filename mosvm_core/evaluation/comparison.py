@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from mosvm_core.models.losses import LossCurve
+
 CHOICE = "tsvm"  # the method name under which the user's Choice takes part
 
 
@@ -26,15 +28,40 @@ class Entry:
     decision_seconds: float = 0.0  # for all the validation rows
     validation: np.ndarray = field(default_factory=lambda: np.empty(0))
     test: np.ndarray = field(default_factory=lambda: np.empty(0))  # empty until the user commits
-    failure: str = ""
+    failure: str = ""  # why it has no scores
+    applies: bool = True  # False where `failure` says why it does not suit the data
+    losses: LossCurve | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`test` is None while the test rows are closed."""
+    """`test` is None unless the user has committed to this choice."""
 
     choice: Entry
     rivals: tuple[Entry, ...]
     validation: HeldOut
     test: HeldOut | None = None
     published: bool = False
+    classifier: str = ""  # identifies the choice, as `Study.classifier` does
+
+    @property
+    def rows(self) -> HeldOut:
+        """The rows that the contest is judged on: the test rows once they are open."""
+        return self.test or self.validation
+
+    @property
+    def part(self) -> str:
+        return "test" if self.test else "validation"
+
+    def scores(self, entry: Entry) -> np.ndarray:
+        return entry.test if self.test else entry.validation
+
+    @property
+    def scored(self) -> tuple[Entry, ...]:
+        """The choice, then each rival that has scores on those rows."""
+        return tuple(entry for entry in (self.choice, *self.rivals) if len(self.scores(entry)))
+
+    @property
+    def absent(self) -> tuple[Entry, ...]:
+        """The rivals that failed or do not suit the data."""
+        return tuple(entry for entry in self.rivals if entry.failure)

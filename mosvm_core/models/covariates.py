@@ -1,13 +1,14 @@
 """The baseline that uses no scan and no measurement: sex, age, IQ and site alone."""
 
 import numpy as np
-import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import NotApplicable
+from mosvm_core.features import fit_table_encoder
 from mosvm_core.models.method import Fitted, Method
+from mosvm_core.models.tuning import decision_scores
 from mosvm_core.progress import Progress
 from mosvm_core.selection.problem import Problem
 
@@ -18,31 +19,15 @@ def _obstacle(dataset: Dataset) -> str | None:
     return "The data has no sex, age, IQ or site that differs between people."
 
 
-def _design(covariates: pd.DataFrame, train: np.ndarray) -> np.ndarray:
-    """Everyone's covariates as numbers. Levels, fill-ins and scales come from the training rows."""
-    columns = []
-    for name, column in covariates.items():
-        known = column.iloc[train].dropna()
-        if known.nunique() < 2:
-            continue
-        if name != "site" and pd.api.types.is_numeric_dtype(column):
-            columns.append(column.fillna(known.median()).to_numpy(float))
-        else:
-            columns += [column.isin([level]).to_numpy(float) for level in known.unique()]
-    if not columns:
-        raise NotApplicable("Sex, age, IQ and site are the same for everyone in the training rows.")
-    X = np.column_stack(columns)
-    return StandardScaler().fit(X[train]).transform(X)
-
-
 def _fit(problem: Problem, progress: Progress) -> Fitted:
-    covariates = problem.dataset.covariates
-    X = _design(covariates, problem.train)
-    model = LogisticRegression(class_weight="balanced").fit(X[problem.train], problem.y[problem.train])
-    used = [str(name) for name, count in covariates.iloc[problem.train].nunique().items() if count > 1]
-    return Fitted(
-        lambda rows: X[rows] @ model.coef_[0] + model.intercept_[0], ", ".join(used), estimator=model
-    )
+    table, train = problem.dataset.covariates, problem.train
+    table = table.loc[:, table.iloc[train].nunique() > 1]
+    if table.columns.empty:
+        raise NotApplicable("Sex, age, IQ and site are the same for everyone in the training rows.")
+    X = fit_table_encoder(table, train).transform(table, np.arange(len(table)))
+    X = StandardScaler().fit(X[train]).transform(X)
+    model = LogisticRegression(class_weight="balanced").fit(X[train], problem.y[train])
+    return Fitted(lambda rows: decision_scores(model, X[rows]), ", ".join(table.columns), estimator=model)
 
 
 METHOD = Method(

@@ -3,17 +3,27 @@
 from collections.abc import Iterable
 
 from mosvm_core.errors import InputError
-from mosvm_core.models import baselines, covariates
+from mosvm_core.models import adaptive, baselines, covariates, elm, networks, proximal, sparse, tsvm
 from mosvm_core.models.method import Method
 
+# Rivals are fitted in this order, so the quick ones come first.
 METHODS: dict[str, Method] = {
     method.name: method
     for method in (
+        tsvm.METHOD,
         covariates.METHOD,
         baselines.MAJORITY,
+        sparse.L1SVM,
         baselines.L2SVM,
+        elm.METHOD,
+        *proximal.METHODS,
         baselines.SVM,
+        baselines.SMOTE_SVM,
+        baselines.ADABOOST,
         baselines.FOREST,
+        adaptive.ADAPTIVE,
+        adaptive.BAGGED,
+        *networks.METHODS,
     )
 }
 

@@ -1,7 +1,8 @@
-"""How every rival learns from a Problem: one grid, judged on the evidence that the Choice had."""
+"""How every rival learns from a Problem: one small grid, judged on the evidence that the Choice had."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -9,27 +10,48 @@ import numpy as np
 
 from mosvm_core.models.method import Fitted
 from mosvm_core.progress import Progress
-from mosvm_core.selection.metrics import g_means
+from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.threshold import balanced_threshold
+
+# With this many validation rows of each class, inner folds would add time and no precision that matters.
+AMPLE_VALIDATION = 300
 
 Settings = Mapping[str, Any]
-Sweep = Callable[[Sequence[Settings], np.ndarray, np.ndarray, int], Iterable[Any]]
-"""Takes settings, X, y and a seed, and yields one fitted estimator for each of the settings."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The rows for one fit."""
+
+    X: np.ndarray
+    y: np.ndarray
+    seed: int
+    balanced: bool  # whether the classes are to weigh alike
+    pulse: Callable[[], None]  # a long fit calls this often, so that it can be cancelled
+
+
+Sweep = Callable[[Sequence[Settings], Sample], Iterable[Any]]
+"""Yields one fitted estimator for each of the settings. It may share work between them."""
 
 
 def grid(**options: Sequence[Any]) -> tuple[Settings, ...]:
-    """Every combination of the options. List the simplest first: it wins a tie."""
+    """Every combination of the options."""
     return tuple(dict(zip(options, values, strict=True)) for values in product(*options.values()))
+
+
+def configure(estimator: Any, sample: Sample) -> Any:
+    """Give an estimator the sample's seed and class weights, wherever it takes them."""
+    shared = {"random_state": sample.seed, "class_weight": "balanced" if sample.balanced else None}
+    names = estimator.get_params(deep=False)
+    return estimator.set_params(**{name: value for name, value in shared.items() if name in names})
 
 
 def one_by_one(build: Callable[..., Any]) -> Sweep:
     """The sweep for a method whose fits share no work."""
 
-    def sweep(settings: Sequence[Settings], X: np.ndarray, y: np.ndarray, seed: int) -> Iterable[Any]:
-        for setting in settings:
-            estimator = build(**setting)
-            seeds = {name: seed for name in estimator.get_params() if name.endswith("random_state")}
-            yield estimator.set_params(**seeds).fit(X, y)
+    def sweep(settings: Sequence[Settings], sample: Sample) -> Iterable[Any]:
+        return (configure(build(**setting), sample).fit(sample.X, sample.y) for setting in settings)
 
     return sweep
 
@@ -43,43 +65,64 @@ def decision_scores(estimator: Any, X: np.ndarray) -> np.ndarray:
     return estimator.predict_proba(X)[:, 1] - 0.5
 
 
+def judging_folds(problem: Problem) -> tuple[Problem, ...]:
+    """The problems whose validation rows, pooled, judge a setting. `problem` itself comes last."""
+    labels = problem.y[problem.validation]
+    ample = min(labels.sum(), (~labels).sum()) >= AMPLE_VALIDATION
+    inner = () if problem.published or ample else problem.inner
+    return (*inner, problem) if len(labels) else inner
+
+
 @dataclass(frozen=True)
 class Tuned:
-    """A `Method.fit` that searches `grid` with class weights, or takes the `published` settings."""
+    """A `Method.fit` that searches `grid` with class weights, or takes the `published` settings without."""
 
     sweep: Sweep
     grid: tuple[Settings, ...]
     published: Settings
 
     def __call__(self, problem: Problem, progress: Progress) -> Fitted:
-        folds = () if problem.published else problem.inner
-        if problem.published or not (folds or len(problem.validation)):
-            setting = self.published if problem.published else self.grid[len(self.grid) // 2]
-            (estimator,) = self._fit([setting], problem)
-            return _fitted(problem, estimator, describe(setting))
+        folds = () if problem.published else judging_folds(problem)
+        if not folds:
+            return self.untuned(problem, progress)
 
-        judged = [*folds, problem] if len(problem.validation) else list(folds)
-        blocks, estimators = [], []
-        for step, fold in enumerate(judged):
+        blocks = []
+        for step, fold in enumerate(folds):
+            pulse = partial(progress, step / len(folds), "Tuning")
             estimators = []
-            for estimator in self._fit(self.grid, fold):
+            for estimator in self.sweep(self.grid, _sample(fold, pulse)):
                 estimators.append(estimator)
-                progress((step + len(estimators) / len(self.grid)) / (len(judged) + 1), "Tuning")
-            X = fold.matrix(fold.validation)
-            blocks.append(np.column_stack([decision_scores(estimator, X) for estimator in estimators]))
-        y, scores = problem.y[np.concatenate([fold.validation for fold in judged])], np.vstack(blocks)
+                pulse()
+            blocks.append([decision_scores(each, fold.matrix(fold.validation)) for each in estimators])
+        y = problem.y[np.concatenate([fold.validation for fold in folds])]
+        best, threshold, merit = best_cut(y, np.hstack(blocks))
+        if not len(problem.validation):
+            estimators[best] = self._fit_one(self.grid[best], problem, progress)
+        return _fitted(problem, estimators[best], self.grid[best], threshold, merit)
 
-        thresholds = np.array([0.0 for column in scores.T])
-        merits = np.nan_to_num(g_means(y, scores - thresholds))
-        best = int(merits.argmax())
-        if len(problem.validation):
-            estimator = estimators[best]
-        else:
-            (estimator,) = self._fit([self.grid[best]], problem)
-        return _fitted(problem, estimator, describe(self.grid[best]), thresholds[best], merits[best])
+    def untuned(self, problem: Problem, progress: Progress) -> Fitted:
+        """One fit, at the published settings or else in the middle of the grid."""
+        setting = self.published if problem.published else self.grid[len(self.grid) // 2]
+        return _fitted(problem, self._fit_one(setting, problem, progress), setting)
 
-    def _fit(self, settings: Sequence[Settings], problem: Problem) -> Iterable[Any]:
-        return self.sweep(settings, problem.matrix(problem.train), problem.y[problem.train], problem.seed)
+    def _fit_one(self, setting: Settings, problem: Problem, progress: Progress) -> Any:
+        (estimator,) = self.sweep([setting], _sample(problem, partial(progress, 1.0, "Fitting")))
+        return estimator
+
+
+def best_cut(y: np.ndarray, candidates: np.ndarray) -> tuple[int, float, float]:
+    """The row of held-out scores with the best g-mean, its threshold and that g-mean.
+
+    Each candidate is tried with its own threshold and with the one that the Choice would get.
+    AUC breaks a tie.
+    """
+    trials = [
+        (index, threshold, measure(y, scores - threshold))
+        for index, scores in enumerate(candidates)
+        for threshold in (0.0, balanced_threshold(y, scores))
+    ]
+    index, threshold, metrics = max(trials, key=lambda trial: (trial[2].g_mean, trial[2].auc))
+    return index, threshold, metrics.g_mean
 
 
 def describe(setting: Settings) -> str:
@@ -89,10 +132,16 @@ def describe(setting: Settings) -> str:
     )
 
 
+def _sample(problem: Problem, pulse: Callable[[], None]) -> Sample:
+    rows = problem.train
+    return Sample(problem.matrix(rows), problem.y[rows], problem.seed, not problem.published, pulse)
+
+
 def _fitted(
-    problem: Problem, estimator: Any, settings: str, threshold: float = 0.0, merit: float = float("nan")
+    problem: Problem, estimator: Any, setting: Settings, threshold: float = 0.0, merit: float = float("nan")
 ) -> Fitted:
     def score(rows: np.ndarray) -> np.ndarray:
         return decision_scores(estimator, problem.matrix(rows)) - threshold
 
-    return Fitted(score, settings, float(merit), estimator)
+    words = describe({**setting, "threshold": threshold} if threshold else setting)
+    return Fitted(score, words, merit, estimator)

@@ -1,0 +1,90 @@
+"""mosvm compare"""
+
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mosvm_core.cli.common import print_json, print_table, progress_line, say, warn
+from mosvm_core.cli.study_options import Request, study_options
+from mosvm_core.errors import InputError
+from mosvm_core.progress import portion
+
+if TYPE_CHECKING:
+    from mosvm_core.evaluation.comparison import Comparison
+    from mosvm_core.study import Study
+
+
+@click.command()
+@click.option("--methods", metavar="NAME[,...]", help="The rivals to fit.  [default: all but the networks]")
+@study_options
+def command(request: Request, methods: str | None, as_json: bool) -> None:
+    """Commit to the recommended choice, and score it against its rivals on the test rows.
+
+    Given a saved study, it commits to that study's choice and records the look there.
+    """
+    from mosvm_core.study import comparing, workflow
+
+    names = None if methods is None else methods.lower().replace(",", " ").split()
+    if names == []:
+        raise InputError("--methods needs at least one name, as in --methods svm,rf.")
+    rivals = comparing.rivals_named(names)
+    with progress_line() as progress:
+        study, problem = request.open(portion(progress, 0, 0.2))
+        obstacles = {rival.name: rival.obstacle(problem.dataset) for rival in rivals}
+        if names and all(obstacles.get(name) for name in names):
+            raise InputError(" ".join(f"{name} does not apply. {obstacles[name]}" for name in names))
+        study = workflow.commit(study, problem, "Compare")
+        study = comparing.compare(study, problem, names, portion(progress, 0.2, 1))
+    request.save(study)
+
+    assert study.comparison
+    asked = tuple(entry for entry in study.comparison.rivals if entry.method in obstacles)
+    comparison = replace(study.comparison, rivals=asked)
+    warn(
+        f"{entry.title} has no result. {entry.failure}"
+        for entry in comparison.absent
+        if entry.method != "covariates" or entry.applies or entry.method in (names or ())
+    )
+    if (looks := len(study.own_looks)) > 1:
+        warn([f"These people's test rows have been seen {looks} times, so the figures are optimistic."])
+    print_json(_as_json(study, comparison)) if as_json else _print(study, comparison)
+
+
+def _as_json(study: "Study", comparison: "Comparison") -> dict[str, Any]:
+    from mosvm_core.evaluation.standings import standings, summary
+
+    return {
+        "data": study.summary.title,
+        "simulated": study.summary.simulated,
+        "published": comparison.published,
+        "rows": comparison.part,
+        "looks": len(study.own_looks),
+        "methods": {
+            each.entry.method: {
+                **each.metrics.rates(),
+                **asdict(each.metrics),
+                "interval": [each.g_mean.low, each.g_mean.high],
+                "difference": each.difference,
+                "verdict": each.verdict or None,
+                "seconds": each.entry.fit_seconds,
+                "decision_seconds": each.entry.decision_seconds,
+                "settings": each.entry.settings,
+            }
+            for each in standings(comparison)
+        },
+        "left_out": {entry.method: entry.failure for entry in comparison.absent},
+        "summary": summary(comparison),
+    }
+
+
+def _print(study: "Study", comparison: "Comparison") -> None:
+    from mosvm_core.evaluation.standings import standings_table, summary
+
+    table = standings_table(comparison).drop(columns=["Difference", "Settings"])
+    print_table(list(table.columns), table.itertuples(index=False))
+    say(
+        "",
+        f"{study.summary.title}; your choice is {comparison.choice.settings.lower()}.",
+        summary(comparison),
+    )

@@ -1,0 +1,68 @@
+"""The extreme learning machine."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit
+from sklearn.utils import check_random_state
+
+from mosvm_core.models.binary import BinaryClassifier, ClassWeight, require_count, require_positive
+from mosvm_core.models.kernel import kernel_gamma
+from mosvm_core.models.method import Method
+from mosvm_core.models.proximal.system import Design
+from mosvm_core.models.tuning import Tuned, grid, one_by_one
+
+
+class ELM(BinaryClassifier):
+    """One layer of random sigmoid units, whose output weights are fitted by least squares.
+
+    `C=None` takes the pseudo-inverse, as the original does. A number adds a ridge penalty of 1/C.
+    """
+
+    def __init__(
+        self,
+        n_hidden: int = 30,
+        *,
+        C: float | None = None,
+        class_weight: ClassWeight = None,
+        random_state: int | None = 0,
+    ) -> None:
+        self.n_hidden = n_hidden
+        self.C = C
+        self.class_weight = class_weight
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        require_count("n_hidden", self.n_hidden)
+        rows, positive = self._training_rows(X, y)
+        random = check_random_state(self.random_state)
+        # Each unit's input gets a variance of about 1, so that no sigmoid saturates on data of another scale.
+        reach = np.sqrt(3 * kernel_gamma("scale", rows))
+        self.hidden_coef_ = random.uniform(-reach, reach, (rows.shape[1], self.n_hidden))
+        self.hidden_intercept_ = random.uniform(-1, 1, self.n_hidden) - rows.mean(axis=0) @ self.hidden_coef_
+        hidden, signs = self._hidden(rows), 2.0 * positive - 1
+        weights = self._row_weights(positive, self.class_weight)
+        if self.C is None:
+            roots = np.sqrt(weights)
+            self.output_coef_ = np.linalg.lstsq(hidden * roots[:, None], signs * roots)[0]
+            self.output_intercept_ = 0.0
+        else:
+            require_positive("C", self.C)
+            z = Design(hidden).ridge(self.C * weights, signs)
+            self.output_coef_, self.output_intercept_ = z[:-1], -z[-1]
+        return self
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        return self._hidden(self._new_rows(X)) @ self.output_coef_ + self.output_intercept_
+
+    def _hidden(self, X: np.ndarray) -> np.ndarray:
+        return expit(X @ self.hidden_coef_ + self.hidden_intercept_)
+
+
+METHOD = Method(
+    "elm",
+    "Extreme learning machine",
+    "A layer of random units under a least-squares output.",
+    Tuned(one_by_one(ELM), grid(n_hidden=[30, 300], C=[0.01, 0.1, 1.0, 10.0, 100.0]), {"n_hidden": 30}),
+)

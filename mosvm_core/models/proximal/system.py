@@ -1,0 +1,73 @@
+"""The linear algebra that PSVM, SSVM and NSVM share, always done on the smaller side of the data."""
+
+import numpy as np
+from scipy.linalg import eigvalsh, lstsq
+from scipy.linalg.lapack import dposv
+
+from mosvm_core.models.kernel import row_blocks
+
+
+def solve_positive(matrix: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Solve a symmetric positive definite system, even one that rounding has made singular."""
+    if not len(right):
+        return right
+    _, solution, failed = dposv(matrix, right)
+    return lstsq(matrix, right)[0] if failed else solution
+
+
+class Design:
+    """A = [X, −1], without that copy of X. With z = (w, γ), the scores are Az."""
+
+    def __init__(self, X: np.ndarray) -> None:
+        self.X = X
+        self.n_rows, self.size = len(X), X.shape[1] + 1
+        self._row_gram = X @ X.T + 1 if self.n_rows < self.size else None
+        # Newton steps change the weights of few rows, so the last AᵀWA is kept and updated.
+        self._weights = np.zeros(self.n_rows)
+        self._gram = np.zeros((self.size, self.size) if self._row_gram is None else 0)
+
+    def scores(self, z: np.ndarray) -> np.ndarray:
+        return self.X @ z[:-1] - z[-1]
+
+    def combine(self, row_values: np.ndarray) -> np.ndarray:
+        """Aᵀ times one value a row."""
+        return np.append(row_values @ self.X, -row_values.sum())
+
+    def ridge(self, weights: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """The z that minimises ‖z‖² + Σ weightᵢ (Aᵢz − targetᵢ)²."""
+        if self._row_gram is None:
+            matrix = self._weighted_gram(weights) + np.eye(self.size)
+            return solve_positive(matrix, self.combine(weights * targets))
+        rows = np.flatnonzero(weights)
+        dual = np.zeros(self.n_rows)
+        matrix = self._row_gram[np.ix_(rows, rows)] + np.diag(1 / weights[rows])
+        dual[rows] = solve_positive(matrix, targets[rows])
+        return self.combine(dual)
+
+    def squared_norm(self, weights: np.ndarray) -> float:
+        """The largest eigenvalue of AᵀWA."""
+        if self._row_gram is None:
+            gram = self._weighted_gram(weights)
+        else:
+            gram = self._row_gram * np.sqrt(np.outer(weights, weights))
+        return float(eigvalsh(gram, subset_by_index=(len(gram) - 1,) * 2, check_finite=False)[0])
+
+    def _weighted_gram(self, weights: np.ndarray) -> np.ndarray:
+        change = weights - self._weights
+        if np.count_nonzero(change != 0) >= np.count_nonzero(weights != 0):
+            self._gram = self._gram_of(weights)
+        else:
+            self._gram = self._gram + self._gram_of(change.clip(min=0)) - self._gram_of((-change).clip(min=0))
+        self._weights = weights
+        return self._gram
+
+    def _gram_of(self, weights: np.ndarray) -> np.ndarray:
+        gram = np.zeros((self.size, self.size))
+        for rows in row_blocks(np.flatnonzero(weights > 0), 4 * self.size):
+            roots = np.sqrt(weights[rows])
+            block = self.X.take(rows, axis=0)
+            block *= roots[:, None]
+            gram[:-1, :-1] += block.T @ block
+            gram[-1, :-1] -= roots @ block
+        gram[:-1, -1], gram[-1, -1] = gram[-1, :-1], weights.sum()
+        return gram

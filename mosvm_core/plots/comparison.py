@@ -1,0 +1,192 @@
+"""A comparison's figures. Each needs the stored record alone."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mosvm_core import text
+from mosvm_core.evaluation.comparison import Comparison
+from mosvm_core.evaluation.standings import BETTER, UNDECIDED, WORSE, Standing, standings
+from mosvm_core.evaluation.validation import Estimate
+from mosvm_core.plots import theme
+from mosvm_core.selection.metrics import measure
+from mosvm_core.selection.points import PointScores
+
+# Colours and dashes for a few named methods side by side. Orange stays the choice's.
+LINES = (
+    (theme.NEGATIVE, "solid"),
+    (theme.VALIDATION, "dash"),
+    (theme.TEST, "dashdot"),
+    (theme.RIVAL, "dot"),
+    (theme.POSITIVE, "longdash"),
+)
+_UNIT = {"range": [-0.03, 1.03]}
+_MAX_CORNERS = 400
+
+
+def ranking_figure(comparison: Comparison) -> go.Figure:
+    ranked = standings(comparison)
+    chosen = [standing for standing in ranked if standing.entry is comparison.choice]
+    rivals = [standing for standing in ranked if standing.entry is not comparison.choice]
+    figure = theme.figure(
+        _intervals(rivals, [each.g_mean for each in rivals], "Rivals", theme.RIVAL),
+        _intervals(chosen, [chosen[0].g_mean], "Your choice", theme.CHOICE, "diamond", 12),
+        xaxis={"title": f"g-mean on the {comparison.part} rows, with its 95% interval", **_UNIT},
+        showlegend=False,
+        shapes=[_guide(chosen[0].g_mean.value)],
+    )
+    return figure.update_layout(_by_method(ranked))
+
+
+def difference_figure(comparison: Comparison) -> go.Figure:
+    """Each rival's paired difference from the choice. Only for a comparison on the test rows."""
+    ranked = standings(comparison)
+    looks = {
+        BETTER: (theme.POSITIVE, "triangle-right"),
+        UNDECIDED: (theme.MUTED, "circle"),
+        WORSE: (theme.NEGATIVE, "triangle-left"),
+    }
+    traces = []
+    for verdict, (colour, symbol) in looks.items():
+        if alike := [standing for standing in ranked if standing.verdict == verdict]:
+            differences = [standing.difference for standing in alike if standing.difference]
+            traces.append(_intervals(alike, differences, verdict.capitalize(), colour, symbol))
+    axis = {"title": "The rival's g-mean less your choice's, on the same rows", "zeroline": False}
+    figure = theme.figure(*traces, xaxis=axis, showlegend=True, shapes=[_guide(0)])
+    return figure.update_layout(_by_method(ranked))
+
+
+def roc_figure(comparison: Comparison, highlighted: Sequence[str] | None = None) -> go.Figure:
+    """The choice and the `highlighted` methods (by default the best three) in colour, the rest faint."""
+    ranked, y = standings(comparison), comparison.rows.y
+    if highlighted is None:
+        highlighted = [each.entry.method for each in ranked if each.entry is not comparison.choice][:3]
+    traces = []
+    for standing in ranked:
+        entry = standing.entry
+        if entry is comparison.choice:
+            layer, line = 2, {"color": theme.CHOICE, "width": 3.5}
+        elif entry.method in highlighted:
+            colour, dash = LINES[list(highlighted).index(entry.method) % len(LINES)]
+            layer, line = 1, {"color": colour, "width": 2, "dash": dash}
+        else:
+            layer, line = 0, {"color": theme.GRID, "width": 1}
+        false_alarms, found = roc_points(y, comparison.scores(entry))
+        name = f"{text.plotly(entry.title)}, AUC {standing.metrics.auc:.2f}"
+        curve = {"type": "scatter", "mode": "lines", "x": false_alarms.tolist(), "y": found.tolist()}
+        shown = {"name": name, "line": line, "showlegend": layer > 0, "legendrank": 2 - layer}
+        traces.append((layer, {**curve, **shown, "hovertemplate": f"{name}<extra></extra>"}))
+    return theme.figure(
+        *(trace for _, trace in sorted(traces, key=lambda pair: pair[0])),
+        xaxis={"title": f"1 − specificity, on the {comparison.part} rows", **_UNIT},
+        yaxis={"title": "Sensitivity", **_UNIT},
+        legend={"orientation": "v", "x": 1, "xanchor": "right", "y": 0.03, "bgcolor": "rgba(0,0,0,0)"},
+        height=420,
+    )
+
+
+def roc_points(y: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The false-alarm rate and the sensitivity at each cut, thinned where there are very many."""
+    order = np.argsort(-scores)
+    cuts = np.flatnonzero(np.diff(scores[order], append=-np.inf))
+    cuts = cuts[np.linspace(0, len(cuts) - 1, min(len(cuts), _MAX_CORNERS)).round().astype(int)]
+    false_alarms, found = (np.append(0, side.cumsum()[cuts] / side.sum()) for side in (~y[order], y[order]))
+    return false_alarms, found
+
+
+def rivals_on_front_figure(comparison: Comparison, points: Sequence[PointScores]) -> go.Figure:
+    """Always on the validation rows: every point's test score would invite choosing by it."""
+    spots: dict[tuple[float, float], list[str]] = {}
+    for entry in comparison.rivals:
+        if not entry.failure:
+            metrics = measure(comparison.validation.y, entry.validation)
+            spots.setdefault((metrics.specificity, metrics.sensitivity), []).append(text.plotly(entry.title))
+    chosen = measure(comparison.validation.y, comparison.choice.validation)
+    front = {
+        "x": [point.validation.specificity for point in points],
+        "y": [point.validation.sensitivity for point in points],
+        "name": "Front",
+        "customdata": list(range(len(points))),
+        "hovertext": [f"Point {index}" for index in range(len(points))],
+        "marker": {"color": theme.VALIDATION, "size": 6, "opacity": 0.45},
+    }
+    rivals = {
+        "x": [x for x, _ in spots],
+        "y": [y for _, y in spots],
+        "name": "Rivals",
+        "mode": "markers+text",
+        "text": _uncrowded(spots),
+        "textposition": "middle left",
+        "textfont": {"size": 11},
+        "hovertext": ["<br>".join(titles) for titles in spots.values()],
+        "marker": {"color": theme.RIVAL, "size": 9, "symbol": "square"},
+    }
+    choice = {
+        "x": [chosen.specificity],
+        "y": [chosen.sensitivity],
+        "name": "Your choice",
+        "hovertext": [text.plotly(comparison.choice.settings)],
+        "marker": {"color": theme.CHOICE, "size": 14, "symbol": "diamond"},
+    }
+    hover = "%{hovertext}<br>Sensitivity %{y:.2f}, specificity %{x:.2f}<extra></extra>"
+    plain = {"type": "scatter", "mode": "markers", "hovertemplate": hover}
+    return theme.figure(
+        *(
+            {**plain, **trace, "unselected": {"marker": {"opacity": 0.6}}}
+            for trace in (front, rivals, choice)
+        ),
+        xaxis={"title": "Specificity, on the validation rows", **_UNIT},
+        yaxis={"title": "Sensitivity", **_UNIT},
+        height=420,
+    )
+
+
+def _uncrowded(spots: dict[tuple[float, float], list[str]]) -> list[str]:
+    """A label for each spot that has room to its left. The others are named on hover."""
+
+    def crowded(x: float, y: float) -> bool:
+        return x < 0.2 or any((a, b) != (x, y) and 0 <= x - a < 0.3 and abs(y - b) < 0.04 for a, b in spots)
+
+    return [
+        "" if crowded(*spot) else titles[0] + (f" +{len(titles) - 1}" if titles[1:] else "")
+        for spot, titles in spots.items()
+    ]
+
+
+def _intervals(
+    ranked: Sequence[Standing],
+    estimates: Sequence[Estimate],
+    name: str,
+    colour: str,
+    symbol: str = "circle",
+    size: int = 9,
+) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": name,
+        "x": [estimate.value for estimate in estimates],
+        "y": [text.plotly(standing.entry.title) for standing in ranked],
+        "error_x": {
+            "array": [estimate.high - estimate.value for estimate in estimates],
+            "arrayminus": [estimate.value - estimate.low for estimate in estimates],
+            "color": colour,
+            "width": 0,
+        },
+        "customdata": [[estimate.low, estimate.high] for estimate in estimates],
+        "marker": {"color": colour, "size": size, "symbol": symbol},
+        "hovertemplate": "%{y}: %{x:.2f} (%{customdata[0]:.2f} to %{customdata[1]:.2f})<extra></extra>",
+    }
+
+
+def _by_method(ranked: Sequence[Standing]) -> dict[str, Any]:
+    titles = [text.plotly(standing.entry.title) for standing in ranked]
+    order = {"type": "category", "categoryarray": titles, "range": [len(titles) - 0.5, -0.5], "dtick": 1}
+    return {"yaxis": {**order, "showgrid": False}, "height": max(420, 80 + 19 * len(titles))}
+
+
+def _guide(x: float) -> dict[str, Any]:
+    line = {"color": theme.CHOICE, "width": 1, "dash": "dot"}
+    return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": line}

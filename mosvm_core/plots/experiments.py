@@ -1,0 +1,108 @@
+"""The papers' experiments. Each function returns the figures that go side by side."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mosvm_core import text
+from mosvm_core.evaluation.experiments import Ballot, FamilyTrial, SizeTrial, ThresholdTrial
+from mosvm_core.plots import theme
+from mosvm_core.plots.comparison import LINES
+from mosvm_core.selection.metrics import METRIC_NAMES
+
+_SHOWN = ("accuracy", "g_mean")
+_LAMBDA = "λ, the least local accuracy that earns a vote"
+
+
+def family_figures(trials: Sequence[FamilyTrial]) -> list[go.Figure]:
+    def bars(value: Callable[[FamilyTrial], float], template: str, **axis: Any) -> go.Figure:
+        traces = []
+        for pca, name, colour in ((False, "Without PCA", theme.MUTED), (True, "With PCA", theme.RIVAL)):
+            if alike := [trial for trial in trials if trial.pca == pca]:
+                traces.append(
+                    {
+                        "type": "bar",
+                        "name": f"{name} ({alike[0].n_features:,} features)",
+                        "x": [trial.title for trial in alike],
+                        "y": [value(trial) for trial in alike],
+                        "texttemplate": template,
+                        "textposition": "outside",
+                        "cliponaxis": False,
+                        "marker": {"color": colour},
+                    }
+                )
+        return theme.figure(*traces, yaxis=axis)
+
+    return [
+        bars(lambda trial: 1000 * trial.seconds, "%{y:,.2r}", title="Time to fit and decide (ms)"),
+        bars(lambda trial: trial.metrics.accuracy, "%{y:.2f}", title="Accuracy", range=[0, 1.08]),
+    ]
+
+
+def threshold_figures(trials: Sequence[ThresholdTrial]) -> list[go.Figure]:
+    x = [trial.min_accuracy for trial in trials]
+    rates = [
+        _line(x, [getattr(trial.metrics, name) for trial in trials], METRIC_NAMES[name], index)
+        for index, name in enumerate(_SHOWN)
+    ]
+    members = _line(x, [trial.members for trial in trials], "Members", 0)
+    return [
+        theme.figure(*rates, xaxis_title=_LAMBDA, yaxis_title="On the validation rows"),
+        theme.figure(
+            members, xaxis_title=_LAMBDA, yaxis={"title": "Members that vote", "rangemode": "tozero"}
+        ),
+    ]
+
+
+def size_figures(trials: Sequence[SizeTrial]) -> list[go.Figure]:
+    def curves(name: str) -> go.Figure:
+        traces = []
+        for index, title in enumerate(dict.fromkeys(trial.title for trial in trials)):
+            own = [trial for trial in trials if trial.title == title]
+            values = [getattr(trial.metrics, name) for trial in own]
+            traces.append(_line([trial.n_rows for trial in own], values, title, index))
+        return theme.figure(*traces, xaxis_title="Training rows", yaxis_title=METRIC_NAMES[name])
+
+    return [curves(name) for name in _SHOWN]
+
+
+def ballot_figure(ballot: Ballot, positive: str, negative: str) -> go.Figure:
+    """Every member by its accuracy near the case, coloured by its vote."""
+    order = np.argsort(-ballot.accuracy, kind="stable")
+    votes, says = ballot.shares[order] > 0, ballot.says_positive[order]
+    kinds = (
+        (votes & says, f"Votes {text.plotly(positive)}", theme.POSITIVE, "/"),
+        (votes & ~says, f"Votes {text.plotly(negative)}", theme.NEGATIVE, ""),
+        (~votes, "Left out", theme.GRID, ""),
+    )
+    traces = [
+        {
+            "type": "bar",
+            "name": name,
+            "x": (np.flatnonzero(mask) + 1).tolist(),
+            "y": ballot.accuracy[order][mask].tolist(),
+            "customdata": np.column_stack([order + 1, ballot.shares[order]])[mask].tolist(),
+            "marker": {"color": colour, "pattern": {"shape": pattern, "solidity": 0.85, "size": 6}},
+            "hovertemplate": "Member %{customdata[0]}<br>Accuracy %{y:.2f}<br>"
+            "Weight %{customdata[1]:.1%}<extra></extra>",
+        }
+        for mask, name, colour, pattern in kinds
+        if mask.any()
+    ]
+    figure = theme.figure(
+        *traces,
+        barmode="overlay",
+        showlegend=True,
+        xaxis_title="Members, best first",
+        yaxis={"title": "Accuracy near this case", "range": [0, 1.03]},
+    )
+    line = {"color": theme.MUTED, "dash": "dot", "width": 1}
+    return figure.add_hline(ballot.min_accuracy, line=line, annotation_text=f"λ = {ballot.min_accuracy:g}")
+
+
+def _line(x: Sequence[float], y: Sequence[float], name: str, index: int) -> dict[str, Any]:
+    colour, dash = LINES[index]
+    line = {"color": colour, "dash": dash}
+    return {"type": "scatter", "mode": "lines+markers", "x": x, "y": y, "name": name, "line": line}

@@ -1,0 +1,86 @@
+"""A study's choice against its rivals. No test row is scored until the choice has been committed to."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mosvm_core.evaluation.comparison import CHOICE, Comparison, Entry
+from mosvm_core.evaluation.contest import Contest, held_out, timed
+from mosvm_core.models.method import Method
+from mosvm_core.models.registry import METHODS, find_methods
+from mosvm_core.progress import Progress, silent
+from mosvm_core.selection.problem import Problem
+from mosvm_core.study.record import Study
+
+
+def rivals_named(names: Iterable[str] | None = None) -> tuple[Method, ...]:
+    """The named rivals, or all but the networks. `covariates` always takes part, and networks come last."""
+    if names is None:
+        names = [name for name, method in METHODS.items() if not method.neural]
+    rivals = (method for method in find_methods(["covariates", *names]) if method.name != CHOICE)
+    return tuple(sorted(rivals, key=lambda method: method.neural))
+
+
+def compare(
+    study: Study, problem: Problem, methods: Iterable[str] | None = None, progress: Progress = silent
+) -> Study:
+    """Fit the rivals that the study lacks. To compare on the test rows, call `workflow.commit` first."""
+    study = refresh(study, problem)
+    for entry in fit_rivals(study, Contest(problem), pending(study, rivals_named(methods)), progress):
+        study = with_entry(study, entry)
+    return study
+
+
+def refresh(study: Study, problem: Problem) -> Study:
+    """Bring the comparison up to the present choice and commitment. The rivals are kept as they are."""
+    _, front, choice = study.solved
+    before, test = study.comparison, _open_test_rows(study)
+    if before and before.classifier == study.classifier and (before.test is None) == (test is None):
+        return study
+    X = problem.matrix(problem.validation)
+    validation, seconds = timed(lambda: choice.scores(front, X))
+    tested = np.empty(0) if test is None else choice.scores(front, problem.matrix(test))
+    entry = Entry(
+        CHOICE, "Your choice (T-SVM)", choice.title, study.solve_seconds, seconds, validation, tested
+    )
+    comparison = Comparison(
+        choice=entry,
+        rivals=before.rivals if before else (),
+        validation=held_out(problem, problem.validation),
+        test=None if test is None else held_out(problem, test),
+        published=study.settings.published,
+        classifier=study.classifier,
+    )
+    return replace(study, comparison=comparison)
+
+
+def pending(study: Study, methods: Sequence[Method]) -> tuple[Method, ...]:
+    """Those of `methods` that have neither failed nor been scored on the rows that are open."""
+    comparison = study.comparison
+    settled = {entry.method for entry in (*comparison.scored, *comparison.absent)} if comparison else set()
+    return tuple(method for method in methods if method.name not in settled)
+
+
+def fit_rivals(
+    study: Study, contest: Contest, methods: Sequence[Method], progress: Progress = silent
+) -> Iterator[Entry]:
+    """Each method's entry, as soon as it is ready."""
+    for index, method in enumerate(methods):
+
+        def report(fraction: float, step: str, index: int = index, method: Method = method) -> None:
+            progress((index + fraction) / len(methods), method.title_for(contest.problem.dataset))
+
+        report(0, "")
+        yield contest.entry(method, _open_test_rows(study), report)
+
+
+def with_entry(study: Study, entry: Entry) -> Study:
+    if study.comparison is None:  # the front was replaced meanwhile
+        return study
+    rivals = {rival.method: rival for rival in (*study.comparison.rivals, entry)}
+    return replace(study, comparison=replace(study.comparison, rivals=tuple(rivals.values())))
+
+
+def _open_test_rows(study: Study) -> np.ndarray | None:
+    return study.split.test if study.commitment else None

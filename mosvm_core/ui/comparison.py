@@ -1,0 +1,219 @@
+"""The Compare page's job, buttons and results."""
+
+from typing import cast
+
+import streamlit as st
+
+from mosvm_core import text
+from mosvm_core.evaluation.comparison import Comparison
+from mosvm_core.evaluation.contest import Contest
+from mosvm_core.evaluation.standings import standings_table
+from mosvm_core.models.losses import LossCurve, watch_losses
+from mosvm_core.models.method import Method
+from mosvm_core.models.registry import METHODS
+from mosvm_core.plots import comparison as plots
+from mosvm_core.selection.choice import Choice
+from mosvm_core.selection.metrics import METRIC_NAMES
+from mosvm_core.selection.problem import Problem
+from mosvm_core.study import comparing, workflow
+from mosvm_core.study.record import Study
+from mosvm_core.ui.charts import chart_config, download_csv, show_chart
+from mosvm_core.ui.explorer import picker_for
+from mosvm_core.ui.jobs import Job
+from mosvm_core.ui.losses import show_losses
+from mosvm_core.ui.progress import show_job
+from mosvm_core.ui.workspace import Workspace
+
+RIVALS = "rivals"  # the job's name
+_NETWORKS = "train_networks"
+_CURVES = "rivals_losses"
+
+
+def contest_of(work: Workspace, problem: Problem) -> Contest:
+    return cast(Contest, work.memo.setdefault("contest", Contest(problem)))
+
+
+def keep_up(work: Workspace, problem: Problem) -> tuple[Study, Comparison]:
+    """Bring the comparison up to the present choice, and have any rival that it lacks fitted."""
+    work.update(lambda study: comparing.refresh(study, problem) if work.problem is problem else study)
+    job = work.jobs.get(RIVALS)
+    stopped = job is not None and (job.cancelled or bool(job.error))
+    if not stopped and not work.running(RIVALS) and _waiting(work):
+        _start(work, problem)
+    curves = cast(dict[str, LossCurve], work.memo.setdefault(_CURVES, {}))
+    show_job(work, RIVALS, live=lambda _: show_losses(list(curves.values()), "live_losses"))
+    study = work.study
+    if study is None or study.comparison is None:  # another tab has replaced the study
+        st.rerun()
+    return study, study.comparison
+
+
+def _waiting(work: Workspace) -> tuple[Method, ...]:
+    study = work.study
+    if study is None or study.comparison is None:
+        return ()
+    entered = {entry.method for entry in study.comparison.rivals}
+    networks = work.memo.get(_NETWORKS)
+    names = [name for name, method in METHODS.items() if not method.neural or networks or name in entered]
+    return comparing.pending(study, comparing.rivals_named(names))
+
+
+def _start(work: Workspace, problem: Problem) -> None:
+    study, contest, methods = work.study, contest_of(work, problem), _waiting(work)
+    curves = work.memo[_CURVES] = dict[str, LossCurve]()
+
+    def fit(job: Job) -> None:
+        assert study
+        with watch_losses(lambda curve: curves.update({curve.title: curve})):
+            for entry in comparing.fit_rivals(study, contest, methods, job.progress):
+                work.update(lambda now, entry=entry: comparing.with_entry(now, entry), job)  # type: ignore[misc]
+
+    work.start(RIVALS, "Fitting the rivals", fit)
+
+
+def show_toolbar(work: Workspace, study: Study, problem: Problem, comparison: Comparison) -> None:
+    def resume() -> None:
+        if not work.running(RIVALS):
+            work.jobs.pop(RIVALS, None)
+
+    def commit() -> None:
+        work.cancel(RIVALS)  # it is scoring the validation rows only; what it has fitted is kept
+        work.update(lambda now: workflow.commit(now, problem, "Compare") if _same(now, study) else now)
+        resume()
+
+    def train_networks() -> None:
+        work.memo[_NETWORKS] = True
+        resume()
+
+    entered = {entry.method for entry in comparison.rivals}
+    untrained = [
+        method.title_for(problem.dataset)
+        for name, method in METHODS.items()
+        if method.neural and name not in entered and not method.obstacle(problem.dataset)
+    ]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not comparison.test:
+            st.button(
+                "Commit to this choice and open the test rows",
+                type="primary",
+                icon=":material/lock_open:",
+                help="Every method is scored on the test rows, and the look is recorded in the study.",
+                on_click=commit,
+            )
+        _point_box(work, study)
+        if untrained and not work.memo.get(_NETWORKS):
+            hint = f"Train {', '.join(untrained)} after the other rivals. This can take a minute."
+            st.button("Add the networks", icon=":material/neurology:", help=hint, on_click=train_networks)
+        if not work.running(RIVALS) and (waiting := _waiting(work)):
+            st.button(f"Fit the other {len(waiting)}", icon=":material/play_arrow:", on_click=resume)
+
+
+def _same(study: Study, shown: Study) -> bool:
+    return study.choice is not None and study.classifier == shown.classifier
+
+
+def _point_box(work: Workspace, study: Study) -> None:
+    """The keyboard's way to another point."""
+    choices = [study.recommended, *(Choice((point,)) for point in range(len(study.points))), study.choice]
+    by_title = {choice.title: choice for choice in choices if choice}
+
+    def choose() -> None:
+        choice = by_title[st.session_state["compare_choice"]]
+        work.update(lambda now: workflow.choose(now, choice) if now.front is study.front else now)
+
+    st.session_state["compare_choice"] = study.solved[2].title
+    st.selectbox(
+        "Your choice",
+        list(by_title),
+        key="compare_choice",
+        on_change=choose,
+        label_visibility="collapsed",
+        width=200,
+    )
+
+
+def show_figures(work: Workspace, study: Study, comparison: Comparison) -> None:
+    left, right = st.columns(2)
+    with left:
+        show_chart(plots.ranking_figure(comparison), "ranking", alt="Each method's g-mean, best first")
+    with right:
+        if comparison.test:
+            show_chart(
+                plots.difference_figure(comparison), "differences", alt="Each rival against your choice"
+            )
+        else:
+            _show_front(work, study, comparison)
+
+
+def show_table(comparison: Comparison) -> None:
+    table = standings_table(comparison)
+    formats = dict.fromkeys(METRIC_NAMES.values(), "%.3f") | {"Fit (s)": "%.2f", "Decide (ms)": "%.2f"}
+    columns = {name: st.column_config.NumberColumn(format=spec) for name, spec in formats.items()}
+    columns["Method"] = st.column_config.TextColumn(pinned=True)
+    st.dataframe(table, hide_index=True, column_config=columns, height="content", row_height=28)
+    contest = (
+        "The rivals have the papers' fixed settings."
+        if comparison.published
+        else "The rivals are class-weighted and tuned on held-out rows; fit time includes that tuning."
+    )
+    paired = " The differences' intervals allow for the number of rivals." if comparison.test else ""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(f"All methods share one split and one set of features. {contest}{paired}")
+        download_csv(table, "comparison")
+
+
+def show_curves(work: Workspace, study: Study, comparison: Comparison) -> None:
+    st.subheader("At every threshold", anchor=False)
+    left, right = st.columns(2)
+    titles = {entry.method: entry.title for entry in comparison.scored[1:]}
+    named = (left if comparison.test else right).container()
+    highlighted = named.multiselect(
+        "Rivals to highlight",
+        list(titles),
+        format_func=titles.__getitem__,
+        max_selections=len(plots.LINES),
+        placeholder="The best three",
+        key="roc_rivals",
+    )
+    with left:
+        show_chart(plots.roc_figure(comparison, highlighted or None), "roc", alt="ROC curves")
+    with right:
+        if comparison.test:
+            st.caption(
+                "The front stays on the validation rows, so that no point is chosen by its test score."
+            )
+            _show_front(work, study, comparison)
+        else:
+            st.caption(
+                "Each curve shows what a method would find, and how many false alarms it would raise, if its "
+                "threshold were moved. Nearer the top left is better, and the diagonal is chance."
+            )
+
+
+def _show_front(work: Workspace, study: Study, comparison: Comparison) -> None:
+    def pick() -> None:
+        points = st.session_state["rivals_on_front"].selection.points
+        if picked := [point["point_index"] for point in points if point["curve_number"] == 0]:
+            picker_for(work, study)(picked[0])
+
+    st.plotly_chart(
+        plots.rivals_on_front_figure(comparison, study.points),
+        key="rivals_on_front",
+        config=chart_config(),
+        on_select=pick,
+        selection_mode="points",
+        alt="Sensitivity against specificity, for the front's points and the rivals",
+    )
+
+
+def show_methods(comparison: Comparison, problem: Problem) -> None:
+    """What each method is, and why any is missing."""
+    dataset = problem.dataset
+    reasons = {name: method.obstacle(dataset) for name, method in METHODS.items()}
+    reasons |= {entry.method: entry.failure for entry in comparison.absent}
+    for name, reason in reasons.items():
+        if reason:
+            st.caption(f"**{METHODS[name].title_for(dataset)}** is left out. {text.markdown(reason)}")
+    with st.expander("What each method is"):
+        for method in METHODS.values():
+            st.caption(f"**{method.title_for(dataset)}.** {text.markdown(method.summary)}")

@@ -1,0 +1,44 @@
+"""How does my choice stand against every other method, on the same split?"""
+
+import streamlit as st
+
+from mosvm_core import text
+from mosvm_core.ui import session, shell, sidebar
+
+work = session.begin("Compare")
+_, problem = session.need_front(work)
+
+# The rivals bring scikit-learn with them, so they are imported once the page has something on it.
+from mosvm_core.evaluation.standings import summary  # noqa: E402
+from mosvm_core.ui import comparison as view  # noqa: E402
+from mosvm_core.ui.experiments import show_experiments  # noqa: E402
+from mosvm_core.ui.losses import show_losses  # noqa: E402
+
+toolbar = st.container()
+study, comparison = view.keep_up(work, problem)
+sidebar.refresh(work)
+with toolbar:
+    view.show_toolbar(work, study, problem, comparison)
+
+st.write(text.markdown(summary(comparison)))
+with st.container():
+    if comparison.test and len(study.own_looks) > 1:
+        st.warning(
+            f"These people's test rows have been seen {len(study.own_looks)} times. A choice made after a "
+            "look has learned from it, so these figures are optimistic too."
+        )
+    for entry in comparison.absent:
+        if entry.applies:
+            st.warning(text.markdown(f"{entry.title} has no result. {entry.failure}"))
+
+view.show_figures(work, study, comparison)
+view.show_table(comparison)
+view.show_methods(comparison, problem)
+view.show_curves(work, study, comparison)
+with st.container():
+    show_losses([entry.losses for entry in comparison.rivals if entry.losses], "losses")
+show_experiments(work, view.contest_of(work, problem))
+
+with st.container(horizontal=True):
+    shell.link("Front", "Choose another point")
+    shell.link("Validate", "One split is noisy: repeat the contest on every fold")

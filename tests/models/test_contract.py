@@ -1,0 +1,111 @@
+"""What every estimator and every registered method must do."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from mosvm_core import models
+from mosvm_core.datasets import Dataset
+from mosvm_core.errors import InputError
+from mosvm_core.features import FeatureSettings
+from mosvm_core.models.registry import METHODS, find_methods
+from mosvm_core.models.tuning import Tuned, grid, one_by_one
+from mosvm_core.progress import silent
+from mosvm_core.selection.metrics import measure
+from mosvm_core.selection.problem import Problem
+
+ESTIMATORS = [
+    models.PSVM(),
+    models.SSVM(),
+    models.NSVM(),
+    models.LPSVM(),
+    models.PSVM(kernel="rbf"),
+    models.ELM(),
+    models.AdaptiveSVMEnsemble(n_estimators=5),
+]
+RIVALS = [name for name, method in METHODS.items() if not method.neural and name != "tsvm"]
+
+
+@parametrize_with_checks(ESTIMATORS)
+def test_scikit_learns_estimator_checks(estimator, check):
+    check(estimator)
+
+
+def problem_of(n_train=60, n_validation=30, **changes):
+    random = np.random.default_rng(0)
+    y = np.arange(200) % 4 == 0
+    samples = pd.DataFrame(random.normal(size=(200, 4)) + 1.5 * y[:, None], columns=list("abcd"))
+    covariates = pd.DataFrame({"age": random.normal(10 + 4 * y), "sex": random.choice(["f", "m", None], 200)})
+    dataset = Dataset("made up", "table", samples, y, np.arange(200).astype(str), covariates=covariates)
+    rows = np.arange(n_train + n_validation)
+    return Problem(dataset, y, rows[:n_train], rows[n_train:], FeatureSettings(), **changes)
+
+
+UNSEEN = np.arange(100, 200)
+
+
+@pytest.mark.parametrize("name", RIVALS)
+@pytest.mark.parametrize(
+    "problem",
+    [problem_of(), problem_of(published=True), problem_of(8, 0)],
+    ids=["tuned", "published", "two cases and no validation rows"],
+)
+def test_a_rival_learns_the_labels_that_its_problem_gives(name, problem):
+    flipped = problem.relabel(~problem.y)
+    fitted = METHODS[name].fit(flipped, silent)
+    metrics = measure(flipped.y[UNSEEN], fitted.score(UNSEEN))
+    if name == "majority":
+        assert (metrics.sensitivity, metrics.specificity) == (1, 0)
+    elif len(problem.train) > 8:
+        assert metrics.auc > 0.7
+    else:
+        assert metrics.auc >= 0.5
+    assert fitted.score(UNSEEN[:0]).shape == (0,)
+
+
+@pytest.mark.parametrize("name", ["covariates", "l1svm", "smote-svm", "elm", "lpsvm"])
+def test_rows_outside_the_problem_change_nothing(name):
+    problem = problem_of()
+    dataset = problem.dataset
+    samples, covariates, y = dataset.samples.copy(), dataset.covariates.copy(), dataset.y.copy()
+    samples.iloc[150:], y[150:] = 1e3, ~y[150:]
+    covariates.loc[150:, "age"] = 99.0
+    changed = replace(dataset, samples=samples, covariates=covariates, y=y)
+    other = Problem(changed, y, problem.train, problem.validation, problem.settings)
+    before, after = (METHODS[name].fit(each, silent).score(UNSEEN[:50]) for each in (problem, other))
+    assert before == pytest.approx(after)
+
+
+def test_tuning_judges_the_inner_folds_and_the_validation_rows_and_fits_on_neither():
+    sizes = []
+
+    def spy(settings, sample):
+        sizes.append(len(sample.y))
+        return one_by_one(models.PSVM)(settings, sample)
+
+    fitted = Tuned(spy, grid(nu=[1.0, 2.0]), {})(problem_of(), silent)
+    assert sizes == [48] * 5 + [60]
+    assert fitted.estimator.class_weight == "balanced"
+    assert fitted.selection_g_mean > 0.8
+
+
+def test_tuning_finds_the_kernel_that_the_data_needs():
+    problem = problem_of(100, 50)
+    ring = (problem.dataset.samples["a"] - problem.dataset.samples["a"].median()).abs().to_numpy() > 1
+    assert "kernel = rbf" in METHODS["psvm"].fit(problem.relabel(ring), silent).settings
+
+
+def test_published_settings_are_the_papers():
+    problem = problem_of(published=True)
+    forest, l2, elm = (METHODS[name].fit(problem, silent).estimator for name in ("rf", "l2svm", "elm"))
+    assert (len(forest.estimators_), forest.max_depth) == (50, 5)
+    assert (l2.C, l2.class_weight, elm.n_hidden) == (0.8, None, 30)
+
+
+def test_methods_are_found_by_name():
+    assert [method.name for method in find_methods([" RF", "svm", "rf"])] == ["rf", "svm"]
+    with pytest.raises(InputError, match=r"no method named 'forest'.*rf"):
+        find_methods(["forest"])
