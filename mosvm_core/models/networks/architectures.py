@@ -1,4 +1,4 @@
-"""The three networks. Each maps a batch of crops, (batch, time, regions), to the positive class's log-odds."""
+"""The three networks. Each maps a batch of crops, (batch, time, regions), to the positive log-odds."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -56,9 +56,8 @@ class LSTM(Network):
         self.head = eqx.nn.Linear(width, 2, key=key)
 
     def summarize(self, crops: Array, mask: Array) -> Array:
-        batch, time, n_regions = crops.shape
-        drive = crops.swapaxes(0, 1).reshape(-1, n_regions) @ self.cell.weight_ih.T + self.cell.bias
-        return last_hidden_state(drive.reshape(time, batch, -1), self.cell.weight_hh) * mask
+        cell = self.cell
+        return last_hidden_state(crops.swapaxes(0, 1), cell.weight_ih, cell.weight_hh, cell.bias) * mask
 
     def with_start_values(self, rng: np.random.Generator) -> Network:
         """Keras also starts with orthogonal recurrent weights, and with the forget gate open."""
@@ -94,14 +93,12 @@ class SCCNN(Network):
         eqx.nn.Linear
     )  # applied to each window; XLA differentiates its own convolution slowly on CPUs
     attention: eqx.nn.Linear
-    relevance: eqx.nn.Linear
-    identity: Array  # (regions, filters): without it, attention could not tell one region from another
+    queries: Array  # one a region: with a shared one, attention could not tell the regions apart
 
     def __init__(self, n_regions: int, n_filters: int, kernel_size: int, *, key: Array) -> None:
         self.convolution = eqx.nn.Linear(kernel_size, n_filters, key=key)
         self.attention = eqx.nn.Linear(n_filters, n_filters, use_bias=False, key=key)
-        self.relevance = eqx.nn.Linear(n_filters, 1, use_bias=False, key=key)
-        self.identity = jnp.zeros((n_regions, n_filters))
+        self.queries = jnp.zeros((n_regions, n_filters))
         self.head = eqx.nn.Linear(n_filters, 2, key=key)
 
     def summarize(self, crops: Array, mask: Array) -> Array:
@@ -110,13 +107,14 @@ class SCCNN(Network):
     def _describe(self, crops: Array) -> Array:
         """(batch, regions, filters)"""
         batch, time, n_regions = crops.shape
-        kernel, bias = self.convolution.weight, jnp.asarray(self.convolution.bias)
-        size = kernel.shape[1]
+        size = self.convolution.weight.shape[1]
+        # As a column of the kernel the bias needs no sum of its own, which would vary with the threads used.
+        kernel = jnp.column_stack([self.convolution.weight, jnp.asarray(self.convolution.bias)])
         series = crops.swapaxes(0, 1).reshape(time, -1)
 
         def add_window(total: Array, start: Array) -> tuple[Array, None]:
             window = jax.lax.dynamic_slice_in_dim(series, start, size)
-            return total + jnp.maximum(kernel @ window + bias[:, None], 0), None
+            return total + jnp.maximum(kernel @ jnp.vstack([window, jnp.ones_like(window[0])]), 0), None
 
         starts = jnp.arange(time - size + 1)
         total, _ = jax.lax.scan(
@@ -125,8 +123,8 @@ class SCCNN(Network):
         return (total / len(starts)).T.reshape(batch, n_regions, -1)
 
     def _attend(self, regions: Array) -> Array:
-        keys = jnp.tanh(jax.vmap(self.attention)(regions) + self.identity)
-        return jax.nn.softmax(jax.vmap(self.relevance)(keys)[:, 0]) @ regions
+        keys = jnp.tanh(jax.vmap(self.attention)(regions))
+        return jax.nn.softmax((keys * self.queries).sum(axis=1)) @ regions
 
 
 def initialize(kind: Callable[..., Network], rng: np.random.Generator, *sizes: Any) -> Network:

@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, log_expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils._param_validation import Interval, StrOptions
@@ -164,7 +164,8 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator, ABC):
         from mosvm_core.models.networks.training import Recipe, Trainer, log_odds, to_host
 
         recipe = Recipe(self.batch_size, self.dropout, self.l1, self.l2)
-        trainer = Trainer(self._new_network(*training.crops.shape[1:], rng), training, recipe, rng)
+        _, length, n_regions = training.crops.shape
+        trainer = Trainer(self._new_network(length, n_regions, rng), training, recipe, rng)
         losses: list[float] = []
         held_out: list[float] = []
         best, least, kept_epoch, done, announced = trainer.network, np.inf, 0, 0.0, -np.inf
@@ -180,7 +181,7 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator, ABC):
             losses.append(sum(gather(trainer.epoch(self.learning_rate / (1 + self.decay * (epoch - 1))))))
             if len(judging):
                 scores = np.concatenate(gather(log_odds(trainer.network, judging.crops)))
-                errors = np.logaddexp(0, np.where(judging.y, -scores, scores))
+                errors = -log_expit(np.where(judging.y, scores, -scores))
                 held_out.append(float(np.average(errors, weights=judging.weights)))
             loss = (held_out or losses)[-1]
             if not np.isfinite(loss):

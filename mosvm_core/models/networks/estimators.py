@@ -36,7 +36,7 @@ class LSTMClassifier(NetworkClassifier):
 
 @dataclass(eq=False, repr=False)
 class DNNClassifier(NetworkClassifier):
-    """Dense layers of `widths` units, each with LeakyReLU and dropout, on flattened crops or a table's rows."""
+    """Dense layers of `widths` units, each with LeakyReLU and dropout, on flat crops or a table's rows."""
 
     widths: tuple[int, ...] = (512, 256, 128)
 

@@ -11,37 +11,37 @@ from jax import Array
 
 Pair = tuple[Array, Array]
 Trace = tuple[Array, Array, Array]  # by time point: the gates, and the hidden and cell states before it
+Saved = tuple[Array, Array, Trace]
 
 
 @jax.custom_vjp
-def last_hidden_state(drive: Array, recurrent: Array) -> Array:
-    """`drive` is the inputs' share of the gates, (time, batch, 4 × width); `recurrent` is (4 × width, width).
-
-    The gates are in Equinox's order: input, forget, candidate, output.
-    """
-    return _forward(drive, recurrent)[0]
+def last_hidden_state(inputs: Array, weight_ih: Array, weight_hh: Array, bias: Array) -> Array:
+    """Equinox's `LSTMCell` with these weights, over (time, batch, regions). No gradient reaches `inputs`."""
+    return _forward(inputs, weight_ih, weight_hh, bias)[0]
 
 
-def _forward(drive: Array, recurrent: Array) -> tuple[Array, tuple[Trace, Array]]:
-    width = recurrent.shape[1]
+def _forward(inputs: Array, weight_ih: Array, weight_hh: Array, bias: Array) -> tuple[Array, Saved]:
+    time, batch, n_regions = inputs.shape
+    width = weight_hh.shape[1]
+    drive = (inputs.reshape(-1, n_regions) @ weight_ih.T).reshape(time, batch, -1)
     # sigmoid(x) = tanh(x / 2) / 2 + 1 / 2, so one tanh serves all four gates.
     half = np.array([0.5, 0.5, 1, 0.5], np.float32).repeat(width)
-    feedback = recurrent.T
+    feedback = weight_hh.T
 
     def step(state: Pair, driven: Array) -> tuple[Pair, Trace]:
         hidden, cell = state
-        gates = jnp.tanh((driven + hidden @ feedback) * half) * half + (1 - half)
+        gates = jnp.tanh((driven + bias + hidden @ feedback) * half) * half + (1 - half)
         admit, forget, candidate, emit = jnp.split(gates, 4, axis=1)
         new_cell = forget * cell + admit * candidate
         return (emit * jnp.tanh(new_cell), new_cell), (gates, hidden, cell)
 
-    rest = jnp.zeros((drive.shape[1], width), drive.dtype)
+    rest = jnp.zeros((batch, width), drive.dtype)
     (hidden, _), trace = jax.lax.scan(step, (rest, rest), drive)
-    return hidden, (trace, recurrent)
+    return hidden, (inputs, weight_hh, trace)
 
 
-def _backward(saved: tuple[Trace, Array], d_last: Array) -> Pair:
-    (all_gates, hiddens, cells), recurrent = saved
+def _backward(saved: Saved, d_last: Array) -> tuple[None, Array, Array, Array]:
+    inputs, weight_hh, (all_gates, hiddens, cells) = saved
 
     def step(gradients: Pair, then: Pair) -> tuple[Pair, Array]:
         (d_hidden, d_cell), (gates, cell) = gradients, then
@@ -56,10 +56,19 @@ def _backward(saved: tuple[Trace, Array], d_last: Array) -> Pair:
                 d_hidden * squashed * emit * (1 - emit),
             ]
         )
-        return (d_driven @ recurrent, d_cell * forget), d_driven
+        return (d_driven @ weight_hh, d_cell * forget), d_driven
 
     _, d_drive = jax.lax.scan(step, (d_last, jnp.zeros_like(d_last)), (all_gates, cells), reverse=True)
-    return d_drive, jnp.tensordot(hiddens, d_drive, ((0, 1), (0, 1))).T
+    d_drive = d_drive.reshape(-1, d_drive.shape[-1])
+    # Stacking the transposes keeps XLA from folding them into the product, whose kernel is then 3× slower.
+    seen = jnp.vstack(
+        [
+            part.reshape(len(d_drive), -1).T
+            for part in (inputs, hiddens, jnp.ones(len(d_drive), d_drive.dtype))
+        ]
+    )
+    d_weight_ih, d_weight_hh, d_bias = jnp.split(seen @ d_drive, [inputs.shape[-1], len(seen) - 1])
+    return None, d_weight_ih.T, d_weight_hh.T, d_bias[0]
 
 
 last_hidden_state.defvjp(_forward, _backward)
