@@ -71,15 +71,16 @@ _OPTIONS = (
     click.option("--files", metavar="PATTERN", help="Which files of a folder to read, such as '*_aal.1D'."),
     click.option("--time-axis", type=click.Choice(["rows", "columns"]), help="Where time runs in a series."),
     click.option("--regions", metavar="RANGES", help="'all', or such as 1-90,95.  [default for AAL: 1-90]"),
-    click.option("--atlas", metavar="NAME|FILE", help="The atlas of the images or series."),
+    click.option("--atlas", metavar="NAME|FILE", help="aal, msdl, smith, learned, or an image."),
     click.option(
         "--drop-volumes", metavar="N", type=click.IntRange(min=0), default=0, help="Initial volumes to drop."
     ),
-    _list_option("--confounds", "NAME", "Images: confounds to regress out."),
+    _list_option("--confounds", "NAME", "Images: confounds to regress out, or none."),
     click.option("--band-pass", metavar="LOW,HIGH", callback=_band, help="Images: the band to keep, in Hz."),
     click.option("--smoothing", metavar="MM", type=click.FloatRange(min=0), help="Images: smoothing FWHM."),
     click.option(
         "--repetition-time",
+        "--tr",
         metavar="SECONDS",
         type=click.FloatRange(min=0, min_open=True),
         help="Images: the time between volumes, where the files lack it.",

@@ -4,10 +4,10 @@ import difflib
 import re
 from collections.abc import Iterable
 
-import numpy as np
 import pandas as pd
 
-from mosvm_core.datasets.cells import as_text, is_text, map_values, match_key
+from mosvm_core.datasets.cells import as_numbers, as_text, is_text, map_values, match_key, match_keys
+from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.wording import listed, quoted
 from mosvm_core.errors import InputError
 
@@ -16,17 +16,24 @@ _RECORD = "record|case|sample|study|scan|file|row|visit|encounter"
 _PERSON_ID = re.compile(
     rf"(src)?({_PERSON})(id|no|nr|nbr|num|number|code|key|name|identifier)|mrn|pid|ptid|rid|eid|usubjid"
 )
-_OTHER_ID = re.compile(
+_RECORD_ID = re.compile(
     rf"id|identifier|idno|idnumber|uid|uuid|guid|(file|first|last|full|sur)?name|编号|姓名"
-    rf"|({_RECORD})(id|no|nr|number|code|codenumber)"
+    rf"|({_RECORD})(id|no|nr|code|codenumber)|(record|case|sample|study|row)number"
 )
+_ID_WORD = re.compile(r"(?i:^id[ _.-]|[ _.-]id$)|[a-z](ID|Id)$")
 # An ID only if its values look like one: 'patient' may as well hold yes and no.
-_MAYBE_ID = re.compile(rf"{_PERSON}|record|case|sample|file|row|index|no|nr|number|")
+_MAYBE_ID = re.compile(rf"{_PERSON}|record|case|sample|file|row|index|no|nr|")
+_LABELS = (
+    {"label", "target", "diagnosis", "diagnose", "dx", "dxgroup", "诊断"},
+    {"outcome", "class", "y"},
+    {"group", "status", "condition", "disease"},
+)
+UNLIKE_LABEL = len(_LABELS)
 _COVARIATES = {
-    "sex": "sex|gender|geschlecht|sexe|sexo|性别",
-    "age": "age|ageatscan|ageyears?|ageinyears|ageyrs?|agey|alter|edad|年龄",
-    "iq": "iq|fiq|(wisc|wasi|wais)?fsiq|fullscaleiq|full4iq|fulliq",
-    "site": "site|siteid|sitename|centre|center|hospital",
+    "sex": ("sex", "gender", "geschlecht", "sexe", "sexo", "性别"),
+    "age": ("age", "ageatscan", "ageyears", "ageinyears", "ageyrs", "ageyr", "agey", "alter", "edad", "年龄"),
+    "iq": ("iq", "fsiq", "fiq", "wiscfsiq", "wasifsiq", "waisfsiq", "fullscaleiq", "full4iq", "fulliq"),
+    "site": ("site", "siteid", "sitename", "centre", "center", "hospital"),
 }
 _SEXES = {"f": "F", "female": "F", "woman": "F", "girl": "F", "m": "M", "male": "M", "man": "M", "boy": "M"}
 
@@ -39,7 +46,9 @@ def plain_name(name: str) -> str:
 def matching_column(names: Iterable[str], wanted: str) -> str | None:
     """The column that `wanted` names: exactly, else in any case, else with any punctuation."""
     names = list(names)
-    for simplify in (str, match_key, plain_name):
+    if wanted in names:
+        return wanted
+    for simplify in (match_key, plain_name):
         found = [name for name in names if simplify(name) == simplify(wanted)]
         if len(found) == 1:
             return found[0]
@@ -60,50 +69,75 @@ def find_column(frame: pd.DataFrame, wanted: str, option: str) -> str:
     )
 
 
-def named_like_id(name: str) -> bool:
+def label_rank(name: str) -> int:
+    """0 for a name that surely means the label, up to `UNLIKE_LABEL` for one that does not suggest it."""
     plain = plain_name(name)
-    return bool(_surely_id(name) or _MAYBE_ID.fullmatch(plain) or name == "column 1")
+    return next((rank for rank, names in enumerate(_LABELS) if plain in names), UNLIKE_LABEL)
+
+
+def has_known_name(name: str) -> bool:
+    return _surely_id(name) or label_rank(name) < UNLIKE_LABEL or bool(covariate_columns([name]))
+
+
+def named_like_id(name: str) -> bool:
+    return _surely_id(name) or bool(_MAYBE_ID.fullmatch(plain_name(name)))
 
 
 def _surely_id(name: str) -> bool:
     plain = plain_name(name)
-    word = re.search(r"(?i:^id[ _.-]|[ _.-]id$)|[a-z](ID|Id)$", name)
-    return bool(_PERSON_ID.fullmatch(plain) or _OTHER_ID.fullmatch(plain) or word)
+    return bool(_PERSON_ID.fullmatch(plain) or _RECORD_ID.fullmatch(plain) or _ID_WORD.search(name))
 
 
 def id_columns(frame: pd.DataFrame) -> list[str]:
-    """The columns whose names mark them as IDs, with the likeliest to name a person first."""
+    """The columns that identify a person, record or place, and so must not be features."""
+    first = frame.columns[0]
+    return [
+        name
+        for name in frame.columns
+        if _surely_id(name)
+        or (_MAYBE_ID.fullmatch(plain_name(name)) and _varies_like_id(name, frame[name].dropna()))
+        or (name == first and _looks_like_codes(frame[name].dropna()))
+    ]
+
+
+def _varies_like_id(name: str, column: pd.Series) -> bool:
+    if column.empty or not (is_text(column) or (column % 1 == 0).all()):
+        return False
+    return column.is_unique or (bool(re.fullmatch(_PERSON, plain_name(name))) and column.nunique() > 4)
+
+
+def _looks_like_codes(column: pd.Series) -> bool:
+    """P001, P002 and so on; or, with no header to go by, long whole numbers that seldom repeat."""
+    head = column.head(1000)
+    if is_text(head):
+        coded = as_text(head).str.fullmatch(r"[^\W\d]+[\w-]*\d\w*|\d+[^\W\d]\w*").all()
+        return bool(coded and head.nunique() > min(20, len(head) - 1))
+    distinct = len(head) >= 20 and head.nunique() > 0.9 * len(head)
+    return bool(column.name == "column 1" and distinct and (head % 1 == 0).all() and head.median() >= 10_000)
+
+
+def person_column(frame: pd.DataFrame, spec: DataSpec, ids: list[str]) -> str | None:
+    """Which of the ID columns names each person."""
+    if spec.id_column:
+        return find_column(frame, spec.id_column, "--id")
     ranked = []
-    for position, name in enumerate(frame.columns):
+    for position, name in enumerate(ids):
         plain = plain_name(name)
-        if not named_like_id(name) or re.fullmatch(_COVARIATES["site"], plain):
-            continue
-        column = frame[name].dropna()
-        if column.empty:
-            continue
-        if not _surely_id(name):
-            whole = is_text(column) or bool((column % 1 == 0).all())
-            person = re.fullmatch(_PERSON, plain) and column.nunique() > min(4, len(column) - 1)
-            counter = column.is_unique and (is_text(column) or name != "column 1")
-            if not (whole and (person or counter)):
-                continue
-        if _PERSON_ID.fullmatch(plain) or re.fullmatch(_PERSON, plain):
-            rank = 2 if plain.endswith("name") else 0
-        else:
-            rank = 1 if _OTHER_ID.fullmatch(plain) and not plain.endswith("name") else 3
-        ranked.append((rank, position, name))
-    return [name for *_, name in sorted(ranked)]
+        personal = bool(_PERSON_ID.fullmatch(plain) or re.fullmatch(_PERSON, plain)) or plain == "id"
+        distinct = frame[name].head(5000).nunique()
+        # A hospital's ID repeats far more than a person's.
+        if name != spec.label and distinct and (personal or distinct > min(20, len(frame) / 2)):
+            ranked.append((not personal, plain in ("id", "index") or plain.endswith("name"), position, name))
+    return min(ranked)[-1] if ranked else None
 
 
 def covariate_columns(names: Iterable[str]) -> dict[str, str]:
     """Which column holds each of sex, age, iq and site."""
     plain = {plain_name(name): name for name in reversed(list(names))}
-    found: dict[str, str] = {}
-    for covariate, patterns in _COVARIATES.items():
-        for pattern in re.split(r"\|(?![^(]*\))", patterns):  # the earlier spelling wins
-            for key in filter(re.compile(pattern).fullmatch, plain):
-                found.setdefault(covariate, plain[key])
-    return found
+    found = {
+        key: [plain[name] for name in spellings if name in plain] for key, spellings in _COVARIATES.items()
+    }
+    return {covariate: columns[0] for covariate, columns in found.items() if columns}
 
 
 def read_covariates(frame: pd.DataFrame) -> pd.DataFrame:
@@ -114,10 +148,11 @@ def read_covariates(frame: pd.DataFrame) -> pd.DataFrame:
         if covariate == "sex":
             column = map_values(as_text(column), lambda text: _SEXES.get(text.casefold(), text), "str")
         elif covariate == "site":
-            column = as_text(column)
+            keys = match_keys(column)
+            column = as_text(column).groupby(keys).transform("first") if keys.notna().any() else keys
         else:
-            column = pd.to_numeric(column, errors="coerce").astype(float)
-            column = column.where(np.isfinite(column) & (column > -99))
+            column = pd.Series(as_numbers(column), frame.index)
+            column = column.where(~column.isin([-99, -999, -9999, 999, 9999]) & (column.abs() < float("inf")))
         if column.notna().any():
             covariates[covariate] = column
     return pd.DataFrame(covariates, index=frame.index)

@@ -7,17 +7,12 @@ import numpy as np
 import pandas as pd
 
 from mosvm_core.datasets.cells import GAPS_AMONG_NUMBERS, as_text, match_key, match_keys
-from mosvm_core.datasets.columns import covariate_columns, find_column, plain_name
+from mosvm_core.datasets.columns import UNLIKE_LABEL, covariate_columns, find_column, label_rank, plain_name
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.wording import listed, quoted
 from mosvm_core.errors import InputError
 
 MAX_LABEL_VALUES = 30
-_LABEL_NAMES = (
-    "label|target|diagnosis|diagnose|dx|dxgroup|诊断",
-    "outcome|class|y",
-    "group|status|condition|disease",
-)
 _UNDIAGNOSED = (GAPS_AMONG_NUMBERS - {"-", "none", "nil"}) | {"withheld", "-999", "-9999", "-99", "-9"}
 _CONTROL = re.compile(
     r"(healthy |normal )?controls?|ctrl|ctl|con|hc|nc|cn|td|tdc|typically developing|healthy|normal|benign"
@@ -41,22 +36,28 @@ def label_candidates(frame: pd.DataFrame) -> list[str]:
     covariates = covariate_columns(names).values()
     ends = names if len(names) <= 400 else names[:200] + names[-200:]
     few = [name for name in reversed(ends) if 2 <= head[name].nunique() <= MAX_LABEL_VALUES]
-    return sorted(few, key=lambda name: (_name_rank(name), name in covariates))
-
-
-def _name_rank(name: str) -> int:
-    fits = [bool(re.fullmatch(names, plain_name(name))) for names in _LABEL_NAMES]
-    return [*fits, True].index(True)
+    return sorted(few, key=lambda name: (label_rank(name), name in covariates))
 
 
 def label_column(frame: pd.DataFrame, spec: DataSpec) -> str:
     """The column that the user named, or the only one that can be meant."""
     if spec.label:
-        return find_column(frame, spec.label, "--label")
+        label = find_column(frame, spec.label, "--label")
+        if (
+            f"{label} (2)" in frame.columns
+            and spec.label == label
+            and not frame[label].equals(frame[f"{label} (2)"])
+        ):
+            first = frame.columns.get_loc(label) + 1
+            raise InputError(
+                f"Two different columns are named {quoted(label)}. Use --label {first} for the first, "
+                f"or --label '{label} (2)'."
+            )
+        return label
     candidates = label_candidates(frame)
-    named = [name for name in frame.columns if _name_rank(name) < len(_LABEL_NAMES)]
+    named = [name for name in frame.columns if label_rank(name) < UNLIKE_LABEL]
     # 'class' or 'group' is a label only if nothing else is named like one.
-    for likely in ([name for name in named if _name_rank(name) == 0], named):
+    for likely in ([name for name in named if label_rank(name) == 0], named):
         if len(likely) == 1 and (likely[0] in candidates or frame[likely[0]].nunique() < 2):
             return likely[0]
     wanted = set(map(match_key, spec.positive))
@@ -83,7 +84,7 @@ def label_values(column: pd.Series) -> dict[str, int]:
 
 
 def evident_positive(values: list[str]) -> tuple[str, ...]:
-    """The cases' value, where the words leave no doubt. 1 and 2 do: studies code them both ways."""
+    """The cases' value, where the words leave no doubt. Not so 1 and 2: studies code them both ways."""
     if {match_key(value) for value in values} == {"-1", "1"}:
         return ("1",)
     cases = tuple(value for value in values if not _CONTROL.fullmatch(match_key(value)))
@@ -118,10 +119,15 @@ def read_classes(column: pd.Series, positive: tuple[str, ...], known: pd.Series)
     warnings = []
     if len(controls) > MAX_LABEL_VALUES:
         warnings.append(f"Column {name} has {len(counts):,} different values. Is it really the label?")
-    if alike := [value for value in controls if any(_resembles(value, case) for case in cases)]:
+    elif alike := [value for value in controls if any(_resembles(value, case) for case in cases)]:
         warnings.append(
             f"{listed(alike)} in column {name} looks like a positive value but counts as negative. "
             "If it is a case, add it to --positive."
+        )
+    elif len(controls) > 1 and (rare := [value for value, count in controls.items() if count <= 2]):
+        warnings.append(
+            f"Rare values of column {name} count as negative: {listed(rare)}. If they are slips or not "
+            "diagnoses, correct them or name them in --missing."
         )
     if plain_name(str(column.name)) == "selector":
         warnings.append(

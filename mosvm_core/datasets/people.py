@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -11,9 +12,12 @@ from mosvm_core.datasets.cells import as_text, match_key, match_keys
 from mosvm_core.datasets.columns import find_column, matching_column, read_covariates
 from mosvm_core.datasets.dataset import Dataset, Exclusion
 from mosvm_core.datasets.labels import Classes, is_diagnosed, label_column, label_values, read_classes
+from mosvm_core.datasets.predictors import extra_predictors
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.wording import counted, listed, quoted
 from mosvm_core.errors import InputError
+
+_LONGEST_ID = 200  # every ID takes the room of the longest
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +43,7 @@ class People:
     @property
     def frame(self) -> pd.DataFrame:
         whole = len(self.rows) == len(self.table)
-        return (self.table if whole else self.table.iloc[self.rows]).reset_index(drop=True)
+        return self.table if whole else self.table.iloc[self.rows]
 
     def without(self, reasons: Mapping[int, str]) -> "People":
         """Leave out some of those still in, by position, each for its reason."""
@@ -50,30 +54,43 @@ class People:
     def noting(self, *notes: str, warnings: tuple[str, ...] = ()) -> "People":
         return replace(self, notes=self.notes + notes, warnings=self.warnings + warnings)
 
+    @cached_property
     def classes(self) -> Classes:
         if not len(self):
-            example = f" For one, {quoted(self.excluded[0].id)}: {self.excluded[0].reason}."
-            raise InputError(f"Everyone was left out.{example}" if self.excluded else "There are no rows.")
+            if not self.excluded:
+                raise InputError("The table has no rows. Export it again.")
+            last = self.excluded[-1]
+            raise InputError(f"Everyone was left out. For one, {quoted(last.id)}: {last.reason.rstrip('.')}.")
         if self.label is None:
             return Classes(np.zeros(len(self), bool), "positive", "negative")
         known = self.table[self.label]
         return read_classes(known.iloc[self.rows], self.spec.positive, known)
 
     def dataset(
-        self, name: str, kind: Literal["table", "series", "scans"], samples: Any, **fields: Any
+        self,
+        name: str,
+        kind: Literal["table", "series", "scans"],
+        samples: Any,
+        twins: np.ndarray | None = None,
+        **fields: Any,
     ) -> Dataset:
-        """The Dataset of these people, given one sample each. `fields` are further Dataset fields."""
-        from mosvm_core.datasets.predictors import extra_predictors
+        """The Dataset of these people, given one sample each. `fields` are further Dataset fields.
 
-        classes, frame = self.classes(), self.frame
+        Samples that share a code in `twins` are copies of each other, and are kept together.
+        """
+        classes, frame, people = self.classes, self.frame, self
         if kind != "table":
             items, samples = samples, np.empty(len(samples), object)
             for place, item in enumerate(items):
                 samples[place] = item
-        people = self
-        if kind != "table" and self.spec.covariates:
-            fields["predictors"], warnings = extra_predictors(frame, self.spec, self.label, classes.y)
-            people = self.noting(warnings=warnings)
+            if self.spec.covariates:
+                extra = extra_predictors(frame, self.ids, self.spec, classes.y if self.label else None)
+                fields["predictors"] = extra.frame
+                people = self.noting(*extra.notes, warnings=extra.warnings)
+        groups = None
+        if self.label is not None:
+            people, links = people._links(frame)
+            groups = linked_groups(links if twins is None else [*links, twins])
         return Dataset(
             name,
             kind,
@@ -83,21 +100,34 @@ class People:
             classes.positive,
             classes.negative,
             labelled=self.label is not None,
-            groups=self._groups(frame),
-            covariates=read_covariates(frame),
+            groups=groups,
+            covariates=read_covariates(frame).reset_index(drop=True),
             excluded=self.excluded,
-            notes=people.notes + classes.notes,
-            warnings=people.warnings + classes.warnings,
+            notes=classes.notes + people.notes,
+            warnings=classes.warnings + people.warnings,
             **fields,
         )
 
-    def _groups(self, frame: pd.DataFrame) -> np.ndarray | None:
-        if self.label is None:
-            return None
-        links = [pd.factorize(self.ids)[0]]
+    def _links(self, frame: pd.DataFrame) -> "tuple[People, list[np.ndarray]]":
+        """Codes that tie rows together: a repeated ID, and --group."""
+        people = self
+        codes, distinct = pd.factorize(pd.Series(self.ids).str.lower().str.lstrip("0"))
+        links = [codes]
+        if len(distinct) < len(self):
+            people = people.noting(
+                f"IDs repeat: {len(self):,} rows come from {len(distinct):,} IDs. The rows of one ID stay on "
+                "one side of every split."
+            )
         if self.spec.group:
-            links.append(pd.factorize(match_keys(frame[find_column(frame, self.spec.group, "--group")]))[0])
-        return linked_groups(links)
+            name = find_column(frame, self.spec.group, "--group")
+            if name == self.label:
+                raise InputError(f"Column {quoted(name)} is the label. --group names a family, site or run.")
+            codes, distinct = pd.factorize(match_keys(frame[name]))
+            links.append(codes)
+            people = people.noting(
+                f"Splits keep each of the {len(distinct):,} values of {quoted(name)} whole."
+            )
+        return people, links
 
 
 def linked_groups(links: list[np.ndarray]) -> np.ndarray | None:
@@ -151,5 +181,7 @@ def select_people(table: pd.DataFrame, ids: np.ndarray, spec: DataSpec, labelled
 def row_ids(table: pd.DataFrame, column: str | None) -> np.ndarray:
     """Each row's ID as text; its number from 1 where it has none."""
     numbers = pd.Series(np.arange(1, len(table) + 1), index=table.index).astype("str")
-    ids = numbers if column is None else as_text(table[column]).fillna("row " + numbers)
-    return ids.to_numpy(dtype=object).astype(str)
+    ids = numbers if column is None else as_text(table[column])
+    if ids.hasnans:
+        ids = ids.fillna("row " + numbers)
+    return ids.str.slice(0, _LONGEST_ID).to_numpy(dtype=object).astype(str)

@@ -103,3 +103,9 @@ def _fit(name: str, tokens: tuple[str, ...], around: set[str], text: str) -> int
     if set(other) <= around and (len(other) != len(tokens) or set(other) != set(tokens)):
         return 1 + len(other)
     return int(set(tokens) < set(other))
+
+
+def without_run_number(name: str) -> tuple[str, ...]:
+    """0010001_2 as 0010001: where the table knows only the latter, the rest counts runs."""
+    number = _main_number(name)
+    return id_tokens(name[: name.rindex(number) + len(number)])

@@ -2,15 +2,62 @@
 
 import pandas as pd
 
-from mosvm_core.datasets.columns import find_column, id_columns
+from mosvm_core.datasets.audits import find_duplicates
+from mosvm_core.datasets.columns import find_column, id_columns, person_column
 from mosvm_core.datasets.dataset import Dataset
-from mosvm_core.datasets.people import row_ids, select_people
-from mosvm_core.datasets.predictors import typed
+from mosvm_core.datasets.people import People, row_ids, select_people
+from mosvm_core.datasets.predictors import as_given, audited, named_columns, read_predictors
 from mosvm_core.datasets.spec import DataSpec
+from mosvm_core.datasets.wording import listed, quoted
+from mosvm_core.errors import InputError
 
 
-def table_dataset(frame: pd.DataFrame, spec: DataSpec, name: str, *, labelled: bool = True, audit: bool = True, notes: tuple[str, ...] = ()) -> Dataset:
-    ids = id_columns(frame)
-    people = select_people(frame, row_ids(frame, ids[0] if ids else None), spec, labelled).noting(*notes)
-    out = {*ids, people.label, *(find_column(frame, name, "--ignore") for name in spec.ignore), spec.group}
-    return people.dataset(name, "table", typed(people.frame[[c for c in frame if c not in out]]))
+def table_dataset(
+    frame: pd.DataFrame,
+    spec: DataSpec,
+    name: str,
+    *,
+    labelled: bool = True,
+    audit: bool = True,
+    notes: tuple[str, ...] = (),
+    warnings: tuple[str, ...] = (),
+) -> Dataset:
+    """One row a sample. Turn `audit` off for pixels or voxels, none of which is a code or a give-away."""
+    ids = id_columns(frame) if labelled or not spec.id_column else []
+    person = person_column(frame, spec, ids)
+    people = select_people(frame, row_ids(frame, person), spec, labelled).noting(*notes, warnings=warnings)
+    return people_table_dataset(people, name, person, ids, audit=audit)
+
+
+def people_table_dataset(
+    people: People, name: str, person: str | None, barred: list[str], *, audit: bool = True
+) -> Dataset:
+    """The Dataset whose features are the people's own columns, but for IDs and others that are `barred`."""
+    spec, frame, y = people.spec, people.frame, people.classes.y
+    if people.label is None:
+        return people.dataset(name, "table", as_given(frame))
+    kept = set(named_columns(frame, spec.covariates, "--covariates"))
+    categorical = set(named_columns(frame, spec.categorical, "--categorical"))
+    ignored = set(named_columns(frame, spec.ignore, "--ignore"))
+    group = spec.group and find_column(frame, spec.group, "--group")
+    unused = {*barred, person, group} - kept - {None, people.label}
+    if person:
+        people = people.noting(f"Column {quoted(person)} holds the IDs.")
+    if others := [column for column in barred if column in unused and column != person]:
+        people = people.noting(f"Not used as features: {listed(others)}. --covariates adds one.")
+
+    features = frame.drop(columns=list(unused | ignored | {people.label}))
+    predictors = read_predictors(features, people.ids, kept, categorical, screen=audit)
+    if predictors.frame.columns.empty:
+        raise InputError(
+            " ".join(["No column is left to learn from.", *predictors.notes, *predictors.warnings])
+            + " A table needs measurements beside its IDs and label; for series, name their folder as DATA."
+        )
+    twins = None
+    if audit:
+        predictors = audited(predictors, y, kept)
+        twins, sentence = find_duplicates(predictors.frame, people.ids, y)
+        if sentence:
+            people = people.noting(sentence) if twins is None else people.noting(warnings=(sentence,))
+    people = people.noting(*predictors.notes, warnings=predictors.warnings)
+    return people.dataset(name, "table", predictors.frame, twins)

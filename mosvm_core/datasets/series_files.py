@@ -1,0 +1,246 @@
+"""One file of region series as a matrix, in the forms that AFNI, C-PAC, DPARSF and scripts write."""
+
+import re
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from tokenize import TokenError
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mosvm_core.datasets import limits
+from mosvm_core.datasets.cells import GAPS, NUMBER, clean_text
+from mosvm_core.datasets.delimited import decode, read_bytes
+from mosvm_core.datasets.folders import suffix_of
+from mosvm_core.datasets.numbers import Spellings, plain_numbers
+from mosvm_core.datasets.spec import DataSpec
+from mosvm_core.datasets.wording import counted, listed, quoted
+from mosvm_core.errors import InputError
+
+_BOOKKEEPING = re.compile(r"|file|name|sub-?brick|t|tr|time.*|vol(ume)?|frame|scan|index|unnamed: 0", re.I)
+_AFNI_MEAN = re.compile(r"(NZ)?Mean_[0-9]+")
+_DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+,[0-9]+([eE][+-]?[0-9]+)?")
+_TOP_LINES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class SeriesFile:
+    values: np.ndarray  # as laid out in the file
+    column_names: tuple[str, ...] = ()
+    row_names: tuple[str, ...] = ()
+    time_in_rows: bool = False  # the form of the file leaves no doubt
+
+
+def read_series_file(path: Path, spec: DataSpec) -> SeriesFile:
+    """Raises InputError with a reason that reads on from the file's name."""
+    try:
+        size = path.stat().st_size
+        limits.check_bytes(size, limits.MAX_FILE_BYTES, "it")
+        if not size:
+            raise InputError("it is empty")
+        suffix = suffix_of(path)
+        read = (
+            _read_npy(path)
+            if suffix == ".npy"
+            else _read_mat(path)
+            if suffix == ".mat"
+            else _read_text(path, spec)
+        )
+    except OSError as error:
+        raise InputError(f"it cannot be read ({error.strerror or error})") from error
+    values = read.values
+    if min(values.shape) < 2:
+        raise InputError(f"it holds {values.shape[0]} × {values.shape[1]} values, not regions over time")
+    if (
+        values.shape[0] == values.shape[1]
+        and np.allclose(values, values.T, atol=1e-4, equal_nan=True)
+        and values.any()
+    ):
+        raise InputError("it holds a connectivity matrix; give the region time series instead")
+    return read
+
+
+def _matrix(array: np.ndarray) -> np.ndarray:
+    if array.dtype.kind not in "iuf" or np.squeeze(array).ndim != 2:
+        raise InputError(f"it holds a {array.shape} array of {array.dtype}, not one matrix of numbers")
+    return np.array(np.squeeze(array), float)
+
+
+def _read_npy(path: Path) -> SeriesFile:
+    try:
+        # Mapping checks the header's shape against the file's size, and refuses pickled objects.
+        array = np.lib.format.open_memmap(path, mode="r")
+    except (ValueError, SyntaxError, TypeError, OverflowError, TokenError) as error:
+        raise InputError("it is cut short, or holds Python objects instead of a matrix of numbers") from error
+    return SeriesFile(_matrix(array))
+
+
+def _read_mat(path: Path) -> SeriesFile:
+    from scipy.io.matlab import MatReadError, loadmat, whosmat
+
+    try:
+        # The variable is chosen by its description, so that nothing else in the file is unpacked.
+        matrices = {
+            name: shape
+            for name, shape, kind in whosmat(path)
+            if kind.startswith(("double", "single", "int", "uint")) and sum(size > 1 for size in shape) == 2
+        }
+        if "ROISignals" not in matrices and len(matrices) != 1:
+            holds = f"several matrices: {listed(matrices)}" if matrices else "no matrix of numbers"
+            raise InputError(f"it holds {holds}; save the series as ROISignals")
+        name = "ROISignals" if "ROISignals" in matrices else next(iter(matrices))
+        limits.check_shape(*(size for size in matrices[name] if size > 1))
+        array = np.asarray(loadmat(path, variable_names=[name])[name])
+    except InputError:
+        raise
+    except NotImplementedError as error:
+        raise InputError("it is in MATLAB's v7.3 format; save it with the option '-v7'") from error
+    except (
+        MatReadError,
+        ValueError,
+        TypeError,
+        LookupError,
+        OSError,
+        ArithmeticError,
+        zlib.error,
+        UnboundLocalError,
+    ) as error:
+        raise InputError("it is damaged, or is no MATLAB file") from error
+    return SeriesFile(_matrix(array), time_in_rows=name == "ROISignals")
+
+
+def _read_text(path: Path, spec: DataSpec) -> SeriesFile:
+    text = decode(read_bytes(path), spec.encoding)[0]
+    numbered = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip(" \t,;\x1a")]
+    body = [(number, line) for number, line in numbered if not line.lstrip().startswith(("#", "%", "```"))]
+    if not body:
+        raise InputError("it holds no numbers")
+    separator = _separator(body[len(body) // 2][1])
+    start = next(
+        (at for at, (_, line) in enumerate(body[:_TOP_LINES]) if _is_data(_cells(line, separator))), None
+    )
+    if start is None:
+        raise InputError(f"it holds no rows of numbers, and starts with {quoted(body[0][1])}")
+    above = [line for number, line in numbered[:_TOP_LINES] if number < body[start][0]]
+    line_numbers, lines = zip(*body[start:], strict=True)
+    cells, width = _split(list(lines), line_numbers, separator)
+
+    header = _header(above, separator, width)
+    first = _cells(lines[-1], separator)
+    n_text = next(at for at, cell in enumerate([*first, "0"]) if _is_value(cell) and (cell or at))
+    n_text = min(n_text, 2, width - 1)
+    if header[1:2] and header[1].lower() == "sub-brick":
+        n_text = 2
+    row_names: tuple[str, ...] = ()
+    if n_text:
+        row_names = tuple(name.strip(' "') for name in cells[::width].to_pylist())
+        cells = cells.filter(np.arange(len(cells)) % width >= n_text)
+    values = _numbers(cells, line_numbers, spec).reshape(len(lines), width - n_text)
+    return _without_bookkeeping(values, header, n_text, row_names)
+
+
+def _separator(line: str) -> str | None:
+    """None stands for any run of spaces and tabs."""
+    if ";" in line:
+        return ";"
+    if "\t" in line.strip():
+        return "\t"
+    words = line.split()
+    return "," if "," in line and not (len(words) > 1 and _DECIMAL_COMMA.fullmatch(words[-1])) else None
+
+
+def _cells(line: str, separator: str | None) -> list[str]:
+    return [cell.strip(' "') for cell in line.split(separator)]
+
+
+def _is_value(cell: str) -> bool:
+    cell = clean_text(cell)
+    return bool(NUMBER.fullmatch(cell.replace(",", ".")) or cell.casefold() in GAPS)
+
+
+def _is_data(cells: list[str]) -> bool:
+    """Mostly numbers at its end, past any columns of text at its start."""
+    last = [cell for cell in cells[-9:] if cell][-8:]
+    last = last[min(2, len(last) - 2) :] if len(cells) <= 9 else last
+    return len(last) > 1 and 2 * sum(map(_is_value, last)) > len(last)
+
+
+def _split(lines: list[str], numbers: tuple[int, ...], separator: str | None) -> tuple[pa.Array, int]:
+    """Every cell, line after line, and how many there are on each."""
+    if separator is None:
+        rows = pc.ascii_split_whitespace(pa.array([line.strip() for line in lines]))
+    else:
+        if all(line.endswith(separator) for line in lines):
+            lines = [line[:-1] for line in lines]
+        rows = pc.split_pattern(pa.array(lines), separator)
+    lengths = np.diff(rows.offsets.to_numpy())
+    width = int(np.bincount(lengths).argmax())
+    limits.check_shape(len(lines), width)
+    if len(odd := np.flatnonzero(lengths != width)):
+        raise InputError(
+            f"line {numbers[odd[0]]} has {counted(lengths[odd[0]], 'value')}, and others have {width}"
+        )
+    return rows.values, width
+
+
+def _header(above: list[str], separator: str | None, width: int) -> list[str]:
+    """The nearest line above the numbers that has a name for each column."""
+    for line in reversed(above):
+        for cells in (_cells(line, separator), _cells(line, None)):
+            names = [cell.strip("#% ") for cell in cells if cell not in ("#", "%")]
+            if len(names) == width + 1 and not names[-1]:
+                names.pop()
+            if len(names) == width or (len(names) == width - 1 and line.lstrip()[0] not in "#%"):
+                return [""] * (width - len(names)) + names
+    return []
+
+
+def _numbers(cells: pa.Array, line_numbers: tuple[int, ...], spec: DataSpec) -> np.ndarray:
+    values = plain_numbers(cells)
+    if values is None:
+        spellings = Spellings(pc.utf8_trim(cells, ' "'), frozenset())
+        read = spellings.column("", spec.decimal or ",", as_text=False)
+        if not isinstance(read, np.ndarray):
+            place = next(
+                at for at, cell in enumerate(read) if isinstance(cell, str) and not NUMBER.fullmatch(cell)
+            )
+            line = line_numbers[place * len(line_numbers) // len(cells)]
+            raise InputError(f"line {line} has {quoted(read[place])}, which is no number")
+        values = read
+    return values
+
+
+def _counts_up(values: np.ndarray) -> bool:
+    steps = np.diff(values)
+    return len(values) > 4 and bool(steps[0] > 0 and np.allclose(steps, steps[0], rtol=1e-3, atol=0))
+
+
+def _without_bookkeeping(
+    values: np.ndarray, header: list[str], n_text: int, row_names: tuple[str, ...]
+) -> SeriesFile:
+    """Take off a header of numbers, a column of times or row numbers, and AFNI's other statistics."""
+    names = header[n_text:]
+    with np.errstate(invalid="ignore", over="ignore"):
+        top = values[0, 1:]
+        if not names and len(top) > 2 and (top % 1 == 0).all() and (np.diff(top) > 0).all():
+            if len(top) > 7 or (values[1:, 1:] % 1 != 0).any():
+                names = ["" if np.isnan(code) else f"{code:.0f}" for code in values[0]]
+                values, row_names = values[1:], row_names[1:]
+        named = bool(names) and bool(_BOOKKEEPING.fullmatch(names[0])) and not n_text
+        if named or _counts_up(values[:, 0]):
+            values, names = values[:, 1:], names[1:]
+    means = [at for at, name in enumerate(names) if _AFNI_MEAN.fullmatch(name)]
+    if means:
+        means = [at for at in means if names[at][0] == names[means[0]][0]]
+        return SeriesFile(values[:, means], tuple(names[at].split("_")[1] for at in means), time_in_rows=True)
+    if len(set(row_names)) < len(row_names):
+        row_names = ()
+    # Names such as t1, t2 or 0, 1 could count either volumes or regions.
+    counting = _counts_up(
+        np.array([float((re.findall("[0-9]{1,9}", name) or ["nan"])[-1]) for name in names])
+    )
+    return SeriesFile(
+        values, tuple(names), row_names, time_in_rows=bool(names) and not counting and not row_names
+    )

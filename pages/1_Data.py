@@ -1,0 +1,3 @@
+from mosvm_core.ui import shell
+
+shell.open_page("Data")
