@@ -1,0 +1,157 @@
+import json
+import subprocess
+
+import pytest
+from playwright.sync_api import expect
+
+from mosvm_core.datasets import DataSpec
+from mosvm_core.study import Settings, load_study, solve, start_study
+from tests.browser.driving import MOSVM, clear_points, go_to, pixels, settle
+
+pytestmark = pytest.mark.browser
+
+CAMERA = "document.querySelector('[data-figure=front]')._fullLayout.scene._scene.getCamera().eye"
+
+
+def field(page, name):
+    return page.locator(f".mosvm-panel [data-field={name}]")
+
+
+def rotate(page):
+    """Drag across the plot, and return the camera once it has come to rest."""
+    box = page.locator("[data-figure=front]").bounding_box()
+    x, y = box["x"] + 80, box["y"] + 120
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + 50, y + 15, steps=6)
+    page.mouse.up()
+    camera = None
+    while camera != (camera := page.evaluate(CAMERA)):
+        page.wait_for_timeout(400)
+    return camera
+
+
+def saved(server, page):
+    return load_study(server.cache / "studies" / f"{page.url.split('study=')[1][:32]}.mosvm")
+
+
+@pytest.fixture
+def front_page(page, server, cancer):
+    page.goto(server.link_to(cancer[0]))
+    settle(page)
+    return page
+
+
+def test_peking_1_rotate_and_click(page, server, real_data):
+    folder, table = str(real_data / "adhd200/series"), str(real_data / "adhd200/participants.tsv")
+    spec = DataSpec(folder, table, "diagnosis", ("ADHD",), (("site", ("Peking_1",)),))
+    unsolved, problem = start_study(spec)
+    study = solve(unsolved, problem)
+    page.goto(server.link_to(unsolved))
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("Choice:")
+    settle(page)
+    pixels(page)
+    start = page.evaluate(CAMERA)
+    camera = rotate(page)
+    assert camera != pytest.approx(start, abs=0.05)
+    expect(field(page, "title")).to_have_text(study.choice.title)  # a drag is not a click
+
+    for point, pixel in clear_points(page, 10):
+        page.mouse.click(*pixel)
+        assert field(page, "title").inner_text() == f"Point {point}"
+        for part, metrics in vars(study.points[point]).items():
+            assert field(page, f"{part}_g_mean").inner_text() == f"{metrics.g_mean:.3f}"
+            assert field(page, f"{part}_missed").inner_text() == str(metrics.missed)
+    expect(page.get_by_test_id("stSidebar")).to_contain_text(f"Choice: Point {point}")
+    expect(page.locator(".mosvm-panel")).to_contain_text("optimistic")
+    assert page.evaluate(CAMERA) == pytest.approx(camera, abs=1e-3)
+
+    options = [
+        "--participants",
+        table,
+        "--label",
+        "diagnosis",
+        "--positive",
+        "ADHD",
+        "--where",
+        "site=Peking_1",
+    ]
+    printed = json.loads(subprocess.check_output([MOSVM, "front", folder, *options, "--json"]))["points"]
+    assert [one["norm"] for one in printed] == pytest.approx(saved(server, page).front.objectives[:, 0])
+
+
+def test_our_pixels_agree_with_plotlys_own_hover(front_page):
+    for point, (x, y) in clear_points(front_page, 3):
+        front_page.mouse.move(x + 1, y)
+        front_page.mouse.move(x, y)
+        expect(front_page.locator("[data-figure=front] .hovertext")).to_contain_text(
+            f"Point {point}Validation"
+        )
+
+
+def test_the_table_and_the_curves_share_the_selection(front_page, cancer):
+    page, front = front_page, cancer[0].front
+    [(point, pixel)] = clear_points(page, 1, figure=1)
+    page.mouse.click(*pixel)
+    expect(page.locator("tr[aria-current] td").first).to_have_text(str(point))
+    page.get_by_role("button", name="Model size").click()
+    page.locator(".mosvm-table tbody tr").first.click()
+    assert (
+        front.objectives[int(field(page, "title").inner_text().split()[1]), 0]
+        > 0.99 * front.objectives[:, 0].max()
+    )
+    page.locator(".mosvm-table").press("ArrowDown")
+    second = page.locator(".mosvm-table tbody tr").nth(1).get_attribute("data-id")
+    expect(page.get_by_test_id("stSidebar")).to_contain_text(f"Choice: Point {second}")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the points").click()
+    assert len(download.value.path().read_text().splitlines()) == len(front) + 1
+
+
+def test_refining_and_recolouring_keep_the_selection_and_the_camera(front_page, server, cancer):
+    page = front_page
+    pixels(page)
+    camera = rotate(page)
+    [(point, pixel)] = clear_points(page, 1)
+    page.mouse.click(*pixel)
+    expect(page.get_by_test_id("stSidebar")).to_contain_text(f"Choice: Point {point}")
+    page.get_by_role("combobox", name="Colour by").click()
+    page.get_by_role("option", name="train g-mean").click()
+    expect(page.locator("[data-figure=front] .cbtitle")).to_have_text("Train g-mean")
+    assert saved(server, page).solve_seconds == cancer[0].solve_seconds  # so it was not solved again
+    page.get_by_role("button", name="Refine here").click()
+    expect(page.locator(".mosvm-table tbody tr")).not_to_have_count(len(cancer[0].front))
+    pixels(page)
+    expect(field(page, "title")).to_have_text(f"Point {point}")
+    assert page.evaluate(CAMERA) == pytest.approx(camera, abs=1e-3)
+
+
+def test_as_published_shows_dominated_hits(front_page):
+    front_page.get_by_text("As published").click()
+    expect(front_page.get_by_test_id("stSidebar")).to_contain_text("as published")
+    expect(front_page.locator("[data-figure=front] .legend")).to_contain_text("Dominated hit")
+
+
+def test_tabs_keep_their_own_studies_through_a_refresh(front_page, server):
+    other = front_page.context.new_page()
+    other.goto(server.link_to(solve(*start_study("simulated-adhd", Settings(n_points=20)))))
+    [(point, pixel)] = clear_points(other, 1)
+    other.mouse.click(*pixel)
+    expect(other.get_by_test_id("stSidebar")).to_contain_text(f"Choice: Point {point}")
+    go_to(other, "Data")
+    for page, name in ((front_page, "Breast cancer"), (other, f"Choice: Point {point}")):
+        page.reload()
+        expect(page.get_by_test_id("stSidebar")).to_contain_text(name)
+    expect(front_page.get_by_test_id("stSidebar")).not_to_contain_text("Simulated")
+
+
+def test_cancel_keeps_the_last_front(page, server):
+    study = solve(*start_study("digits", Settings(n_points=12)))
+    page.goto(server.link_to(study))
+    settle(page)
+    page.get_by_role("button", name="Settings").click()
+    page.get_by_label("Points", exact=True).fill("2000")
+    page.get_by_role("button", name="Compute").click()
+    page.get_by_role("button", name="Cancel").dispatch_event("click")
+    settle(page)
+    expect(page.locator(".mosvm-table tbody tr")).to_have_count(len(study.front))
