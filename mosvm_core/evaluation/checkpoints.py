@@ -8,7 +8,7 @@ from mosvm_core.archive import Format
 from mosvm_core.digest import digest
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.comparison import CHOICE
-from mosvm_core.evaluation.tasks import Job, Outcome, Task
+from mosvm_core.evaluation.tasks import Job, Outcome, Task, code_version
 from mosvm_core.storage import cache_folder, prune
 
 MAX_BYTES = 256 * 1024**2
@@ -24,7 +24,7 @@ class Checkpoints:
         self._folder = cache_folder("tasks")
         dataset, plan = job.dataset, job.plan
         self._common = digest(
-            job.code,
+            code_version(),
             [version(library) for library in _LIBRARIES],
             (dataset.digest, dataset.kind, dataset.regions),
             (plan.features, plan.published, plan.seed),

@@ -10,6 +10,9 @@ from mosvm_core.selection.metrics import METRIC_NAMES, measure
 
 _UPPER_TAIL = 0.975
 _Z = float(ndtri(_UPPER_TAIL))
+# Near chance, the folds' AUCs move together more than the correction allows: in simulation its intervals
+# covered 88% to 92%. This much more width restores 95% there.
+_AUC_WIDENING = 1.2
 UNKNOWN = Estimate(np.nan, np.nan, np.nan)
 
 
@@ -64,7 +67,7 @@ def estimate_metrics(y: np.ndarray, scores: np.ndarray, fold: np.ndarray) -> dic
         n = people.get(name, both)
         error, freedom = _standard_error(values.by_fold, values.test_to_train)
         if error > 0 and 0 < values.mean < 1:
-            reach = error * stdtrit(freedom, _UPPER_TAIL)
+            reach = error * stdtrit(freedom, _UPPER_TAIL) * (_AUC_WIDENING if name == "auc" else 1)
             n = min(n, values.mean * (1 - values.mean) * (_Z / reach) ** 2)
         estimates[name] = wilson(values.mean, n)
     return estimates

@@ -14,7 +14,7 @@ from mosvm_core.progress import Progress
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.points import best_point, score_choice
 from mosvm_core.selection.problem import Problem
-from mosvm_core.selection.recommend import recommend
+from mosvm_core.selection.recommend import recommendation
 from mosvm_core.selection.weighing import choose_for_needs
 
 
@@ -33,17 +33,19 @@ def _fit(rule: Rule, problem: Problem, progress: Progress) -> Fitted:
         published=problem.published,
         progress=progress,
     )
-    choice = _choose(rule, problem, front, progress)
-    guide = score_choice(problem, front, choice).validation.g_mean
+    if rule.kind == "recommended":
+        found = recommendation(problem, front, progress)
+        choice, guide = found.choice, found.g_mean
+    else:
+        choice = _point(rule, problem, front, progress)
+        guide = score_choice(problem, front, choice).validation.g_mean
     return Fitted(lambda rows: choice.scores(front, problem.matrix(rows)), choice.title, guide)
 
 
-def _choose(rule: Rule, problem: Problem, front: Front, progress: Progress) -> Choice:
+def _point(rule: Rule, problem: Problem, front: Front, progress: Progress) -> Choice:
     if rule.kind == "validation":
         return best_point(problem, front)
     if rule.kind == "needs":
         return choose_for_needs(problem, front, rule.needs, progress)
-    if rule.kind == "place":
-        distances = np.linalg.norm(front.objectives / front.scale - rule.place, axis=1)
-        return Choice((int(distances.argmin()),))
-    return recommend(problem, front, progress)
+    distances = np.linalg.norm(front.objectives / front.scale - rule.place, axis=1)
+    return Choice((int(distances.argmin()),))

@@ -1,0 +1,73 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from mosvm_core.cli.main import main
+from mosvm_core.study import load_study, save_study, workflow
+from mosvm_core.study.validating import judges_choice, rule_of
+from tests.evaluation.cohorts import cohort
+
+QUICK = ["--folds", "2", "--repeats", "1", "--jobs", "1"]
+
+
+@pytest.fixture
+def table(tmp_path):
+    dataset = cohort(80, 30, people=True)
+    frame = dataset.samples.join(dataset.covariates).assign(diagnosis=dataset.y.astype(int))
+    frame.to_csv(tmp_path / "people.csv", index=False)
+    return str(tmp_path / "people.csv")
+
+
+def validate(*arguments):
+    return CliRunner().invoke(main, ["validate", *arguments], catch_exceptions=False)
+
+
+def test_json_is_strict_and_has_each_methods_figures(table):
+    result = validate(table, *QUICK, "--methods", "tsvm,majority", "--permutations", "2", "--json")
+    printed = json.loads(result.stdout, parse_constant=pytest.fail)
+    assert list(printed["methods"]) == ["tsvm", "majority", "covariates"]
+    for figures in printed["methods"].values():
+        assert {"g_mean", "accuracy", "sensitivity", "specificity", "auc", "seconds", "p_value"} <= set(
+            figures
+        )
+    majority = printed["methods"]["majority"]
+    assert (majority["g_mean"], majority["accuracy"], majority["p_value"]) == (0, 50 / 80, 1)
+    assert printed["p_value"] == printed["methods"]["tsvm"]["p_value"]
+
+
+def test_text_names_the_procedure_and_gives_each_answer(table):
+    printed = " ".join(validate(table, *QUICK, "--regress-out", "age").stdout.split())
+    for words in ("the recommended rule", "inside each fold: age", "Better than chance? Not tested", "whom"):
+        assert words in printed
+
+
+def test_a_study_is_validated_under_its_own_rule_and_the_look_is_kept(table, tmp_path):
+    study = workflow.choose(workflow.solve(*workflow.start_study(table)), 7)
+    save_study(study, path := tmp_path / "study.mosvm")
+    for _ in range(2):
+        assert "same place on the front" in " ".join(validate(str(path), *QUICK).stdout.split())
+    study = load_study(path)
+    assert [look.where for look in study.looks] == ["Validate"]
+    assert study.validation.plan.rule.place == pytest.approx(study.front.objectives[7] / study.front.scale)
+    assert judges_choice(study)
+    assert not judges_choice(workflow.choose(study, study.recommended))
+    assert rule_of(workflow.choose(study, study.best)).kind == "validation"
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--methods", "tsvm,oracle"], "no method named 'oracle'"),
+        (["--methods", ","], "at least one method"),
+        (["--methods", "lstm"], "cannot run on this data"),
+        (["--folds", "1"], "from 2 to 50; got 1"),
+        (["--permutations", "-1"], "from 0 to 9999"),
+        (["--jobs", "0"], "1 or more"),
+        (["--regress-out", "height"], "Cannot regress out height"),
+    ],
+)
+def test_bad_input_exits_2_with_its_cause(table, options, words):
+    result = validate(table, *QUICK, *options)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert words in result.stderr

@@ -1,0 +1,126 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn.metrics import roc_auc_score
+
+from mosvm_core.evaluation.inference import estimate_metrics, fold_values, holm, paired_difference, wilson
+from mosvm_core.evaluation.subgroups import subgroups
+from tests.evaluation.cohorts import centroid_rule, cohort
+
+
+def cross_validate(X, y, rng, repeats=3):
+    """Out-of-fold scores and fold numbers of the nearest-centroid rule; the cases come first in y."""
+    scores, fold = np.empty((repeats, len(y))), np.empty((repeats, len(y)), dtype=int)
+    for repeat in range(repeats):
+        fold[repeat] = np.concatenate([rng.permutation(count) % 5 for count in (y.sum(), (~y).sum())])
+        for held_out in (fold[repeat] == number for number in range(5)):
+            weights, intercept = centroid_rule(X[~held_out], y[~held_out])
+            scores[repeat, held_out] = X[held_out] @ weights + intercept
+    return scores, fold
+
+
+def draw(rng, y, width, effect):
+    return rng.normal(size=(len(y), width)) + np.outer(y, np.eye(width)[0] * effect)
+
+
+@pytest.mark.parametrize(("width", "effect"), [(5, 1.5), (50, 1.0), (50, 0.0)])
+def test_intervals_cover_the_truth_about_95_times_in_100(width, effect):
+    rng, y = np.random.default_rng(0), np.arange(100) < 30
+    truths, smaller = [], np.arange(80) < 24
+    for _ in range(1000):
+        weights, intercept = centroid_rule(draw(rng, smaller, width, effect), smaller)
+        found, cleared = np.array([weights[0] * effect + intercept, -intercept]) / np.linalg.norm(weights)
+        truths.append([found, cleared, (found + cleared) / 2**0.5])
+    found, cleared, auc = stats.norm.cdf(truths).T
+    truth = {"g_mean": np.sqrt(found * cleared), "sensitivity": found, "specificity": cleared, "auc": auc}
+
+    runs = [estimate_metrics(y, *cross_validate(draw(rng, y, width, effect), y, rng)) for _ in range(200)]
+    covered = {
+        name: np.mean([run[name].low <= values.mean() <= run[name].high for run in runs])
+        for name, values in truth.items()
+    }
+    assert min(covered.values()) >= 0.92
+    assert max(covered["g_mean"], covered["auc"]) < 1  # nor are they so wide as never to miss
+
+
+def test_equally_good_methods_are_seldom_told_apart_though_a_plain_t_test_would():
+    rng, y = np.random.default_rng(1), np.arange(100) < 30
+    corrected, plain = [], []
+    for run in range(200):
+        first, second = (
+            fold_values(y, *cross_validate(draw(rng, y, 10, 1.0), y, np.random.default_rng(run)))["g_mean"]
+            for _ in range(2)
+        )
+        corrected.append(paired_difference(first, second)[1])
+        plain.append(stats.ttest_rel(first.by_fold, second.by_fold).pvalue)
+    assert np.mean(np.less(corrected, 0.05)) <= 0.08
+    assert np.mean(np.less(plain, 0.05)) > 0.15
+
+
+def test_the_corrected_test_is_nadeau_and_bengios():
+    rng, y = np.random.default_rng(2), np.arange(100) < 30
+    runs = [cross_validate(draw(rng, y, 5, effect), y, np.random.default_rng(0)) for effect in (2, 1)]
+    right = [(scores > 0) == y for scores, _ in runs]
+    gaps = [(right[0][r] * 1.0 - right[1][r])[runs[0][1][r] == k].mean() for r in range(3) for k in range(5)]
+    t = np.mean(gaps) / np.sqrt((1 / 15 + 20 / 80) * np.var(gaps, ddof=1))
+    gap, p_value = paired_difference(*(fold_values(y, *run)["accuracy"] for run in runs))
+    assert (gap.value, p_value) == pytest.approx((np.mean(gaps), 2 * stats.t.sf(abs(t), 14)))
+
+
+def test_metrics_are_pooled_within_a_repeat_then_averaged():
+    rng, y = np.random.default_rng(3), np.arange(50) < 15
+    scores, fold = cross_validate(draw(rng, y, 5, 1.0), y, rng)
+    metrics = estimate_metrics(y, scores, fold)
+    g_means = [np.sqrt((row[y] > 0).mean() * (row[~y] <= 0).mean()) for row in scores]
+    assert metrics["g_mean"].value == pytest.approx(np.mean(g_means))
+    assert metrics["auc"].value == pytest.approx(np.mean([roc_auc_score(y, row) for row in scores]))
+
+
+def test_a_perfect_score_keeps_a_width():
+    y = np.arange(50) < 10
+    found = estimate_metrics(y, (y - 0.5)[None], (np.arange(50) % 5)[None])["sensitivity"]
+    assert (found.low, found.value, found.high) == pytest.approx((10 / (10 + 1.96**2), 1, 1), abs=1e-4)
+
+
+@given(st.integers(1, 500), st.floats(0, 1))
+def test_wilson_agrees_with_scipy(n, share):
+    right = round(share * n)
+    ours, theirs = wilson(right / n, n), stats.binomtest(right, n).proportion_ci(method="wilson")
+    assert (ours.low, ours.high) == pytest.approx(tuple(theirs), abs=1e-9)
+
+
+def test_holm():
+    assert holm([0.04, 0.01, 0.03, 0.9]) == pytest.approx([3 * 0.03, 4 * 0.01, 3 * 0.03, 0.9])
+    assert holm([]) == []
+
+
+def test_a_subgroup_that_is_missed_stands_out_with_its_count():
+    dataset = cohort(200, 80, people=True)
+    missed = dataset.y & (dataset.covariates["sex"] == "F").to_numpy()
+    found = subgroups(dataset, np.tile((dataset.y & ~missed) - 0.5, (3, 1)))
+    (weak,) = (group for group in found if group.p_value < 0.05)
+    assert (weak.factor, weak.level, weak.cases, weak.n) == ("sex", "F", True, missed.sum())
+    assert (weak.rate.value, weak.rate_of_others) == (0, 1)
+    for factor in ("sex", "age", "site"):
+        assert sum(group.n for group in found if group.factor == factor) == 200
+
+
+@given(st.lists(st.sampled_from([7.0, 7.0, 7.0, 8.5, 9.0, 30.0, 61.25, np.nan]), min_size=30, max_size=30))
+def test_age_bands_hold_everyone_whatever_the_ties_and_gaps(ages):
+    found = subgroups(cohort(30, 10, covariates=pd.DataFrame({"age": ages})), np.ones((1, 30)))
+    assert sum(group.n for group in found) in (0, 30)
+    assert len({group.level for group in found} - {"not recorded"}) <= 3
+
+
+def test_repeated_visits_do_not_narrow_a_subgroups_interval():
+    y, sex, right = np.arange(40) < 20, np.array(["F", "M"] * 20), np.arange(40) % 5 > 0
+
+    def first(visits):
+        rows = np.repeat(np.arange(40), visits)
+        dataset = cohort(y=y[rows], groups=rows, covariates=pd.DataFrame({"sex": sex[rows]}))
+        return subgroups(dataset, ((y == right) - 0.5)[None, rows])[0].rate
+
+    assert first(5).low == pytest.approx(first(1).low)

@@ -1,0 +1,185 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mosvm_core.archive import Format
+from mosvm_core.digest import digest
+from mosvm_core.errors import Cancelled, InputError
+from mosvm_core.evaluation import Plan, Validation, checkpoints, runner, validate
+from mosvm_core.evaluation.answers import answers, caution, summary_rows
+from mosvm_core.features.settings import FeatureSettings
+from mosvm_core.models.losses import LossCurve, announce
+from mosvm_core.plots.validation import figure
+from mosvm_core.selection import problem as problems
+from tests.evaluation.cohorts import cohort, fit_centroid, register
+
+PLAN = Plan(("centroid",))
+FULL = Plan(("centroid", "majority"), permutations=39, permute_rivals=False, learning_curve=True)
+
+
+@pytest.fixture(autouse=True)
+def fits(monkeypatch, tmp_path):
+    """Every Problem that the centroid method is fitted on."""
+    seen = []
+    register(
+        monkeypatch, fit=lambda problem, progress: seen.append(problem) or fit_centroid(problem, progress)
+    )
+    monkeypatch.setenv("MOSVM_CACHE", str(tmp_path))
+    return seen
+
+
+def run(dataset, plan=PLAN, **options):
+    return validate(dataset, plan, **{"jobs": 1, "resume": False, **options})
+
+
+def verdicts(validation):
+    return {answer.key: answer.verdict for answer in answers(validation)}
+
+
+def test_a_real_effect_beats_chance_rivals_and_covariates():
+    validation = run(cohort(150, 50, effect=2.5, people=True), FULL)
+    assert [method.name for method in validation.methods] == ["centroid", "majority", "covariates"]
+    said = verdicts(validation)
+    assert (said["chance"], said["rivals"], said["covariates"]) == ("Yes, p = 0.025", "Yes", "Yes")
+    assert [point.n_train for point in validation.lead.curve] == [30, 60, 90, 120]
+    assert validation.lead.curve[-1].g_mean == validation.lead.metrics["g_mean"]
+    assert caution(validation) == ""
+
+
+def test_noise_loses_to_an_age_that_gives_the_label_away():
+    dataset = cohort(100, 40, effect=0)
+    dataset = replace(dataset, covariates=pd.DataFrame({"age": 10 + 5 * dataset.y + np.arange(100) % 4}))
+    validation = run(dataset, FULL)
+    assert (verdicts(validation)["chance"], verdicts(validation)["covariates"]) == ("Not shown", "No, worse")
+    assert "better than chance, or than age alone" in caution(validation)
+
+
+def test_too_few_shuffles_give_no_verdict():
+    validation = run(cohort(effect=4), replace(PLAN, permutations=5))
+    assert verdicts(validation)["chance"] == "Too few shuffles"
+    assert caution(validation) == ""
+
+
+@pytest.mark.parametrize("protocol", ["nested", "splits", "sites"])
+@pytest.mark.parametrize("repeats", [1, 2])
+def test_every_answer_survives_the_file_and_is_drawn_with_text_as_text(protocol, repeats):
+    dataset = cohort(90, 30, people=True)
+    dataset.covariates["site"] = "<b>" + dataset.covariates["site"]
+    made = run(dataset, replace(FULL, protocol=protocol, repeats=repeats, permutations=2))
+    form = Format("test", 1, Validation)
+    validation = form.read(form.to_bytes(made))
+    assert (validation.plan, answers(validation)) == (made.plan, answers(made))
+    assert "nan" not in str([answers(validation), summary_rows(validation)])
+    for answer in answers(validation):
+        drawn = json.loads(figure(validation, answer.key).to_json())
+        assert drawn["data"]
+        assert "<b>" not in str(drawn)
+
+
+def test_answers_arrive_in_order_and_end_as_they_would_have_anyway():
+    partial, fractions = [], []
+    final = run(cohort(), FULL, on_partial=partial.append, progress=lambda done, _: fractions.append(done))
+    grown = [
+        (len(v.lead.chance.shuffled) if v.lead.chance else 0, len(v.lead.curve), v.complete) for v in partial
+    ]
+    assert grown == [(0, 0, False), (19, 0, False), (19, 4, False)]
+    assert verdicts(partial[1])["chance"] == "Not yet known"
+    assert answers(final) == answers(run(cohort(), FULL))
+    assert fractions == sorted(fractions)
+
+
+def test_other_methods_do_not_wait_for_a_network_whose_losses_show_live(monkeypatch):
+    curve = LossCurve("Net", (0.7,), (0.7,), 1)
+    register(monkeypatch, "net", lambda *given: announce(curve) or fit_centroid(*given), neural=True)
+    partial, live = [], {}
+    final = run(
+        cohort(), Plan(("centroid", "net"), repeats=1), on_partial=partial.append, on_losses=live.__setitem__
+    )
+    assert [[method.name for method in v.methods] for v in (*partial, final)] == [
+        ["centroid"],
+        ["centroid", "net"],
+    ]
+    assert live[0] == curve
+
+
+def test_a_site_with_one_class_is_pooled_and_reported():
+    dataset = cohort(y=np.arange(90) % 3 * (np.arange(90) < 60) == 1)
+    dataset = replace(dataset, covariates=pd.DataFrame({"site": np.repeat(["A", "B", "C"], 30)}))
+    validation = run(dataset, replace(PLAN, protocol="sites"))
+    assert "Only one class was held out in site C" in validation.notes[0]
+    assert np.isfinite(validation.lead.scores).all()
+    assert 0 <= validation.lead.metrics["g_mean"].low < validation.lead.metrics["g_mean"].high
+
+
+def test_a_site_that_is_the_label_teaches_nothing():
+    dataset = cohort()
+    validation = run(
+        replace(dataset, covariates=pd.DataFrame({"site": dataset.y})), replace(PLAN, protocol="sites")
+    )
+    assert "Only one class was left to learn from" in validation.notes[1]
+    assert validation.lead.metrics["accuracy"].value == 0
+
+
+def test_one_methods_failure_leaves_the_rest_standing(monkeypatch):
+    register(monkeypatch, "broken", lambda problem, progress: 1 / 0)
+    validation = run(cohort(), Plan(("centroid", "broken", "majority", "covariates")))
+    assert [difference.rival for difference in validation.differences] == ["majority"]
+    assert summary_rows(validation)[1]["g-mean"] == "–"
+    assert "Covariates alone was not run" in validation.notes[0]
+    assert "Broken failed in 15 of 15 folds" in validation.notes[1]
+    with pytest.raises(InputError, match=r"Broken failed in every fold\. ZeroDivisionError"):
+        run(cohort(), Plan(("broken",)))
+
+
+def test_features_are_not_fitted_again_for_each_shuffle(monkeypatch):
+    calls, fit_features = [], problems.fit_features
+    monkeypatch.setattr(problems, "fit_features", lambda *given: calls.append(1) or fit_features(*given))
+    counts = []
+    for permutations in (1, 4):
+        calls.clear()
+        run(cohort(), Plan(("l2svm",), folds=2, repeats=1, permutations=permutations))
+        counts.append(len(calls))
+    assert counts[0] == counts[1] > 0
+
+
+def test_a_cancelled_run_resumes_with_only_what_is_left(fits, monkeypatch):
+    def cancel_half_way(done, step):
+        if done > 0.5:
+            raise Cancelled
+
+    monkeypatch.setattr(runner, "MAX_IN_FLIGHT", 1)
+    with pytest.raises(Cancelled):
+        run(cohort(), resume=True, progress=cancel_half_way)
+    assert len(fits) == 8
+    resumed = run(cohort(), resume=True)
+    assert len(fits) == 15
+    assert digest(resumed.lead.scores) == digest(run(cohort()).lead.scores)
+
+
+def test_more_repeats_and_methods_reuse_finished_tasks(fits):
+    run(cohort(), replace(PLAN, repeats=1), resume=True)
+    run(cohort(), Plan(("majority", "centroid"), repeats=2), resume=True)
+    assert len(fits) == 10
+
+
+def test_any_change_to_data_settings_or_code_is_computed_afresh(fits, monkeypatch):
+    plan, nudged = replace(PLAN, folds=2, repeats=1), cohort()
+    nudged.samples.iloc[31, 2] += 1e-9
+    run(cohort(), plan, resume=True)
+    run(nudged, plan, resume=True)
+    run(cohort(), replace(plan, features=FeatureSettings(pca=True)), resume=True)
+    monkeypatch.setattr("mosvm_core.evaluation.checkpoints.code_version", lambda: "edited")
+    run(cohort(), plan, resume=True)
+    assert len(fits) == 4 * 2
+
+
+def test_damaged_tasks_are_redone_and_the_folder_is_bounded(fits, tmp_path, monkeypatch):
+    first = run(cohort(), resume=True)
+    next((tmp_path / "tasks").iterdir()).write_bytes(b"PK")
+    monkeypatch.setattr(checkpoints, "MAX_BYTES", 2000)
+    assert digest(run(cohort(), resume=True).lead.scores) == digest(first.lead.scores)
+    assert len(fits) == 15 + 1
+    assert 0 < sum(path.stat().st_size for path in (tmp_path / "tasks").iterdir()) <= 2000

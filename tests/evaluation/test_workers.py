@@ -1,0 +1,114 @@
+"""Real processes, and a real Dask cluster on loopback."""
+
+import os
+import socket
+import sys
+from dataclasses import replace
+
+import psutil
+import pytest
+from distributed import Client, LocalCluster
+
+from mosvm_core.digest import digest
+from mosvm_core.errors import Cancelled, InputError, MosvmError
+from mosvm_core.evaluation import Plan, schedule, validate, workers
+from tests.evaluation.cohorts import cohort
+
+DATA = cohort(width=20, people=True)
+PLAN = Plan(("tsvm", "l2svm"), folds=2, repeats=2, permutations=3)
+
+
+def numbers(validation):
+    return digest([replace(method, seconds=0) for method in validation.methods], validation.differences)
+
+
+def local_workers():
+    return [child for child in psutil.Process().children() if "LokyProcess" in " ".join(child.cmdline())]
+
+
+@pytest.fixture(scope="module")
+def on_one_core():
+    return numbers(validate(DATA, PLAN, jobs=1, resume=False))
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    # With no dashboard address, Dask's HTTP routes would listen on every interface.
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "scheduler_kwargs": {"dashboard": False},
+    }
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as running:
+        yield running
+
+
+def test_two_cores_give_the_numbers_of_one(on_one_core):
+    assert numbers(validate(DATA, PLAN, jobs=2, resume=False)) == on_one_core
+
+
+def test_cancelling_stops_the_local_workers():
+    started = []
+
+    def cancel_once_started(done, step):
+        started.extend(local_workers())
+        if started:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        validate(DATA, PLAN, cancel_once_started, jobs=2, resume=False)
+    assert not any(worker.is_running() for worker in started)
+
+
+def test_a_killed_local_worker_is_a_message():
+    killed = []
+
+    def kill_one(done, step):
+        if not killed and (running := local_workers()):
+            killed.append(running[0].kill())
+
+    with pytest.raises(MosvmError, match="will resume"):
+        validate(DATA, PLAN, kill_one, jobs=2, resume=False)
+
+
+def test_a_cluster_gives_the_same_numbers_and_is_sent_the_data_once(cluster, on_one_core, monkeypatch):
+    pickled, getstate = [], workers.Job.__getstate__
+    monkeypatch.setattr(workers.Job, "__getstate__", lambda job: pickled.append(1) or getstate(job))
+    assert numbers(validate(DATA, PLAN, scheduler=cluster.scheduler_address, resume=False)) == on_one_core
+    assert len(pickled) == 1
+    assert {"_run_on_cluster", "loads"} <= {
+        entry.key.split("-")[0] for entry in cluster.scheduler.transition_log
+    }
+
+
+def test_killed_workers_lose_nothing_even_if_they_held_the_only_copy_of_the_data(cluster, on_one_core):
+    with Client(cluster, set_as_default=False) as client:
+        victims = [psutil.Process(pid) for pid in client.run(os.getpid).values()]
+
+    def kill_all_midway(done, step):
+        while done > 0.2 and victims:
+            victims.pop().kill()  # their nannies start new ones
+
+    validation = validate(DATA, PLAN, kill_all_midway, scheduler=cluster.scheduler_address, resume=False)
+    assert not victims
+    assert numbers(validation) == on_one_core
+
+
+def test_a_worker_with_other_code_is_refused(cluster, monkeypatch):
+    monkeypatch.setattr(schedule, "Job", lambda *given: workers.Job(*given, code="older"))
+    with pytest.raises(MosvmError, match="another version"):
+        validate(DATA, PLAN, scheduler=cluster.scheduler_address, resume=False)
+
+
+def test_an_absent_scheduler_is_a_message(monkeypatch):
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.3)
+    with socket.socket() as unserved:
+        unserved.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="No Dask scheduler answers"):
+            validate(DATA, PLAN, scheduler=f"tcp://127.0.0.1:{unserved.getsockname()[1]}", resume=False)
+
+
+def test_without_dask_the_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(InputError, match=r"mosvm\[cluster\]"):
+        validate(DATA, PLAN, scheduler="unused", resume=False)
