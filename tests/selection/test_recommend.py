@@ -1,0 +1,151 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mosvm_core.datasets import Dataset
+from mosvm_core.errors import Cancelled
+from mosvm_core.features import FeatureSettings
+from mosvm_core.front import compute_front
+from mosvm_core.selection import blend
+from mosvm_core.selection.metrics import measure
+from mosvm_core.selection.points import best_point
+from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.recommend import recommend, recommendation
+from mosvm_core.selection.threshold import balanced_threshold
+
+
+def posed(n_train=150, n_validation=0, columns=5, shift=2.0, every=5, seed=0):
+    """Unit Gaussians `shift` apart, then 2,000 rows to test on."""
+    n = n_train + n_validation + 2000
+    y = np.arange(n) % every == 0
+    X = np.random.default_rng(seed).normal(size=(n, columns))
+    X[y, :2] += shift / 2**0.5
+    dataset = Dataset("made", "table", pd.DataFrame(X).add_prefix("x"), y, np.arange(n).astype(str))
+    train, validation, test = np.split(np.arange(n), [n_train, n_train + n_validation])
+    problem = Problem(dataset, y, train, validation, FeatureSettings())
+    return problem, compute_front(problem.matrix(train), y[train], n_points=60), test
+
+
+def on_test_rows(problem, front, test):
+    return measure(problem.y[test], recommend(problem, front).scores(front, problem.matrix(test)))
+
+
+@pytest.mark.parametrize("n_validation", [0, 50])
+def test_comes_near_the_best_possible_g_mean(n_validation):
+    best_possible = 0.841  # the normal distribution function at half the shift
+    assert on_test_rows(*posed(n_validation=n_validation)).g_mean > best_possible - 0.04
+
+
+def test_stays_balanced_where_the_training_rows_are_separable_by_chance():
+    metrics = on_test_rows(*posed(n_train=60, columns=150, shift=0))
+    assert min(metrics.sensitivity, metrics.specificity) > 0.25
+    assert metrics.auc == pytest.approx(0.5, abs=0.05)
+
+
+def test_prefers_small_models_where_few_of_many_columns_matter():
+    problem, front, _ = posed(n_train=120, columns=100, shift=3)
+    coef = np.abs(recommend(problem, front).linear(front)[0])
+    assert coef[:2].sum() > 0.5 * coef.sum()
+
+
+@given(seed=st.integers(0, 99), n_train=st.integers(2, 40), n_validation=st.sampled_from([0, 1, 10]))
+def test_a_choice_is_well_formed_however_few_the_cases(seed, n_train, n_validation):
+    problem, front, _ = posed(n_train, n_validation, seed=seed)
+    choice = recommend(problem, front)
+    assert len(set(choice.points)) == len(choice.shares)
+    assert set(choice.points) <= set(range(len(front)))
+    assert min(choice.shares) > 0
+    assert sum(choice.shares) == pytest.approx(1)
+    assert np.isfinite(choice.threshold)
+
+
+def test_without_folds_the_cut_is_midway_between_the_classes():
+    problem, front, _ = posed()
+    X, y = problem.matrix(problem.train), problem.y[problem.train]
+    found = blend.blend_front(front, (X, y), folds=[])
+    scores = found.choice.scores(front, X)
+    assert scores[y].mean() == pytest.approx(-scores[~y].mean())
+    assert np.isnan(found.g_mean)
+
+
+def test_the_reported_g_mean_is_that_of_the_choice():
+    problem, front, test = posed(shift=1)
+    train, held_out = ((problem.matrix(rows), problem.y[rows]) for rows in (problem.train, test))
+    found = blend.blend_front(front, train, [], held_out)
+    assert found.g_mean == measure(held_out[1], found.choice.scores(front, held_out[0])).g_mean
+
+
+def test_a_collapsed_front_gives_its_simplest_point():
+    X, y = np.tile([[0.0], [1.0]], (10, 1)), np.arange(20) < 6
+    front = compute_front(X, y)
+    choice = blend.blend_front(front, (X, y), []).choice
+    assert not choice.is_blend
+    assert not choice.linear(front)[0].any()
+
+
+def test_test_rows_are_never_read():
+    problem, front, test = posed(n_validation=30)
+    samples, y = problem.dataset.samples.copy(), problem.y.copy()
+    samples.iloc[test], y[test] = 1e6, ~y[test]
+    changed = Problem(
+        replace(problem.dataset, samples=samples, y=y), y, problem.train, problem.validation, problem.settings
+    )
+    assert recommendation(changed, front) == recommendation(problem, front)
+
+
+def test_survives_a_relabelling_that_leaves_a_fold_one_class():
+    problem, _, _ = posed(n_train=30)
+    problem = problem.relabel(np.arange(len(problem.y)) == 3)
+    X, y = problem.matrix(problem.train), problem.y[problem.train]
+    front = compute_front(X, y, n_points=30)
+    assert measure(y, recommend(problem, front).scores(front, X)).auc > 0.5
+
+
+def test_thinned_folds_choose_as_well(monkeypatch):
+    monkeypatch.setattr(blend, "MAX_FOLD_ROWS", 60)
+    assert on_test_rows(*posed(n_train=500)).g_mean > 0.81
+
+
+def test_the_published_protocol_takes_the_best_validation_point():
+    problem, front, _ = posed(n_validation=50)
+    assert recommend(replace(problem, published=True), front) == best_point(problem, front)
+
+
+def test_progress_rises_and_can_cancel():
+    problem, front, _ = posed()
+    seen = []
+    recommend(problem, front, lambda done, step: seen.append(done))
+    assert len(seen) >= 5
+    assert seen == sorted(seen)
+
+    def cancel(done, step):
+        raise Cancelled
+
+    with pytest.raises(Cancelled):
+        recommend(problem, front, cancel)
+
+
+@given(seed=st.integers(0, 99), gain=st.floats(1e-3, 1e3), shift=st.floats(-100, 100))
+def test_the_threshold_follows_the_scores_units(seed, gain, shift):
+    y = np.arange(60) < 12
+    scores = np.random.default_rng(seed).normal(size=60) + y
+    expected = gain * balanced_threshold(y, scores) + shift
+    assert balanced_threshold(y, gain * scores + shift) == pytest.approx(expected, abs=1e-6)
+
+
+def test_the_threshold_ignores_class_sizes_and_one_wild_score():
+    y = np.arange(5000) < 500
+    scores = np.random.default_rng(0).normal(size=5000) + 2 * y
+    scores[0] = 1e9
+    assert balanced_threshold(y, scores) == pytest.approx(1, abs=0.15)
+
+
+@pytest.mark.parametrize(
+    ("y", "scores", "cut"), [([1, 0], [3, 1], 2), ([1, 0, 0], [4, 4, 4], 4), ([0, 0], [1, 2], 0), ([], [], 0)]
+)
+def test_the_threshold_in_corner_cases(y, scores, cut):
+    assert balanced_threshold(np.array(y, bool), np.array(scores, float)) == cut
