@@ -26,6 +26,10 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
     def _training_rows(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """X as floats, and whether each row is of `classes_[1]`."""
         rows, labels = validate_data(self, X, y, dtype=np.float64)
+        return rows, self._positive(labels)
+
+    def _positive(self, labels: np.ndarray) -> np.ndarray:
+        """Learn `classes_`, and say which labels are the second."""
         if labels.dtype.kind not in "biu":
             check_classification_targets(labels)
         self.classes_ = np.unique(labels)
@@ -33,7 +37,7 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"Only binary classification is supported. y has {len(self.classes_)} classes.")
         if len(self.classes_) < 2:
             raise InputError("Training needs both classes, and y has one class.")
-        return rows, labels == self.classes_[1]
+        return labels == self.classes_[1]
 
     def _new_rows(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)

@@ -81,7 +81,7 @@ def awkward(draw):
     if draw(st.booleans()):
         X = np.c_[X, X[:, 0], np.full(len(y), 0.1)]
     scale, offset = draw(st.sampled_from([0.01, 1, 100])), draw(st.sampled_from([0, 50]))
-    return scale * X + offset, y, draw(st.sampled_from([1e-3, 0.1, 1, 100]))
+    return scale * X + offset, y, min(draw(st.sampled_from([1e-3, 0.1, 1, 100])), 1e4 / scale**2)
 
 
 @given(awkward())
@@ -96,6 +96,15 @@ def test_the_primal_and_the_dual_newton_methods_meet(case):
     X, y, nu = case
     smooth, dual = (estimator(nu).fit(X, y).decision_function(X) for estimator in (SSVM, NSVM))
     assert smooth == pytest.approx(dual, abs=1e-3)
+
+
+@pytest.mark.parametrize("estimator", [SSVM, NSVM])
+def test_tiny_slacks_are_not_smoothed_away(estimator):
+    """Separable data in large units: the answer is the hard-margin one, whose least margin is 1."""
+    X, y = sample(30, 60)
+    margins = np.where(y, 1, -1) * estimator(100).fit(100 * X, y).decision_function(100 * X)
+    hard = LinearSVC(C=1e4, tol=1e-10, intercept_scaling=0.01, max_iter=100_000).fit(X, y)
+    assert margins == pytest.approx(np.where(y, 1, -1) * hard.decision_function(X), abs=1e-3)
 
 
 def test_lpsvm_needs_no_scaling():

@@ -5,7 +5,7 @@ With H = diag(y)[X, −1] and e all ones, the slacks are e − Hz.
 
 import warnings
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from scipy.special import expit
@@ -14,9 +14,9 @@ from sklearn.exceptions import ConvergenceWarning
 from mosvm_core.models.proximal.system import Design
 
 MAX_STEPS = 500
-SHARPNESS = 1e6  # the smoothing parameter: the smooth plus function is within 1e-6 of the true one
-_BEND = 30 / SHARPNESS  # further from 0 than this, they are equal to rounding
-_FULL_STEPS = 40
+_BEND = 30  # this many smoothing widths from 0, the smooth plus function equals the true one to rounding
+_FULL_STEPS = 100
+_LENGTHS = [0.5**halvings for halvings in range(50)]
 
 
 def solve_psvm(X: np.ndarray, y: np.ndarray, nu: np.ndarray) -> np.ndarray:
@@ -28,21 +28,22 @@ def solve_ssvm(X: np.ndarray, y: np.ndarray, nu: np.ndarray) -> np.ndarray:
     """Minimise ½Σν p(e − Hz)² + ½‖z‖², where p is a smooth plus function, by Newton and Armijo."""
     design = Design(X)
     z, slack = np.zeros(design.size), np.ones(len(y))
+    width = _negligible_slack(X, nu)
 
     def objective(length: float) -> float:
-        plus, point = _smooth_plus(slack + length * slack_step), z + length * step
+        plus, point = _smooth_plus(slack + length * slack_step, width), z + length * step
         return (nu * plus @ plus + point @ point) / 2
 
     value = nu.sum() / 2
     for _ in range(MAX_STEPS):
         # The first and second derivatives of ½p², which are the slack and 1 away from the bend.
         pull, curvature = np.maximum(slack, 0), (slack > 0).astype(float)
-        targets = y.copy()
-        bend = np.flatnonzero(np.abs(slack) < _BEND)
-        plus, slope = _smooth_plus(slack[bend]), expit(SHARPNESS * slack[bend])
-        pull[bend] = plus * slope
-        curvature[bend] = slope * (slope + plus * SHARPNESS * (1 - slope))
-        targets[bend] *= 1 - slack[bend] + pull[bend] / curvature[bend]
+        targets, bend = y.copy(), np.abs(slack) < _BEND * width
+        if bend.any():
+            plus, slope = _smooth_plus(slack[bend], width), expit(slack[bend] / width)
+            pull[bend] = plus * slope
+            curvature[bend] = slope * (slope + plus / width * (1 - slope))
+            targets[bend] *= 1 - slack[bend] + pull[bend] / curvature[bend]
 
         step = design.ridge(nu * curvature, targets) - z
         slack_step = -y * design.scores(step)
@@ -61,9 +62,9 @@ def solve_nsvm(X: np.ndarray, y: np.ndarray, nu: np.ndarray) -> np.ndarray:
     This is finite Newton on h(u) = (Qu − e) − ((Q − αI)u − e)₊ = 0. Q is never formed.
     """
     design = Design(X)
-    alpha = 1.1 * (1 + design.squared_norm(nu)) / nu.min()  # above ‖Q‖
+    alpha = cache(lambda: 1.1 * (1 + design.squared_norm(nu)) / nu.min())  # a little above ‖Q‖
     u, z, residual = np.zeros(len(y)), np.zeros(design.size), -np.ones(len(y))  # z = Hᵀu, residual = Qu − e
-    free = np.ones(len(y), dtype=bool)
+    free, negligible = np.ones(len(y), dtype=bool), _negligible_slack(X, nu)
 
     for count in range(MAX_STEPS):
         # Newton's equations set u to 0 where the plus function is active, and Qu − e to 0 elsewhere.
@@ -71,16 +72,16 @@ def solve_nsvm(X: np.ndarray, y: np.ndarray, nu: np.ndarray) -> np.ndarray:
         next_z = design.ridge(weights, y)
         slack = 1 - y * design.scores(next_z)
         next_u, next_residual = weights * slack, -slack * ~free
-        if np.abs(slack[(slack > 0) != free]).max(initial=0) < 1e-9:
+        if np.abs(slack[(slack > 0) != free]).max(initial=0) < negligible:
             return next_z
-        if count >= _FULL_STEPS:  # full steps are much the quickest, but can cycle
+        if count < _FULL_STEPS:  # each row ends with u or its residual at 0, so α cannot change the test
+            u, z, residual, free = next_u, next_z, next_residual, next_residual < next_u
+        else:  # full steps are much the quickest, but can cycle
             ends = np.array([[u, residual], [next_u - u, next_residual - residual]])
-            merit = partial(_implicit_lagrangian, ends, alpha)
+            merit = partial(_implicit_lagrangian, ends, alpha())
             length, _ = _armijo(merit, merit(0), (merit(1e-7) - merit(0)) / 1e-7)
-            next_u, next_residual = ends[0] + length * ends[1]
-            next_z = z + length * (next_z - z)
-        u, z, residual = next_u, next_z, next_residual
-        free = residual < alpha * u
+            (u, residual), z = ends[0] + length * ends[1], z + length * (next_z - z)
+            free = residual < alpha() * u
     warn_unfinished("NSVM")
     return z
 
@@ -92,16 +93,22 @@ def _implicit_lagrangian(ends: np.ndarray, alpha: float, length: float) -> float
     return (u @ (residual - 1) + (plus @ plus - residual @ residual) / alpha) / 2
 
 
-def _smooth_plus(x: np.ndarray) -> np.ndarray:
+def _negligible_slack(X: np.ndarray, nu: np.ndarray) -> float:
+    """Where the classes can be separated, the slacks that hold the answer are about 1 / ν‖x‖²."""
+    some = X[:: -(-len(X) // 16)]
+    return float(np.clip(1e-4 / (nu.max() * (1 + np.vdot(some, some) / len(some))), 1e-14, 1e-6))
+
+
+def _smooth_plus(x: np.ndarray, width: float) -> np.ndarray:
     plus = np.maximum(x, 0)
-    bend = np.flatnonzero(np.abs(x) < _BEND)
-    plus[bend] = np.logaddexp(0, SHARPNESS * x[bend]) / SHARPNESS
+    bend = np.flatnonzero(np.abs(x) < _BEND * width)
+    plus[bend] = width * np.logaddexp(0, x[bend] / width)
     return plus
 
 
 def _armijo(objective: Callable[[float], float], value: float, slope: float) -> tuple[float, float]:
     """The first of the lengths 1, ½, ¼, ... that gains a fair share of what the slope promises."""
-    for length in 0.5 ** np.arange(50):
+    for length in _LENGTHS:
         if (reached := objective(length)) <= value + 1e-4 * length * slope:
             break
     return length, reached

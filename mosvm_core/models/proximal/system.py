@@ -1,4 +1,4 @@
-"""The linear algebra that PSVM, SSVM and NSVM share, always done on the smaller side of the data."""
+"""The linear algebra that PSVM, SSVM and NSVM share. It never squares the long side of the data."""
 
 import numpy as np
 from scipy.linalg import eigvalsh, lstsq
@@ -11,7 +11,7 @@ def solve_positive(matrix: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Solve a symmetric positive definite system, even one that rounding has made singular."""
     if not len(right):
         return right
-    _, solution, failed = dposv(matrix, right)
+    _, solution, failed = dposv(matrix.T, right, lower=True)  # the transpose is in LAPACK's order
     return lstsq(matrix, right)[0] if failed else solution
 
 
@@ -21,7 +21,8 @@ class Design:
     def __init__(self, X: np.ndarray) -> None:
         self.X = X
         self.n_rows, self.size = len(X), X.shape[1] + 1
-        self._row_gram = X @ X.T + 1 if self.n_rows < self.size else None
+        # Near square, the rows' side is cheaper: its Gram matrix is made once, and few rows stay active.
+        self._row_gram = X @ X.T + 1 if self.n_rows < 1.25 * self.size else None
         # Newton steps change the weights of few rows, so the last AᵀWA is kept and updated.
         self._weights = np.zeros(self.n_rows)
         self._gram = np.zeros((self.size, self.size) if self._row_gram is None else 0)
@@ -40,7 +41,8 @@ class Design:
             return solve_positive(matrix, self.combine(weights * targets))
         rows = np.flatnonzero(weights)
         dual = np.zeros(self.n_rows)
-        matrix = self._row_gram[np.ix_(rows, rows)] + np.diag(1 / weights[rows])
+        matrix = self._row_gram.take(rows, axis=0).take(rows, axis=1)
+        matrix.flat[:: len(rows) + 1] += 1 / weights[rows]
         dual[rows] = solve_positive(matrix, targets[rows])
         return self.combine(dual)
 
