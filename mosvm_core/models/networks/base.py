@@ -2,21 +2,19 @@
 
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from scipy.special import expit, log_expit
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
-from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from mosvm_core.datasets.dataset import Dataset
 from mosvm_core.errors import InputError
+from mosvm_core.models.binary import BinaryClassifier, ClassWeight, require_count, require_positive
 from mosvm_core.models.losses import LossCurve, announce
 from mosvm_core.models.networks.crops import CROP_LENGTH, N_CROPS, Examples, cut_crops, holds_series
 from mosvm_core.progress import Progress, silent
@@ -25,15 +23,12 @@ from mosvm_core.selection.splits import hold_out
 if TYPE_CHECKING:
     from mosvm_core.models.networks.architectures import Network
 
-COUNT = Interval(Integral, 1, None, closed="left")
-_NOT_NEGATIVE = Interval(Real, 0, None, closed="left")
-_SHARE = Interval(Real, 0, 1, closed="left")
 _LEAST_GAIN = 1e-4
 _ANNOUNCE_SECONDS = 0.25
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class NetworkClassifier(ClassifierMixin, BaseEstimator, ABC):
+class NetworkClassifier(BinaryClassifier, ABC):
     """Settings common to the networks. The defaults are the paper's, except that classes are weighted.
 
     - `n_crops`, `crop_length`: evenly spaced crops a subject, whose log-odds are averaged into one score.
@@ -58,20 +53,10 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator, ABC):
     max_epochs: int = 1000
     patience: int = 50
     validation_fraction: float = 0.2
-    class_weight: str | dict[Any, float] | None = "balanced"
+    class_weight: ClassWeight = "balanced"
     random_state: int | np.random.RandomState | None = 0
 
-    title: ClassVar[str]
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        **{name: [COUNT] for name in ("n_crops", "crop_length", "batch_size", "max_epochs", "patience")},
-        **{name: [_NOT_NEGATIVE] for name in ("l1", "l2", "decay")},
-        "standardize": ["boolean"],
-        "dropout": [_SHARE],
-        "learning_rate": [Interval(Real, 0, None, closed="neither")],
-        "validation_fraction": [_SHARE],
-        "class_weight": [StrOptions({"balanced"}), dict, None],
-        "random_state": ["random_state"],
-    }
+    title = "Network"  # on its loss curve
 
     @abstractmethod
     def _new_network(self, length: int, n_regions: int, rng: np.random.Generator) -> "Network": ...
@@ -84,7 +69,7 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator, ABC):
         Subjects that share a value of `groups` stay on one side of the early-stopping split. `held_out`
         gives that split yourself, as the indices of the subjects to stop by and not train on.
         """
-        self._validate_params()
+        self._check_settings()
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         crops = self._crops(X, reset=True)
@@ -97,18 +82,18 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator, ABC):
                 f"Only binary classification is supported; y has {len(classes)} class(es). "
                 "Give each row one of two labels."
             )
-        positive = y == classes[1]
+        self.classes_, positive = classes, y == classes[1]
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         stopping = np.zeros(len(y), bool)
         stopping[self._hold_out(positive, groups, seed) if held_out is None else held_out] = True
         if len(np.unique(positive[~stopping])) < 2:
             raise InputError("held_out leaves a class with nothing to train on. Hold out fewer subjects.")
-        weights = compute_sample_weight(self.class_weight, y).astype(np.float32)
+        weights = self._row_weights(positive, self.class_weight).astype(np.float32)
         training, judging = (
             Examples.of(crops[side], positive[side], weights[side]) for side in (~stopping, stopping)
         )
         self.network_, self.losses_ = self._train(training, judging, np.random.default_rng(seed), progress)
-        self.classes_, self.held_out_ = classes, np.flatnonzero(stopping)
+        self.held_out_ = np.flatnonzero(stopping)
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
@@ -124,9 +109,20 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator, ABC):
         scores = self.decision_function(X)
         return expit(np.column_stack([-scores, scores]))
 
-    def predict(self, X: Any) -> np.ndarray:
-        positive = self.decision_function(X) > 0
-        return self.classes_[positive.astype(int)]
+    def _check_settings(self) -> None:
+        for name in ("n_crops", "crop_length", "batch_size", "max_epochs", "patience"):
+            require_count(name, getattr(self, name))
+        require_positive("learning_rate", self.learning_rate)
+        for name, limit in {
+            "dropout": 1,
+            "validation_fraction": 1,
+            "l1": np.inf,
+            "l2": np.inf,
+            "decay": np.inf,
+        }.items():
+            value = getattr(self, name)
+            if not (isinstance(value, int | float | np.number) and 0 <= value < limit):
+                raise InputError(f"{name} must be a number in [0, {limit}); got {value!r}.")
 
     def _crops(self, X: Any, reset: bool) -> np.ndarray:
         if not holds_series(X):
@@ -170,7 +166,7 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator, ABC):
         held_out: list[float] = []
         best, least, kept_epoch, done, announced = trainer.network, np.inf, 0, 0.0, -np.inf
 
-        def gather(parts: Any) -> list[Any]:
+        def gather(parts: Iterable[Any]) -> list[Any]:
             gathered = []
             for part in parts:
                 gathered.append(part)
@@ -200,7 +196,6 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
         tags.input_tags.two_d_array = False
         tags.input_tags.three_d_array = True
         return tags

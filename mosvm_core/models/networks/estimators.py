@@ -1,8 +1,7 @@
 """The networks as scikit-learn classifiers. `NetworkClassifier` lists the settings that they share."""
 
 from dataclasses import dataclass
-from numbers import Integral
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sklearn.preprocessing import StandardScaler
@@ -10,13 +9,12 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from mosvm_core.errors import InputError
-from mosvm_core.models.networks.base import COUNT, NetworkClassifier
+from mosvm_core.models.binary import require_count
+from mosvm_core.models.networks.base import NetworkClassifier
 from mosvm_core.models.networks.crops import holds_series
 
 if TYPE_CHECKING:
     from mosvm_core.models.networks.architectures import Network
-
-_SHARED = NetworkClassifier._parameter_constraints
 
 
 @dataclass(eq=False, repr=False)
@@ -26,11 +24,11 @@ class LSTMClassifier(NetworkClassifier):
     width: int = 32
 
     title = "LSTM"
-    _parameter_constraints: ClassVar = {**_SHARED, "width": [COUNT]}
 
     def _new_network(self, length: int, n_regions: int, rng: np.random.Generator) -> "Network":
         from mosvm_core.models.networks.architectures import LSTM, initialize
 
+        require_count("width", self.width)
         return initialize(LSTM, rng, n_regions, self.width)
 
 
@@ -41,13 +39,14 @@ class DNNClassifier(NetworkClassifier):
     widths: tuple[int, ...] = (512, 256, 128)
 
     title = "DNN"
-    _parameter_constraints: ClassVar = {**_SHARED, "widths": [tuple, list]}
 
     def _new_network(self, length: int, n_regions: int, rng: np.random.Generator) -> "Network":
         from mosvm_core.models.networks.architectures import DNN, initialize
 
-        if not self.widths or not all(isinstance(width, Integral) and width > 0 for width in self.widths):
-            raise InputError(f"widths must be one or more whole numbers above 0; got {self.widths}.")
+        if not (isinstance(self.widths, tuple | list) and self.widths):
+            raise InputError(f"widths must be a tuple of one or more layer sizes; got {self.widths!r}.")
+        for width in self.widths:
+            require_count("Each width", width)
         return initialize(DNN, rng, length * n_regions, tuple(self.widths))
 
     def _crops(self, X: Any, reset: bool) -> np.ndarray:
@@ -74,11 +73,12 @@ class SCCNNClassifier(NetworkClassifier):
     kernel_size: int = 5
 
     title = "SC-CNN-Attention"
-    _parameter_constraints: ClassVar = {**_SHARED, "n_filters": [COUNT], "kernel_size": [COUNT]}
 
     def _new_network(self, length: int, n_regions: int, rng: np.random.Generator) -> "Network":
         from mosvm_core.models.networks.architectures import SCCNN, initialize
 
+        require_count("n_filters", self.n_filters)
+        require_count("kernel_size", self.kernel_size)
         if self.kernel_size > length:
             raise InputError(f"kernel_size must be at most crop_length ({length}); got {self.kernel_size}.")
         return initialize(SCCNN, rng, n_regions, self.n_filters, self.kernel_size)

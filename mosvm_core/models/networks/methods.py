@@ -1,10 +1,12 @@
 """The networks as methods of Compare and Validate."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from mosvm_core.datasets import Dataset
+from mosvm_core.datasets.wording import listed
 from mosvm_core.errors import NotApplicable
 from mosvm_core.models import networks
 from mosvm_core.models.losses import LossCurve
@@ -36,7 +38,12 @@ class _Fit:
         features = problem.features(portion(progress, 0, 0.05))
 
         def inputs(rows: np.ndarray) -> np.ndarray | list[np.ndarray]:
-            return problem.matrix(rows) if is_table else features.series(dataset, rows)
+            if is_table:
+                return problem.matrix(rows)
+            series = features.series(dataset, rows)
+            if obstacle := _too_short(dataset.ids[rows], series):  # a scan's length is known only now
+                raise NotApplicable(obstacle)
+            return series
 
         validates = len(np.unique(problem.y[problem.validation])) == 2
         rows = np.concatenate([problem.train, problem.validation]) if validates else problem.train
@@ -69,23 +76,24 @@ def _describe(losses: LossCurve, dataset: Dataset) -> str:
     return words
 
 
-def _too_short(dataset: Dataset) -> str | None:
-    if dataset.kind != "series":
-        return None
-    short = dataset.ids[[len(series) < CROP_LENGTH for series in dataset.samples]]
+def _too_short(ids: np.ndarray, cohort: Iterable[np.ndarray]) -> str | None:
+    short = ids[[len(series) < CROP_LENGTH for series in cohort]]
     if not len(short):
         return None
-    others = f" and {len(short) - 1} more have" if len(short) > 1 else " has"
     return (
-        f"It reads crops of {CROP_LENGTH} time points, and subject {short[0]}{others} fewer. "
+        f"It reads crops of {CROP_LENGTH} time points, and these subjects have fewer: {listed(short, 3)}. "
         "Leave them out to include it."
     )
+
+
+def _needs_length(dataset: Dataset) -> str | None:
+    return _too_short(dataset.ids, dataset.samples) if dataset.kind == "series" else None
 
 
 def _needs_series(dataset: Dataset) -> str | None:
     if dataset.kind == "table":
         return "It reads how brain regions change over time, and a table has no time series."
-    return _too_short(dataset)
+    return _needs_length(dataset)
 
 
 METHODS: tuple[Method, ...] = (
@@ -103,7 +111,7 @@ METHODS: tuple[Method, ...] = (
         "DNN",
         "A network of three dense layers, on stretches of the regions' signals or on a table's rows.",
         _Fit("dnn", "DNNClassifier"),
-        _too_short,
+        _needs_length,
         neural=True,
         learned_atlas_title="Di-DNN",
     ),

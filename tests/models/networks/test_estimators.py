@@ -184,6 +184,8 @@ def test_cancelling_stops_within_an_epoch():
         (lambda: LSTMClassifier().fit(SERIES, np.arange(60) % 3), "y has 3 class"),
         (lambda: LSTMClassifier().fit(SERIES, Y, held_out=np.flatnonzero(Y)), "nothing to train on"),
         (lambda: SCCNNClassifier(kernel_size=31).fit(SERIES, Y), "at most crop_length"),
+        (lambda: LSTMClassifier(dropout=1).fit(SERIES, Y), r"dropout must be a number in \[0, 1\); got 1"),
+        (lambda: LSTMClassifier(0).fit(SERIES, Y), "width must be"),
         (lambda: DNNClassifier(()).fit(SERIES, Y), "widths must be"),
         (lambda: LSTMClassifier(max_epochs=1).fit(SERIES, Y).predict(np.ones((2, 40, 3))), "have 3 regions"),
         (lambda: DNNClassifier(learning_rate=1e30).fit(SERIES, Y), "diverged"),
@@ -192,8 +194,3 @@ def test_cancelling_stops_within_an_epoch():
 def test_misuse_names_its_cause(misuse, message):
     with pytest.raises(InputError, match=message):
         misuse()
-
-
-def test_a_setting_out_of_range_gives_the_range():
-    with pytest.raises(ValueError, match=r"'dropout'.*\[0.0, 1.0\).*Got 1"):
-        LSTMClassifier(dropout=1).fit(SERIES, Y)
