@@ -3,14 +3,18 @@
 import tomllib
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-import numpy as np
+import msgspec
 
-from mosvm_core.datasets.dataset import Dataset
 from mosvm_core.datasets.spec import DataSpec
+from mosvm_core.datasets.wording import listed, quoted
+from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, silent
 from mosvm_core.storage import DATA_ROOT
+
+if TYPE_CHECKING:
+    from mosvm_core.datasets.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -19,33 +23,71 @@ class Entry:
     title: str
     summary: str
     access: Literal["offline", "download", "own copy"]
-    size: str
     credit: str
     licence: str
+    label: str
+    positive: tuple[str, ...]
+    classes: tuple[str, str] | None = None
+    pixels: bool = False  # no column is a code or a give-away, so none is audited
+    megabytes: float = 0
+    url: str = ""
+    sha256: str = ""
+    sites: tuple[str, ...] = ()  # of the ADHD-200 release
+
+    @property
+    def size(self) -> str:
+        """Of the download; empty where there is none."""
+        if self.megabytes >= 1000:
+            return f"about {self.megabytes / 1000:g} GB"
+        if self.megabytes >= 1:
+            return f"about {self.megabytes:.0f} MB"
+        return "under 1 MB" if self.megabytes else ""
+
+    @property
+    def ready(self) -> bool:
+        """Whether it loads with no download and no further step."""
+        from mosvm_core.datasets.adhd200 import own_copy
+        from mosvm_core.datasets.downloads import is_downloaded
+
+        if self.access == "own copy":
+            return own_copy() is not None
+        return self.access == "offline" or is_downloaded(self.name)
+
+    @property
+    def status(self) -> str:
+        if self.access == "own copy":
+            return "your copy" if self.ready else "needs your copy"
+        if self.access == "download":
+            return "downloaded" if self.ready else f"download, {self.size}"
+        return "built in"
 
 
 @cache
 def entries() -> tuple[Entry, ...]:
     declared = tomllib.loads((DATA_ROOT / "catalog.toml").read_text("utf-8"))
-    return tuple(Entry(**entry) for entry in declared["entry"])
+    return msgspec.convert(declared["entry"], tuple[Entry, ...])
 
 
 def is_entry(source: str) -> bool:
     return any(entry.name == source for entry in entries())
 
 
-def load_entry(spec: DataSpec, progress: Progress = silent, *, labelled: bool = True) -> Dataset:
-    entry = next(entry for entry in entries() if entry.name == spec.source)
-    if entry.name == "simulated-adhd":
-        from mosvm_core.datasets.simulated import simulate_cohort
+def find_entry(name: str) -> Entry:
+    known = {entry.name: entry for entry in entries()}
+    if name not in known:
+        raise InputError(f"{quoted(name)} is not in the catalog, which has {listed(known, len(known))}.")
+    return known[name]
 
-        return replace(simulate_cohort(), credit=entry.credit)
-    from sklearn.datasets import load_breast_cancer, load_digits
 
-    load, case, names = {
-        "breast-cancer": (load_breast_cancer, 0, ("malignant", "benign")),
-        "digits": (load_digits, 9, ("nine", "other")),
-    }[entry.name]
-    table, target = load(return_X_y=True, as_frame=True)
-    ids = np.arange(1, len(table) + 1).astype(str)
-    return Dataset(entry.title, "table", table, target.to_numpy() == case, ids, *names, credit=entry.credit)
+def load_entry(spec: DataSpec, progress: Progress = silent, *, labelled: bool = True) -> "Dataset":
+    """Read an entry, downloading it first if need be. The spec's options apply as they do to files."""
+    from mosvm_core.datasets.catalog_readers import read_entry
+
+    entry = find_entry(spec.source)
+    if (spec.label or entry.label).casefold() == entry.label.casefold():
+        spec = replace(spec, label=entry.label, positive=spec.positive or entry.positive)
+    dataset = read_entry(entry, spec, progress, labelled)
+    dataset = replace(dataset, name=entry.title, credit=f"{entry.credit} ({entry.licence})")
+    if entry.classes and (spec.label, spec.positive, spec.where) == (entry.label, entry.positive, ()):
+        return replace(dataset, positive=entry.classes[0], negative=entry.classes[1])
+    return dataset

@@ -1,5 +1,7 @@
 """A simulated ADHD-like cohort, in which the true differences are known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -38,32 +40,35 @@ ALTERED = (
 # Cases lie this many standard deviations above controls, so no classifier can be perfect.
 SEVERITY_GAP = 2.0
 COUPLING = 0.55
+IMAGE_MARK = "simulated by mosvm"  # in the header of each image, so that it is called simulated anywhere
+_NOTE = (
+    f"Simulated: no real person is in it. Cases differ in {2 * len(ALTERED)} planted connections, and their "
+    "signals change faster. Severity overlaps between the classes, so some errors are certain."
+)
 
 
 def simulate_cohort(n_subjects: int = N_SUBJECTS, n_volumes: int = N_VOLUMES, seed: int = 0) -> Dataset:
     """Region series in which cases have altered connections and signals that change faster."""
-    if n_subjects < 2 or n_volumes < 10:
+    if not (2 <= n_subjects <= 5000 and 10 <= n_volumes <= 1000):
         raise InputError(
-            f"A cohort needs at least 2 subjects and 10 volumes; got {n_subjects} and {n_volumes}."
+            f"A cohort has 2 to 5,000 subjects and 10 to 1,000 volumes; got {n_subjects} and {n_volumes}."
         )
     rng = np.random.default_rng(seed)
     regions = aal_regions(AAL_CEREBRUM)
     y = rng.permutation(np.arange(n_subjects) < round(CASE_SHARE * n_subjects))
     severity = SEVERITY_GAP * (y - 0.5) + rng.standard_normal(n_subjects)
 
-    index = {name: position for position, name in enumerate(regions.names)}
-    pairs = [(index[f"{a}_{side}"], index[f"{b}_{side}"], sign) for a, b, sign in ALTERED for side in "LR"]
     covariance = _healthy_covariance(regions.names, n_subjects, rng)
-    for a, b, sign in pairs:
+    for a, b, sign in _altered_pairs(regions.names):
         covariance[:, [a, b], [b, a]] += sign * COUPLING * np.tanh(severity / 2)[:, None]
 
-    shocks = rng.standard_normal((n_subjects, n_volumes, len(index)))
+    shocks = rng.standard_normal((n_subjects, n_volumes, AAL_CEREBRUM))
     series = shocks @ np.linalg.cholesky(covariance).mT
     memory = np.clip(0.42 - 0.12 * y + 0.07 * rng.standard_normal(n_subjects), 0, 0.9)[:, None]
     for volume in range(1, n_volumes):  # first-order autoregression that leaves the covariance as it is
         series[:, volume] = memory * series[:, volume - 1] + np.sqrt(1 - memory**2) * series[:, volume]
 
-    return Dataset(
+    cohort = Dataset(
         name="Simulated ADHD cohort",
         kind="series",
         samples=np.fromiter(series, dtype=object, count=n_subjects),
@@ -73,13 +78,25 @@ def simulate_cohort(n_subjects: int = N_SUBJECTS, n_volumes: int = N_VOLUMES, se
         negative="control",
         covariates=_personal_details(y, rng),
         regions=regions,
-        notes=(
-            f"Simulated: no real person is in it. Cases differ in {len(pairs)} planted connections, and "
-            "their signals change faster. Severity overlaps between the classes, so some errors are certain.",
-        ),
-        simulated=True,
-        planted=tuple((min(a, b), max(a, b)) for a, b, _ in pairs),
     )
+    return as_simulated(cohort)
+
+
+def as_simulated(dataset: Dataset) -> Dataset:
+    """Mark it, and find the planted connections among whichever regions it has."""
+    pairs = _altered_pairs(dataset.regions.names if dataset.regions else ())
+    planted = tuple((min(a, b), max(a, b)) for a, b, _ in pairs)
+    return replace(dataset, simulated=True, planted=planted, notes=(_NOTE, *dataset.notes))
+
+
+def participants_table(cohort: Dataset) -> pd.DataFrame:
+    diagnosis = np.where(cohort.y, cohort.positive, cohort.negative)
+    return pd.DataFrame({"participant_id": cohort.ids, "diagnosis": diagnosis}).join(cohort.covariates)
+
+
+def _altered_pairs(names: tuple[str, ...]) -> list[tuple[int, int, int]]:
+    named = [(f"{a}_{side}", f"{b}_{side}", sign) for a, b, sign in ALTERED for side in "LR"]
+    return [(names.index(a), names.index(b), sign) for a, b, sign in named if a in names and b in names]
 
 
 def network_membership(names: tuple[str, ...]) -> np.ndarray:

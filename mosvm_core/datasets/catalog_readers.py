@@ -1,0 +1,74 @@
+"""Catalog entries, passed through the same readers as a user's own files."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from mosvm_core.datasets.catalog import Entry
+from mosvm_core.datasets.dataset import Dataset
+from mosvm_core.datasets.spec import DataSpec
+from mosvm_core.errors import InputError
+from mosvm_core.progress import Progress, portion, silent
+
+
+def read_entry(entry: Entry, spec: DataSpec, progress: Progress, labelled: bool) -> Dataset:
+    if entry.name == "simulated-adhd":
+        return _simulated(spec, labelled)
+    if entry.access == "offline":
+        return _table(_shipped(entry), entry, spec, labelled)
+    if entry.access == "own copy":
+        from mosvm_core.datasets.adhd200 import load_sites
+
+        return load_sites(entry.sites, spec, progress, labelled)
+
+    from mosvm_core.datasets.fetchers import PARTICIPANTS, TABLE
+    from mosvm_core.datasets.loading import load_dataset
+
+    share = 0 if entry.ready else 0.8
+    folder = fetch_entry(entry, portion(progress, 0, share))
+    if (folder / TABLE).exists():
+        return _table(pd.read_csv(folder / TABLE), entry, spec, labelled)
+    spec = replace(
+        spec,
+        source=str(folder / "subjects"),
+        participants=spec.participants or str(folder / PARTICIPANTS),
+        atlas=spec.atlas or "aal",
+    )
+    return load_dataset(spec, portion(progress, share, 1), labelled=labelled)
+
+
+def fetch_entry(entry: Entry, progress: Progress = silent) -> Path:
+    """The cache's folder for an entry that is downloaded."""
+    from mosvm_core.datasets.downloads import download
+    from mosvm_core.datasets.fetchers import FETCHERS
+
+    fetch = FETCHERS[entry.name]
+    return download(entry.name, entry.title, lambda into: fetch(entry, into), progress, entry.megabytes)
+
+
+def _shipped(entry: Entry) -> pd.DataFrame:
+    from sklearn.datasets import load_breast_cancer, load_digits
+
+    data = (load_digits if entry.name == "digits" else load_breast_cancer)(as_frame=True)
+    return data.data.assign(**{entry.label: data.target_names[data.target]})
+
+
+def _table(frame: pd.DataFrame, entry: Entry, spec: DataSpec, labelled: bool) -> Dataset:
+    from mosvm_core.datasets.tabular import table_dataset
+
+    return table_dataset(frame, spec, entry.title, labelled=labelled, audit=not entry.pixels)
+
+
+def _simulated(spec: DataSpec, labelled: bool) -> Dataset:
+    from mosvm_core.datasets.people import select_people
+    from mosvm_core.datasets.series import MIN_VOLUMES, series_dataset
+    from mosvm_core.datasets.simulated import as_simulated, participants_table, simulate_cohort
+
+    cohort = simulate_cohort()
+    people = select_people(participants_table(cohort), cohort.ids, spec, labelled)
+    if not 0 <= spec.drop_volumes <= (most := len(cohort.samples[0]) - MIN_VOLUMES):
+        raise InputError(f"--drop-volumes must be from 0 to {most} for this cohort; got {spec.drop_volumes}.")
+    series = [values[spec.drop_volumes :] for values in cohort.samples[people.rows]]
+    assert cohort.regions
+    return as_simulated(series_dataset(people, series, spec, cohort.name, cohort.regions))

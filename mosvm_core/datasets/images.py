@@ -1,0 +1,171 @@
+"""A folder of 4-D NIfTI images as a Dataset: region series by an atlas, or scans to learn one from."""
+
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from mosvm_core.datasets import image_files, nifti
+from mosvm_core.datasets.atlas_images import LEARNED, Atlas, load_atlas
+from mosvm_core.datasets.audits import duplicates_warning
+from mosvm_core.datasets.cleaning import Run, check_cleaning, describe_cleaning, plan_run
+from mosvm_core.datasets.dataset import Dataset
+from mosvm_core.datasets.joining import join_files
+from mosvm_core.datasets.people import People
+from mosvm_core.datasets.scans import Scan
+from mosvm_core.datasets.series import join_runs, series_dataset
+from mosvm_core.datasets.simulated import IMAGE_MARK, as_simulated
+from mosvm_core.datasets.spec import DataSpec
+from mosvm_core.datasets.tables import Table
+from mosvm_core.datasets.volumes import find_volume_labels, load_volumes
+from mosvm_core.datasets.wording import counted, quoted
+from mosvm_core.digest import digest
+from mosvm_core.errors import InputError
+from mosvm_core.progress import Progress, portion, silent
+from mosvm_core.storage import atomic_path, cache_folder, prune
+
+_CACHE_BYTES = {"scans": 20 * 1024**3, "region-series": 2 * 1024**3, "digests": 4 * 1024**2}
+_SERIES_SUFFIXES = image_files.TEXT_SUFFIXES | {".npy", ".mat"}
+
+
+def holds_images(source: Path) -> bool:
+    """Whether its scans are NIfTI. A folder of region series that also keeps its atlas is not."""
+    if not source.is_dir():
+        return nifti.is_nifti(source)
+    paths = image_files.files_under(source)
+    n_scans = len(list(islice(filter(image_files.may_be_scan, paths), 2)))
+    n_series = sum(p.suffix.lower() in _SERIES_SUFFIXES and not image_files.is_confounds(p) for p in paths)
+    return n_scans > 1 or (n_series <= 3 if n_scans else sum(map(nifti.is_nifti, paths)) > n_series)
+
+
+def chosen_atlas(spec: DataSpec) -> str:
+    """The user's choice, else the folder's own atlas, else one to learn: the default never downloads."""
+    atlas = spec.atlas or str(image_files.atlas_beside(Path(spec.source)) or LEARNED)
+    return atlas if nifti.is_nifti(Path(atlas)) else atlas.casefold()
+
+
+def volume_labels(spec: DataSpec) -> Table | None:
+    """The table of labels, if the source is one image with a label a volume."""
+    source = Path(spec.source)
+    scans, _ = image_files.choose_scans(source, image_files.files_under(source), spec)
+    found = find_volume_labels(source if source.is_dir() else source.parent, scans, spec, labelled=False)
+    return found[1] if found else None
+
+
+def load_images(spec: DataSpec, progress: Progress = silent, *, labelled: bool = True) -> Dataset:
+    check_cleaning(spec)
+    source = Path(spec.source)
+    root, paths = source if source.is_dir() else source.parent, image_files.files_under(source)
+    scans, notes = image_files.choose_scans(source, paths, spec)
+    if found := find_volume_labels(root, scans, spec, labelled):
+        return load_volumes(found[0], found[1].frame, spec, progress, labelled)
+    if spec.mask:
+        nifti.read_header(Path(spec.mask).expanduser())  # a bad mask is no one subject's fault
+    people, files = join_files(scans, root, spec, labelled)
+    people, subjects = _plan(people.noting(*notes), files, paths, portion(progress, 0, 0.05))
+    atlas_name = chosen_atlas(spec)
+    atlas = None if atlas_name == LEARNED else load_atlas(atlas_name, portion(progress, 0.05, 0.1))
+    for folder, max_bytes in _CACHE_BYTES.items():
+        prune(cache_folder(folder), max_bytes)
+
+    samples: list = []
+    failures = {}
+    for place, runs in enumerate(subjects):
+        step = portion(progress, 0.1 + 0.9 * place / len(subjects), 0.1 + 0.9 * (place + 1) / len(subjects))
+        step(0, f"Reading subject {place + 1} of {len(subjects)}")
+        try:
+            samples.append(_series(atlas, runs, step) if atlas else _scan(runs, step))
+        except InputError as error:
+            failures[place] = str(error)
+    people = _without(people, failures).noting(describe_cleaning(subjects[0][0]), _describe_atlas(atlas))
+    if any(run.path.parent.name == "func" and "space-" not in run.path.name for run in subjects[0]):
+        raw = "These look like raw BIDS images. mosvm does not realign or normalise: run fMRIPrep first."
+        people = people.noting(warnings=(raw,))
+    name = root.resolve().name
+    if atlas is None:
+        dataset = _scans_dataset(people, samples, name)
+    else:
+        dataset = series_dataset(people, samples, spec, name, atlas.regions)
+    return as_simulated(dataset) if subjects[0][0].header.description == IMAGE_MARK else dataset
+
+
+def _plan(
+    people: People, files: list[tuple[Path, ...]], paths: list[Path], progress: Progress
+) -> tuple[People, list[tuple[Run, ...]]]:
+    spec = people.spec
+    unwanted = [name.casefold() for name in spec.confounds] == ["none"]
+    tables: dict[Path, list[Path]] = {}
+    for path in [] if unwanted else filter(image_files.is_confounds, paths):
+        tables.setdefault(path.parent, []).append(path)
+    if spec.confounds and not unwanted and not tables:
+        raise InputError(
+            "--confounds needs a table beside each image, with 'confounds' in its name, such as "
+            "sub-01_confounds.tsv. There is none."
+        )
+
+    def plan(path: Path) -> Run:
+        confounds = image_files.confounds_beside(path, tables.get(path.parent, []))
+        if tables and not confounds:  # cleaning some people and not others would itself be a confound
+            raise InputError(
+                f"{quoted(path.name)} has no confounds table, and other images do. Add it, or use "
+                "--confounds none."
+            )
+        return plan_run(path, spec, image_files.mask_beside(path, spec), confounds)
+
+    subjects, failures = [], {}
+    for place, own in enumerate(files):
+        progress(place / len(files), "Checking the images")
+        try:
+            subjects.append(tuple(map(plan, own)))
+        except InputError as error:
+            failures[place] = str(error)
+    return _without(people, failures), subjects
+
+
+def _without(people: People, failures: dict[int, str]) -> People:
+    if len(failures) == len(people):
+        if failures:
+            raise InputError(f"No subject's images can be used. {failures[0]}")
+        _ = people.classes  # refuses, and says why no one is left
+    if not failures:
+        return people
+    warning = f"The images of {counted(len(failures), 'subject')} cannot be used. {failures[min(failures)]}"
+    return people.without(failures).noting(warnings=(warning,))
+
+
+def _scan(runs: tuple[Run, ...], progress: Progress) -> Scan:
+    scan = Scan(runs)
+    scan.loadings(progress)  # now, so that a damaged image is left out here and not in the middle of a fold
+    return scan
+
+
+def _scans_dataset(people: People, scans: list, name: str) -> Dataset:
+    keys = pd.Series([scan.key for scan in scans])
+    twins = np.where(keys.duplicated(keep=False), pd.factorize(keys)[0], -1)
+    if (twins >= 0).any() and people.label:
+        people = people.noting(warnings=(duplicates_warning(twins, people.ids, people.classes.y, "scan"),))
+    return people.dataset(name, "scans", scans, twins)
+
+
+def _series(atlas: Atlas, runs: tuple[Run, ...], progress: Progress) -> np.ndarray:
+    parts = []
+    for place, run in enumerate(runs):
+        path = cache_folder("region-series") / f"{digest(atlas.key, run.key())}.npy"
+        if not path.exists():
+            series = atlas.series(run, portion(progress, place / len(runs), (place + 1) / len(runs)))
+            with atomic_path(path) as draft:
+                np.save(draft, series)
+        parts.append(np.load(path))
+    return join_runs(parts)
+
+
+def _describe_atlas(atlas: Atlas | None) -> str:
+    if atlas is None:
+        return (
+            "The atlas is learned from the training subjects alone. For a fixed one, choose AAL, MSDL, "
+            "Smith or a file (--atlas)."
+        )
+    how = "its voxels' mean" if atlas.volume.ndim == 3 else "the least-squares fit of its map"
+    regions = atlas.regions
+    return f"The atlas is {quoted(regions.atlas)}, with {len(regions.names)} regions. Each series is {how}."
