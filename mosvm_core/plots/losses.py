@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from mosvm_core.models.losses import LossCurve
 from mosvm_core.plots import theme
 
+HEIGHT = 260
 _GAP = 0.06
 
 
@@ -34,7 +35,7 @@ def loss_figure(curves: Sequence[LossCurve]) -> go.Figure:
             "rangemode": "tozero",
             "title": {"text": "" if panel else "Loss (lower is better)"},
         }
-    return theme.figure(*traces, height=280, **axes)
+    return theme.figure(*traces, height=HEIGHT, **axes)
 
 
 def _traces(folds: Sequence[LossCurve]) -> list[dict[str, Any]]:

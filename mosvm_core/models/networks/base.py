@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from scipy.special import expit, log_expit
 from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from mosvm_core.datasets.dataset import Dataset
@@ -75,14 +74,7 @@ class NetworkClassifier(BinaryClassifier, ABC):
         crops = self._crops(X, reset=True)
         y = column_or_1d(y, warn=True)
         check_consistent_length(crops, y, groups)
-        check_classification_targets(y)
-        classes = np.unique(y)
-        if len(classes) != 2:
-            raise InputError(
-                f"Only binary classification is supported; y has {len(classes)} class(es). "
-                "Give each row one of two labels."
-            )
-        self.classes_, positive = classes, y == classes[1]
+        positive = self._positive(y)
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         stopping = np.zeros(len(y), bool)
         stopping[self._hold_out(positive, groups, seed) if held_out is None else held_out] = True

@@ -12,6 +12,7 @@ from mosvm_core.models import networks
 from mosvm_core.models.losses import LossCurve
 from mosvm_core.models.method import Fitted, Method
 from mosvm_core.models.networks.crops import CROP_LENGTH
+from mosvm_core.models.tuning import best_cut, describe
 from mosvm_core.progress import Progress, portion
 from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import Problem
@@ -61,16 +62,25 @@ class _Fit:
             progress=portion(progress, 0.05, 1),
         )
 
-        def score(rows: np.ndarray) -> np.ndarray:
-            return estimator.decision_function(inputs(rows)) if len(rows) else np.empty(0)
-
         judged = rows[estimator.held_out_]
-        merit = measure(problem.y[judged], score(judged)).g_mean
-        return Fitted(score, _describe(estimator.losses_, dataset), merit, estimator, estimator.losses_)
+        threshold, merit = 0.0, float("nan")
+        if len(judged):
+            y, scores = problem.y[judged], estimator.decision_function(inputs(judged))
+            if not problem.published:
+                _, threshold, _ = best_cut(y, scores[None])  # as every other rival has
+            merit = measure(y, scores - threshold).g_mean
+
+        def score(rows: np.ndarray) -> np.ndarray:
+            return estimator.decision_function(inputs(rows)) - threshold if len(rows) else np.empty(0)
+
+        losses = estimator.losses_
+        return Fitted(score, _describe(losses, threshold, dataset), merit, estimator, losses)
 
 
-def _describe(losses: LossCurve, dataset: Dataset) -> str:
+def _describe(losses: LossCurve, threshold: float, dataset: Dataset) -> str:
     words = f"epoch {losses.kept_epoch} of {len(losses.training)}"
+    if threshold:
+        words += f", {describe({'threshold': threshold})}"
     if dataset.kind != "table" and len(dataset.predictors.columns):
         words += "; series only, without the extra predictors"
     return words

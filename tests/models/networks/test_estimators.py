@@ -181,7 +181,7 @@ def test_cancelling_stops_within_an_epoch():
     ("misuse", "message"),
     [
         (lambda: LSTMClassifier().fit(np.ones((60, 4)), Y), "needs region series"),
-        (lambda: LSTMClassifier().fit(SERIES, np.arange(60) % 3), "y has 3 class"),
+        (lambda: LSTMClassifier().fit(SERIES, np.arange(60) % 3), "Only binary"),
         (lambda: LSTMClassifier().fit(SERIES, Y, held_out=np.flatnonzero(Y)), "nothing to train on"),
         (lambda: SCCNNClassifier(kernel_size=31).fit(SERIES, Y), "at most crop_length"),
         (lambda: LSTMClassifier(dropout=1).fit(SERIES, Y), r"dropout must be a number in \[0, 1\); got 1"),

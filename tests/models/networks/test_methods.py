@@ -35,7 +35,7 @@ def test_the_validation_rows_stop_training_and_no_other_row_or_label_is_read():
     fitted = LSTM.fit(problem_of(dataset), silent)
     assert fitted.estimator.held_out_.tolist() == VALIDATION.tolist()
     assert fitted.selection_g_mean == measure(dataset.y[VALIDATION], fitted.score(VALIDATION)).g_mean
-    assert fitted.settings == f"epoch {fitted.losses.kept_epoch} of {fitted.losses.kept_epoch + 50}"
+    assert fitted.settings.startswith(f"epoch {fitted.losses.kept_epoch} of {fitted.losses.kept_epoch + 50}")
     assert fitted.score(ROWS[:0]).shape == (0,)
 
     altered = replace(cohort([60] * 36 + [90] * 12), y=~dataset.y)
@@ -56,6 +56,9 @@ def test_the_published_network_is_unweighted_and_unused_predictors_are_owned_up_
     dataset = cohort(predictors=pd.DataFrame({"age": ROWS * 1.0}))
     fitted = LSTM.fit(problem_of(dataset, published=True), silent)
     assert fitted.estimator.class_weight is None
+    np.testing.assert_array_equal(
+        fitted.score(TEST), fitted.estimator.decision_function(dataset.samples[TEST])
+    )
     assert "without the extra predictors" in fitted.settings
 
 
