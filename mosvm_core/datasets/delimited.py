@@ -12,6 +12,7 @@ import pyarrow.csv
 
 from mosvm_core.datasets import limits
 from mosvm_core.datasets.layout import HEAD_ROWS, Grid, grid_of_rows
+from mosvm_core.datasets.wording import quoted
 from mosvm_core.errors import InputError
 
 # In order of preference: a file with semicolons and decimal commas splits evenly on either.
@@ -36,6 +37,8 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
 
     asked = [encoding] if encoding else []
     decoded = UnicodeDammit(data, known_definite_encodings=asked, user_encodings=["utf-8", "windows-1252"])
+    if encoding and decoded.original_encoding != decoded.find_codec(encoding):
+        raise InputError(f"it is not text in {quoted(encoding)}. Check --encoding, or save it as UTF-8.")
     return decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
 
 

@@ -14,6 +14,7 @@ from mosvm_core.errors import InputError
 
 MAX_LABEL_VALUES = 30
 _UNDIAGNOSED = (GAPS_AMONG_NUMBERS - {"-", "none", "nil"}) | {"withheld", "-999", "-9999", "-99", "-9"}
+_LIVER_SELECTOR = {"2": 200, "1": 145}
 _CONTROL = re.compile(
     r"(healthy |normal )?controls?|ctrl|ctl|con|hc|nc|cn|td|tdc|typically developing|healthy|normal|benign"
     r"|negative|neg|no|n|false|absent|none|-|0|(non|not|no)[ _-].+|正常|对照"
@@ -129,7 +130,7 @@ def read_classes(column: pd.Series, positive: tuple[str, ...], known: pd.Series)
             f"Rare values of column {name} count as negative: {listed(rare)}. If they are slips or not "
             "diagnoses, correct them or name them in --missing."
         )
-    if plain_name(str(column.name)) == "selector":
+    if plain_name(str(column.name)) in ("selector", "column7") and label_values(known) == _LIVER_SELECTOR:
         warnings.append(
             f"In the liver-disorders data, column {name} is a train/test selector and not a diagnosis."
         )

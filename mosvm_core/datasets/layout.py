@@ -162,9 +162,13 @@ class _Head:
 
     def explains_header(self, place: int) -> bool:
         """Is this row units or descriptions: words where numbers belong, and no cell like those below?"""
-        if not 0 <= place < len(self.rows) - 1 or not self._is_naming(place):
+        if not 0 <= place < len(self.rows) - 1 or not self.numeric:
             return False
-        return not any(_is_number(self.rows[place][column]) for column in self.numeric)
+        row = self.rows[place]
+        if any(_is_number(row[column]) for column in self.numeric) or self._recurring(place):
+            return False
+        units = [cell for cell in row if _UNIT.fullmatch(cell) and cell.casefold() not in GAPS]
+        return self._is_naming(place) or any(map(_is_word, units)) or len(units) == _count_filled(row) > 0
 
     def _is_naming(self, place: int) -> bool:
         cells = [self.rows[place][column] for column in self.numeric]
@@ -246,6 +250,8 @@ def _end_of_data(grid: Grid, filled: np.ndarray, start: int) -> int:
         if not (summary or remark or sparse):
             break
         end = place
+        if place == tail[-1] and first in ("Max", "Min") and all(row):
+            end = len(grid)  # a person, unless more summaries come before
     return end
 
 

@@ -25,6 +25,7 @@ from mosvm_core.datasets.wording import listed, quoted
 from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, portion, silent
 
+_SERIES_FILE = re.compile(r"^timeseries_(aal|cc|ho)|^roisignals_|_rois_(aal|cc|ho)", re.IGNORECASE)
 _SUBJECT_FILE = re.compile(
     r"sub\w*[-_]?[0-9]|sub-|series|signals|rois|(?<![0-9])0[0-9]{2}|^[a-z]?[0-9]+[./_]", re.IGNORECASE
 )
@@ -107,7 +108,7 @@ def find_source(spec: DataSpec, progress: Progress = silent) -> Source:
 def _among_tables(tables: list[Path], root: Path) -> Source | None:
     """One table, or one beside its participants. None for a set of files that could be subjects' series."""
     if len(tables) == 1 and tables[0] == root:
-        return Source("table", root, (root,))
+        return None if _SERIES_FILE.search(root.name) else Source("table", root, (root,))
     own = [table for table in tables if not named_like_participants(table)] or tables
     if (
         not tables

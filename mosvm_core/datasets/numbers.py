@@ -53,7 +53,7 @@ class Spellings:
             self.texts = [None if match_key(text) in gaps else text for text in self.texts]
         filled = [text for text in self.texts if text and text.casefold() not in GAPS_AMONG_NUMBERS]
         self.percent = bool(filled) and all(text.endswith("%") for text in filled)
-        self.numeric = [bare for text in filled if _could_be_number(bare := self._bare(text))]
+        self.numeric = [bare for text in filled if could_be_number(bare := self._bare(text))]
         self.all_numeric = len(self.numeric) == len(filled) and (bool(filled) or not any(self.texts))
         self.marks = _marks_shown(self.numeric)
 
@@ -75,7 +75,7 @@ class Spellings:
         return pd.array(pa.array(texts, pa.large_string()).take(self.codes), dtype="str")
 
 
-def _could_be_number(text: str) -> bool:
+def could_be_number(text: str) -> bool:
     if text[:1].isalpha():
         return False
     return bool(NUMBER.fullmatch(text) or any(form.fullmatch(text) for form in _WITH_MARK.values()))

@@ -142,7 +142,9 @@ def audited(
 
 
 def named_columns(frame: pd.DataFrame, names: tuple[str, ...], option: str) -> list[str]:
-    return list(dict.fromkeys(find_column(frame, name, option) for name in names))
+    """'sex', 'age', 'iq' and 'site' also stand for the columns that were recognised as those."""
+    known = covariate_columns(frame.columns) if names else {}
+    return list(dict.fromkeys(find_column(frame, known.get(name, name), option) for name in names))
 
 
 def extra_predictors(

@@ -1,7 +1,9 @@
 """One file of region series as a matrix, in the forms that AFNI, C-PAC, DPARSF and scripts write."""
 
+import csv
 import re
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tokenize import TokenError
@@ -14,7 +16,7 @@ from mosvm_core.datasets import limits
 from mosvm_core.datasets.cells import GAPS, NUMBER, clean_text
 from mosvm_core.datasets.delimited import decode, read_bytes
 from mosvm_core.datasets.folders import suffix_of
-from mosvm_core.datasets.numbers import Spellings, plain_numbers
+from mosvm_core.datasets.numbers import Spellings, could_be_number, plain_numbers
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.wording import counted, listed, quoted
 from mosvm_core.errors import InputError
@@ -22,6 +24,7 @@ from mosvm_core.errors import InputError
 _BOOKKEEPING = re.compile(r"|file|name|sub-?brick|t|tr|time.*|vol(ume)?|frame|scan|index|unnamed: 0", re.I)
 _AFNI_MEAN = re.compile(r"(NZ)?Mean_[0-9]+")
 _DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+,[0-9]+([eE][+-]?[0-9]+)?")
+_COMMENT = re.compile(r"\s*(?:#(?!N/A|[A-Z/0]+[!?])|%|```)")  # but #N/A is a spreadsheet's gap
 _TOP_LINES = 50
 
 
@@ -114,7 +117,7 @@ def _read_mat(path: Path) -> SeriesFile:
 def _read_text(path: Path, spec: DataSpec) -> SeriesFile:
     text = decode(read_bytes(path), spec.encoding)[0]
     numbered = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip(" \t,;\x1a")]
-    body = [(number, line) for number, line in numbered if not line.lstrip().startswith(("#", "%", "```"))]
+    body = [(number, line) for number, line in numbered if not _COMMENT.match(line)]
     if not body:
         raise InputError("it holds no numbers")
     separator = _separator(body[len(body) // 2][1])
@@ -128,9 +131,8 @@ def _read_text(path: Path, spec: DataSpec) -> SeriesFile:
     cells, width = _split(list(lines), line_numbers, separator)
 
     header = _header(above, separator, width)
-    first = _cells(lines[-1], separator)
-    n_text = next(at for at, cell in enumerate([*first, "0"]) if _is_value(cell) and (cell or at))
-    n_text = min(n_text, 2, width - 1)
+    ends = [_cells(line, separator) for line in (lines[len(lines) // 2], lines[-1])]
+    n_text = next(at for at in range(3) if at >= min(2, width - 1) or any(_is_value(row[at]) for row in ends))
     if header[1:2] and header[1].lower() == "sub-brick":
         n_text = 2
     row_names: tuple[str, ...] = ()
@@ -152,12 +154,17 @@ def _separator(line: str) -> str | None:
 
 
 def _cells(line: str, separator: str | None) -> list[str]:
+    if separator and '"' in line:
+        with suppress(csv.Error):
+            return [
+                cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            ]
     return [cell.strip(' "') for cell in line.split(separator)]
 
 
 def _is_value(cell: str) -> bool:
     cell = clean_text(cell)
-    return bool(NUMBER.fullmatch(cell.replace(",", ".")) or cell.casefold() in GAPS)
+    return could_be_number(cell) or cell.casefold() in GAPS or cell.lstrip("+-").casefold() == "inf"
 
 
 def _is_data(cells: list[str]) -> bool:
@@ -174,7 +181,12 @@ def _split(lines: list[str], numbers: tuple[int, ...], separator: str | None) ->
     else:
         if all(line.endswith(separator) for line in lines):
             lines = [line[:-1] for line in lines]
-        rows = pc.split_pattern(pa.array(lines), separator)
+        quoted_cells = any('"' in line for line in lines)
+        rows = (
+            pa.array([_cells(line, separator) for line in lines])
+            if quoted_cells
+            else pc.split_pattern(pa.array(lines), separator)
+        )
     lengths = np.diff(rows.offsets.to_numpy())
     width = int(np.bincount(lengths).argmax())
     limits.check_shape(len(lines), width)

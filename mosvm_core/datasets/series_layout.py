@@ -91,7 +91,7 @@ def _count_regions(files: list[SeriesFile], spec: DataSpec, atlas: str) -> tuple
     if len(shared) == 1:
         return first, "the matrices are square, so that is assumed", True
     # One odd file in a cohort of equal scans is likelier a bad file than the one short scan.
-    if rival_support < 0.9 * support or (len(files) < 5 and rival_support < support):
+    if support - rival_support > (0 if len(files) < 5 else max(1, len(files) / 50)):
         return first, "the other axis differs between subjects", False
     shorter, longer = sorted((first, second))
     named = {

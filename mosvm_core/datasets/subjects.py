@@ -45,7 +45,8 @@ def files_by_subject(paths: Iterable[Path], root: Path) -> dict[str, tuple[Path,
     shared = set.intersection(*({word for part in parts for word in part} for parts in words.values()))
     subjects = defaultdict(list)
     for path, parts in words.items():
-        subjects[_subject_name(parts, shared) or path.stem].append(path)
+        own_folder = root.name if _main_number(root.name) else path.stem
+        subjects[_subject_name(parts, shared) or own_folder].append(path)
     return {name: tuple(files) for name, files in subjects.items()}
 
 

@@ -1,0 +1,64 @@
+"""A Dataset in a few lines, as the Data page and `mosvm inspect` show it."""
+
+import numpy as np
+import pandas as pd
+
+from mosvm_core.datasets.dataset import Dataset
+from mosvm_core.datasets.wording import counted
+
+_MAX_LEVELS = 12
+_TITLES = {"age": "Age", "sex": "Sex", "iq": "IQ", "site": "Site"}
+
+
+def size_of(dataset: Dataset) -> str:
+    """Such as '85 subjects, 90 regions, 232 volumes each'."""
+    if dataset.kind == "table":
+        return f"{counted(len(dataset), 'row')}, {counted(dataset.n_features, 'column')}"
+    subjects = counted(len(dataset), "subject")
+    if dataset.kind == "scans":
+        return f"{subjects} with 4-D images"
+    lengths = sorted({len(series) for series in dataset.samples})
+    volumes = f"{lengths[0]:,} to {lengths[-1]:,}" if len(lengths) > 1 else f"{lengths[0]:,}"
+    return f"{subjects}, {counted(dataset.n_features, 'region')}, {volumes} volumes each"
+
+
+def feature_names(dataset: Dataset) -> list[str]:
+    if isinstance(dataset.samples, pd.DataFrame):
+        return list(dataset.samples.columns)
+    return list(dataset.regions.names) if dataset.regions else []
+
+
+def covariates_by_class(dataset: Dataset) -> list[tuple[str, str, str]]:
+    """Rows of what is described, its figure among cases, and its figure among controls."""
+    rows = []
+    for name, title in _TITLES.items():
+        if name not in dataset.covariates:
+            continue
+        column = dataset.covariates[name]
+        cases, controls = column[dataset.y], column[~dataset.y]
+        if column.dtype.kind in "iuf":
+            rows.append((f"{title}, mean ± SD", _mean(cases), _mean(controls)))
+        else:
+            levels = column.value_counts().index
+            rows += [
+                (f"{title}: {level}", _share(cases == level), _share(controls == level))
+                for level in sorted(levels[:_MAX_LEVELS])
+            ]
+            if len(rest := levels[_MAX_LEVELS:]):
+                rows.append(
+                    (f"{title}: {len(rest)} others", _share(cases.isin(rest)), _share(controls.isin(rest)))
+                )
+        if column.hasnans:
+            rows.append((f"{title} missing", _share(cases.isna()), _share(controls.isna())))
+    return rows
+
+
+def _mean(values: pd.Series) -> str:
+    known = values.dropna().to_numpy(float)
+    if len(known) < 2:
+        return f"{known[0]:.1f}" if len(known) else "–"
+    return f"{known.mean():.1f} ± {np.std(known, ddof=1):.1f}"
+
+
+def _share(holds: pd.Series) -> str:
+    return f"{holds.sum():,} ({holds.mean():.0%})"

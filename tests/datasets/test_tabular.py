@@ -1,0 +1,246 @@
+"""Labels, IDs, features and audits of a table."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mosvm_core.datasets import DataSpec, load_dataset
+from mosvm_core.datasets.choices import read_choices, with_guesses
+from mosvm_core.datasets.summary import covariates_by_class
+from mosvm_core.errors import InputError
+from mosvm_core.selection.splits import split_dataset
+
+N = 120
+CASES = np.arange(N) % 4 == 0
+RANDOM = np.random.default_rng(0)
+BASE = pd.DataFrame(
+    {"x": RANDOM.normal(size=N) + CASES, "z": RANDOM.normal(size=N), "dx": np.where(CASES, "ADHD", "control")}
+)
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(frame=BASE, labelled=True, **options):
+        frame.to_csv(tmp_path / "table.csv", index=False)
+        return load_dataset(DataSpec(str(tmp_path / "table.csv"), **options), labelled=labelled)
+
+    return load
+
+
+def changed(column, **cells):
+    values = BASE[column].astype(object)
+    for row, value in cells.items():
+        values[int(row[1:])] = value
+    return BASE.assign(**{column: values})
+
+
+def test_a_clean_table_needs_no_options_and_draws_no_warning(load):
+    dataset = load()
+    assert np.array_equal(dataset.y, CASES)
+    assert (dataset.positive, dataset.negative, dataset.warnings, dataset.groups) == (
+        "ADHD",
+        "control",
+        (),
+        None,
+    )
+    pd.testing.assert_frame_equal(dataset.samples, BASE[["x", "z"]])
+
+
+@pytest.mark.parametrize("words", [(1, 0), (1, -1), ("Yes", "no"), (True, False), ("malignant", "benign")])
+def test_evident_cases(load, words):
+    assert np.array_equal(load(BASE.assign(dx=np.where(CASES, *words))).y, CASES)
+
+
+def test_one_and_two_are_not_guessed(load):
+    frame = BASE.assign(dx=np.where(CASES, 1, 2))
+    with pytest.raises(InputError, match=r"'2' \(90\), '1' \(30\).*--positive"):
+        load(frame)
+    assert np.array_equal(load(frame, positive=("1.0",)).y, CASES)
+
+
+def test_a_form_is_told_when_it_guesses(tmp_path):
+    BASE.assign(dx=np.where(CASES, 1, 2)).to_csv(path := tmp_path / "table.csv", index=False)
+    spec, guessed = with_guesses(DataSpec(str(path)), read_choices(DataSpec(str(path))))
+    assert (spec.label, spec.positive, guessed) == ("dx", ("1",), True)
+
+
+def test_spellings_of_one_label(load):
+    dataset = load(
+        changed("dx", r0=" adhd ", r4="ＡＤＨＤ", r8="Adhd.", r1="CONTROL"), label="DX", positive=("adhd",)
+    )
+    assert np.array_equal(dataset.y, CASES)
+
+
+def test_the_undiagnosed_are_left_out_and_not_counted_as_controls(load):
+    dataset = load(changed("dx", r1="pending", r2="", r3=-999))
+    assert (len(dataset), [entry.id for entry in dataset.excluded]) == (N - 3, ["2", "3", "4"])
+    assert "pending" in dataset.excluded[0].reason
+
+
+@pytest.mark.parametrize("slip", ["ADHD-C", "ADDH"])
+def test_a_slip_in_a_label_is_pointed_out(load, slip):
+    assert slip in load(changed("dx", r0=slip), positive=("ADHD",)).warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("frame", "options", "cause"),
+    [
+        (BASE, {"label": "dxx"}, "no column 'dxx'.*Did you mean 'dx'"),
+        (BASE, {"positive": ("autism",)}, "never holds 'autism'"),
+        (BASE, {"positive": ("ADHD", "control")}, "Only one class"),
+        (BASE, {"where": (("dx", ("ADHD",)),)}, "Only one class"),
+        (BASE, {"where": (("dx", ("none",)),)}, "never holds 'none'"),
+        (BASE, {"ignore": ("x", "z")}, "No column is left"),
+        (BASE, {"covariates": ("dx",)}, "is the label"),
+        (changed("x", r5="<0.1"), {}, "'x' holds numbers, but row 7 has '<0.1'"),
+        (changed("x", r5="inf"), {}, "row 7 has 'inf'"),
+    ],
+)
+def test_refusals(load, frame, options, cause):
+    with pytest.raises(InputError, match=cause):
+        load(frame, **options)
+
+
+def test_a_missing_file():
+    with pytest.raises(InputError, match="does not exist.*Did you mean 'breast-cancer'"):
+        load_dataset("breast_cancer")
+
+
+@pytest.mark.parametrize(
+    "name", ["id", "Patient ID", "subject", "PatientNo", "MRN", "ScanDir ID", "record_id"]
+)
+def test_ids_are_no_features_and_stay_on_one_side(load, name):
+    dataset = load(BASE.assign(**{name: 1000 + np.arange(N) % 40}))
+    assert list(dataset.samples.columns) == ["x", "z"]
+    split = split_dataset(dataset)
+    assert sum(len(set(dataset.ids[rows])) for rows in (split.train, split.validation, split.test)) == 40
+
+
+@pytest.mark.parametrize("name", ["lipid", "uric acid", "thyroid", "NO", "case number of visits"])
+def test_measurements_that_end_like_ids_stay(load, name):
+    assert name in load(BASE.assign(**{name: RANDOM.integers(0, 9, N)})).samples
+
+
+def test_a_group_and_repeated_ids_both_hold(load):
+    dataset = load(BASE.assign(id=np.arange(N) // 2, family=(np.arange(N) + 1) // 2 % 1000), group="family")
+    assert len(set(dataset.groups)) == 1  # each pair is chained to the next
+    assert "family" not in dataset.samples
+
+
+def test_columns_that_say_nothing_of_a_person(load):
+    extra = {
+        "seen": "2024-01-05",
+        "blank": np.nan,
+        "n": np.arange(N),
+        "remark": [f"note {i} a" for i in range(N)],
+    }
+    assert list(load(BASE.assign(**extra)).samples.columns) == ["x", "z"]
+
+
+def test_categories_have_one_spelling(load):
+    dataset = load(BASE.assign(drug=["None", "Low ", "low", "NA", "LOW"] * 24, gene=["AA", "Aa", "aa"] * 40))
+    assert dataset.samples["drug"].value_counts().to_dict() == {"low": 72, "none": 24}
+    assert dataset.samples["gene"].nunique() == 3
+
+
+def test_covariates_are_recognised(load):
+    dataset = load(
+        BASE.assign(Gender=["female", "M", "male"] * 40, **{"Age (years)": np.where(CASES, 10, 12)})
+    )
+    assert covariates_by_class(dataset) == [
+        ("Age, mean ± SD", "10.0 ± 0.0", "12.0 ± 0.0"),
+        ("Sex: F", "10 (33%)", "30 (33%)"),
+        ("Sex: M", "20 (67%)", "60 (67%)"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "copy", [CASES * 1, np.where(CASES, np.arange(N) % 3 + 1, 0), np.where(CASES, BASE["z"], np.nan)]
+)
+def test_a_restated_label_is_left_out_unless_asked_for(load, copy):
+    dataset = load(BASE.assign(copy=copy))
+    assert "copy" not in dataset.samples
+    assert "give the label away: 'copy'" in dataset.warnings[0]
+    kept = load(BASE.assign(copy=copy), covariates=("copy",))
+    assert "copy" in kept.samples
+    assert "'copy' restates the label" in kept.warnings[0]
+
+
+def test_a_measurement_that_separates_is_kept_and_pointed_out(load):
+    dataset = load(BASE.assign(score=BASE["z"] + 10 * CASES))
+    assert "score" in dataset.samples
+    assert "'score' alone reaches a balanced accuracy of 100%" in dataset.warnings[0]
+
+
+@given(st.integers(0, 1000), st.integers(10, 40))
+def test_noise_never_gives_the_label_away(seed, n_rows):
+    from mosvm_core.datasets.audits import find_give_aways
+
+    generator = np.random.default_rng(seed)
+    noise = np.c_[generator.normal(size=(n_rows, 100)), generator.integers(0, 2, (n_rows, 100))]
+    found = find_give_aways(pd.DataFrame(noise).rename(columns=str), np.arange(n_rows) < 4)
+    assert (found.recodings, found.suspects) == ((), {})
+
+
+def test_a_far_code_is_pointed_out_and_can_be_made_a_gap(load):
+    assert "--missing=999" in load(changed("x", r3=999)).warnings[0]
+    assert load(changed("x", r3=999), missing=("999",)).samples["x"].isna().sum() == 1
+
+
+def test_duplicates_are_pointed_out_and_kept_together(load):
+    dataset = load(pd.concat([BASE, BASE.head(5)]))
+    assert "5 duplicate rows" in dataset.warnings[0]
+    assert np.array_equal(dataset.groups[:5], dataset.groups[-5:])
+    assert len(set(dataset.groups)) == N
+
+
+def test_rows_that_agree_by_chance_are_not_grouped(load):
+    assert load(BASE.assign(x=RANDOM.integers(0, 4, N), z=RANDOM.integers(0, 5, N))).groups is None
+
+
+@pytest.mark.parametrize("n_rows", [1, 2, N])
+def test_new_people_keep_every_row_and_column(load, n_rows):
+    frame = BASE.assign(id=[f"P{row}" for row in range(N)], dx="pending", blank=np.nan).head(n_rows)
+    dataset = load(frame, labelled=False)
+    assert (list(dataset.ids), list(dataset.samples.columns)) == (list(frame["id"]), list(frame.columns))
+    assert not dataset.labelled
+
+
+def test_two_tables_are_joined_by_id(tmp_path):
+    ids = np.arange(1, N + 1)
+    BASE[["x", "z"]].assign(subject=[f"sub-{id:03d}" for id in ids]).to_csv(
+        tmp_path / "volumes.csv", index=False
+    )
+    people = pd.DataFrame({"id": ids, "dx": BASE["dx"], "score": BASE["z"] * 2, "age": ids % 7})
+    people[::-1][1:].to_csv(tmp_path / "participants.csv", index=False)
+    dataset = load_dataset(tmp_path)
+    rows = dataset.ids.astype(int) - 1
+    assert np.array_equal(dataset.samples, BASE.loc[rows, ["x", "z"]])
+    assert np.array_equal(dataset.y, CASES[rows])
+    assert [entry.id for entry in dataset.excluded] == ["sub-120"]
+    assert list(dataset.covariates.columns) == ["age"]
+
+
+def test_cardiotocography_as_published(real_data):
+    dataset = load_dataset(DataSpec(str(real_data / "uci/CTG.xls"), label="NSP", positive=("2", "3")))
+    clean = pd.read_csv(real_data / "uci/fetal_health.csv")
+    assert (len(dataset), dataset.y.sum(), dataset.excluded) == (2126, 295 + 176, ())
+    assert np.array_equal(dataset.samples["LB"], clean["baseline value"])
+    assert not {"CLASS", "A", "SUSP", "FS", "LD"} & set(dataset.samples.columns)
+
+
+def test_liver_disorders_with_and_without_a_header(real_data, tmp_path):
+    named = load_dataset(DataSpec(str(real_data / "uci/bupa.data"), label="selector", positive=("1",)))
+    (tmp_path / "bupa.data").write_text((real_data / "uci/bupa.data").read_text().split("\n", 1)[1])
+    bare = load_dataset(DataSpec(str(tmp_path / "bupa.data"), label="7", positive=("1",)))
+    assert np.array_equal(named.samples, bare.samples)
+    assert (len(bare), bare.y.sum()) == (345, 145)
+    assert all("not a diagnosis" in " ".join(dataset.warnings) for dataset in (named, bare))
+
+
+def test_symptom_scores_are_pointed_out(real_data):
+    spec = DataSpec(str(real_data / "adhd200/phenotypic_as_published.csv"), positive=("1", "2", "3"))
+    warnings = " ".join(load_dataset(spec).warnings)
+    assert all(name in warnings for name in ("-999", "'ADHD Index' is named", "'Med Status' is named"))
