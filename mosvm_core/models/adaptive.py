@@ -17,6 +17,7 @@ from mosvm_core.models.method import Method
 from mosvm_core.models.neighbourhoods import closeness, fuzzy_c_means, relief_weights
 from mosvm_core.models.tuning import Sample, Settings, Tuned, configure, grid
 
+PUBLISHED_LAMBDA = 0.527
 PUBLISHED_GAMMA = 1 / (2 * 0.06)  # the paper gives σ² = 0.06; the kernel is taken as exp(−‖x − x′‖² / 2σ²)
 
 
@@ -30,7 +31,7 @@ class AdaptiveSVMEnsemble(BinaryClassifier):
 
     def __init__(
         self,
-        min_accuracy: float | None = 0.527,
+        min_accuracy: float | None = PUBLISHED_LAMBDA,
         *,
         n_estimators: int = 100,
         n_clusters: int = 4,
@@ -156,22 +157,23 @@ def _bag(positive: np.ndarray, draws: int, random: np.random.RandomState) -> np.
 
 def _sweep(settings: Sequence[Settings], sample: Sample) -> Iterator[AdaptiveSVMEnsemble]:
     """Settings differ only in λ, so one pool serves them all."""
-    pool = configure(AdaptiveSVMEnsemble(**settings[0]), sample).fit(sample.X, sample.y, pulse=sample.pulse)
-    return (pool.with_min_accuracy(setting["min_accuracy"]) for setting in settings)
+    # The published kernel width suits a few features only, so the default contest takes it from the data.
+    pool = AdaptiveSVMEnsemble() if sample.published else AdaptiveSVMEnsemble(gamma="scale", max_samples=1000)
+    configure(pool, sample).fit(sample.X, sample.y, pulse=sample.pulse)
+    return (pool.with_min_accuracy(setting.get("λ")) for setting in settings)
 
 
-_POOL: dict[str, list] = {"gamma": ["scale"], "max_samples": [1000]}
 ADAPTIVE = Method(
     "adaptive",
     "Adaptive ensemble",
     "100 bagged SVMs, of which those that do well near a case vote on it.",
-    Tuned(_sweep, grid(min_accuracy=[0.5, 0.6, 0.7, 0.8, 0.9, 0.95], **_POOL), {"min_accuracy": 0.527}),
+    Tuned(_sweep, grid(λ=[0.5, 0.6, 0.7, 0.8, 0.9, 0.95]), {"λ": PUBLISHED_LAMBDA}),
     too_many_rows,
 )
 BAGGED = Method(
     "bagged-svm",
     "Bagged SVMs",
     "The adaptive ensemble's 100 SVMs, with every member voting.",
-    Tuned(_sweep, grid(min_accuracy=[None], **_POOL), {"min_accuracy": None}),
+    Tuned(_sweep, grid(), {}),
     too_many_rows,
 )

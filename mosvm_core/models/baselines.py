@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.svm import SVC, LinearSVC
-from sklearn.utils.class_weight import compute_sample_weight
 
 from mosvm_core.models.kernel import kernel_gamma, too_many_rows
 from mosvm_core.models.method import Fitted, Method
@@ -42,7 +41,7 @@ def _oversampled(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
 def _forests(settings: Sequence[Settings], sample: Sample) -> Iterator[Any]:
     from sklearn.ensemble import RandomForestClassifier
 
-    weights = compute_sample_weight("balanced", sample.y) if sample.balanced else None
+    weights = sample.class_weights[sample.y.astype(int)]
     draws = MAX_TREE_ROWS if len(sample.y) > MAX_TREE_ROWS else None
     for setting in settings:
         forest = RandomForestClassifier(
@@ -58,7 +57,7 @@ def _boosters(settings: Sequence[Settings], sample: Sample) -> Iterator[Any]:
     from sklearn.ensemble import AdaBoostClassifier
     from sklearn.tree import DecisionTreeClassifier
 
-    weights = compute_sample_weight("balanced", sample.y) if sample.balanced else None
+    weights = sample.class_weights[sample.y.astype(int)]
     for setting in settings:
         tree = DecisionTreeClassifier(max_depth=setting["max_depth"])
         booster = AdaBoostClassifier(tree, n_estimators=setting["n_estimators"], random_state=sample.seed)

@@ -22,7 +22,7 @@ class _Hyperplane:
 def _l1_svms(settings: Sequence[Settings], sample: Sample) -> Iterator[_Hyperplane]:
     """Every C on one warm model."""
     C = np.array([setting["C"] for setting in settings])
-    negative, positive = 0.5 * len(sample.y) / np.bincount(sample.y) if sample.balanced else (1, 1)
+    negative, positive = sample.class_weights
     solved = solve_weighted(sample.X, sample.y, C * positive, C * negative, lambda *_: sample.pulse())
     return map(_Hyperplane, *solved)
 

@@ -27,8 +27,13 @@ class Sample:
     X: np.ndarray
     y: np.ndarray
     seed: int
-    balanced: bool  # whether the classes are to weigh alike
+    published: bool  # otherwise the classes are to weigh alike
     pulse: Callable[[], None]  # a long fit calls this often, so that it can be cancelled
+
+    @property
+    def class_weights(self) -> np.ndarray:
+        """Of the negative and the positive class."""
+        return np.ones(2) if self.published else len(self.y) / 2 / np.bincount(self.y)
 
 
 Sweep = Callable[[Sequence[Settings], Sample], Iterable[Any]]
@@ -42,7 +47,7 @@ def grid(**options: Sequence[Any]) -> tuple[Settings, ...]:
 
 def configure(estimator: Any, sample: Sample) -> Any:
     """Give an estimator the sample's seed and class weights, wherever it takes them."""
-    shared = {"random_state": sample.seed, "class_weight": "balanced" if sample.balanced else None}
+    shared = {"random_state": sample.seed, "class_weight": None if sample.published else "balanced"}
     names = estimator.get_params(deep=False)
     return estimator.set_params(**{name: value for name, value in shared.items() if name in names})
 
@@ -134,7 +139,7 @@ def describe(setting: Settings) -> str:
 
 def _sample(problem: Problem, pulse: Callable[[], None]) -> Sample:
     rows = problem.train
-    return Sample(problem.matrix(rows), problem.y[rows], problem.seed, not problem.published, pulse)
+    return Sample(problem.matrix(rows), problem.y[rows], problem.seed, problem.published, pulse)
 
 
 def _fitted(

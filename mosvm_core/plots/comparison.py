@@ -1,13 +1,14 @@
 """A comparison's figures. Each needs the stored record alone."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from mosvm_core import text
-from mosvm_core.evaluation.comparison import Comparison
+from mosvm_core.evaluation.comparison import Comparison, Entry
 from mosvm_core.evaluation.standings import BETTER, UNDECIDED, WORSE, Standing, standings
 from mosvm_core.evaluation.validation import Estimate
 from mosvm_core.plots import theme
@@ -22,7 +23,8 @@ LINES = (
     (theme.RIVAL, "dot"),
     (theme.POSITIVE, "longdash"),
 )
-_UNIT = {"range": [-0.03, 1.03]}
+_SYMBOLS = ("circle", "square", "triangle-up", "cross", "triangle-down", "x", "star")
+_UNIT = {"range": [-0.03, 1.03], "dtick": 0.2, "showgrid": True}
 _MAX_CORNERS = 400
 
 
@@ -98,61 +100,37 @@ def roc_points(y: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 def rivals_on_front_figure(comparison: Comparison, points: Sequence[PointScores]) -> go.Figure:
     """Always on the validation rows: every point's test score would invite choosing by it."""
-    spots: dict[tuple[float, float], list[str]] = {}
-    for entry in comparison.rivals:
-        if not entry.failure:
-            metrics = measure(comparison.validation.y, entry.validation)
-            spots.setdefault((metrics.specificity, metrics.sensitivity), []).append(text.plotly(entry.title))
-    chosen = measure(comparison.validation.y, comparison.choice.validation)
+
+    def spot(entry: Entry, marker: dict[str, Any]) -> dict[str, Any]:
+        metrics, title = measure(comparison.validation.y, entry.validation), text.plotly(entry.title)
+        rates = {"x": [metrics.specificity], "y": [metrics.sensitivity]}
+        return {**rates, "name": title, "hovertext": [title], "marker": marker}
+
     front = {
         "x": [point.validation.specificity for point in points],
         "y": [point.validation.sensitivity for point in points],
         "name": "Front",
-        "customdata": list(range(len(points))),
         "hovertext": [f"Point {index}" for index in range(len(points))],
-        "marker": {"color": theme.VALIDATION, "size": 6, "opacity": 0.45},
+        "marker": {"color": theme.MUTED, "size": 5, "opacity": 0.6},
+        "legendrank": 2,
     }
-    rivals = {
-        "x": [x for x, _ in spots],
-        "y": [y for _, y in spots],
-        "name": "Rivals",
-        "mode": "markers+text",
-        "text": _uncrowded(spots),
-        "textposition": "middle left",
-        "textfont": {"size": 11},
-        "hovertext": ["<br>".join(titles) for titles in spots.values()],
-        "marker": {"color": theme.RIVAL, "size": 9, "symbol": "square"},
-    }
-    choice = {
-        "x": [chosen.specificity],
-        "y": [chosen.sensitivity],
-        "name": "Your choice",
-        "hovertext": [text.plotly(comparison.choice.settings)],
-        "marker": {"color": theme.CHOICE, "size": 14, "symbol": "diamond"},
-    }
+    choice = spot(comparison.choice, {"color": theme.CHOICE, "size": 15, "symbol": "diamond"})
+    # Open markers, so that rivals with the same counts can all be seen.
+    rivals = [
+        spot(entry, {"color": colour, "size": 11, "symbol": f"{symbol}-open", "line": {"width": 1.6}})
+        for entry, symbol, (colour, _) in zip(comparison.rivals, cycle(_SYMBOLS), cycle(LINES))
+        if not entry.failure
+    ]
     hover = "%{hovertext}<br>Sensitivity %{y:.2f}, specificity %{x:.2f}<extra></extra>"
     plain = {"type": "scatter", "mode": "markers", "hovertemplate": hover}
+    unfaded = {"unselected": {"marker": {"opacity": 0.8}}}
     return theme.figure(
-        *(
-            {**plain, **trace, "unselected": {"marker": {"opacity": 0.6}}}
-            for trace in (front, rivals, choice)
-        ),
+        *(plain | unfaded | trace for trace in (front, choice | {"legendrank": 1}, *rivals)),
         xaxis={"title": "Specificity, on the validation rows", **_UNIT},
         yaxis={"title": "Sensitivity", **_UNIT},
-        height=420,
+        legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "font": {"size": 11}},
+        height=_height(comparison.scored),
     )
-
-
-def _uncrowded(spots: dict[tuple[float, float], list[str]]) -> list[str]:
-    """A label for each spot that has room to its left. The others are named on hover."""
-
-    def crowded(x: float, y: float) -> bool:
-        return x < 0.2 or any((a, b) != (x, y) and 0 <= x - a < 0.3 and abs(y - b) < 0.04 for a, b in spots)
-
-    return [
-        "" if crowded(*spot) else titles[0] + (f" +{len(titles) - 1}" if titles[1:] else "")
-        for spot, titles in spots.items()
-    ]
 
 
 def _intervals(
@@ -184,7 +162,11 @@ def _intervals(
 def _by_method(ranked: Sequence[Standing]) -> dict[str, Any]:
     titles = [text.plotly(standing.entry.title) for standing in ranked]
     order = {"type": "category", "categoryarray": titles, "range": [len(titles) - 0.5, -0.5], "dtick": 1}
-    return {"yaxis": {**order, "showgrid": False}, "height": max(420, 80 + 19 * len(titles))}
+    return {"yaxis": {**order, "showgrid": False}, "height": _height(titles), "margin": {"t": 56}}
+
+
+def _height(methods: Sized) -> int:
+    return max(420, 110 + 20 * len(methods))
 
 
 def _guide(x: float) -> dict[str, Any]:

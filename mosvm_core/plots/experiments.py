@@ -81,6 +81,7 @@ def ballot_figure(ballot: Ballot, positive: str, negative: str) -> go.Figure:
         {
             "type": "bar",
             "name": name,
+            "width": 0.8,
             "x": (np.flatnonzero(mask) + 1).tolist(),
             "y": ballot.accuracy[order][mask].tolist(),
             "customdata": np.column_stack([order + 1, ballot.shares[order]])[mask].tolist(),

@@ -125,10 +125,11 @@ def _point_box(work: Workspace, study: Study) -> None:
     st.selectbox(
         "Your choice",
         list(by_title),
+        format_func=lambda title: f"Your choice: {title.lower()}",
         key="compare_choice",
         on_change=choose,
         label_visibility="collapsed",
-        width=200,
+        width=270,
     )
 
 
@@ -149,7 +150,7 @@ def show_table(comparison: Comparison) -> None:
     table = standings_table(comparison)
     formats = dict.fromkeys(METRIC_NAMES.values(), "%.3f") | {"Fit (s)": "%.2f", "Decide (ms)": "%.2f"}
     columns = {name: st.column_config.NumberColumn(format=spec) for name, spec in formats.items()}
-    columns["Method"] = st.column_config.TextColumn(pinned=True)
+    columns["Method"] = st.column_config.TextColumn(pinned=True, width=175)
     st.dataframe(table, hide_index=True, column_config=columns, height="content", row_height=28)
     contest = (
         "The rivals have the papers' fixed settings."
@@ -157,8 +158,9 @@ def show_table(comparison: Comparison) -> None:
         else "The rivals are class-weighted and tuned on held-out rows; fit time includes that tuning."
     )
     paired = " The differences' intervals allow for the number of rivals." if comparison.test else ""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f"All methods share one split and one set of features. {contest}{paired}")
+    words, button = st.columns([4, 1], vertical_alignment="center")
+    words.caption(f"All methods share one split and one set of features. {contest}{paired}")
+    with button:
         download_csv(table, "comparison")
 
 
@@ -166,8 +168,8 @@ def show_curves(work: Workspace, study: Study, comparison: Comparison) -> None:
     st.subheader("At every threshold", anchor=False)
     left, right = st.columns(2)
     titles = {entry.method: entry.title for entry in comparison.scored[1:]}
-    named = (left if comparison.test else right).container()
-    highlighted = named.multiselect(
+    chart = left.container()
+    highlighted = (left if comparison.test else right).multiselect(
         "Rivals to highlight",
         list(titles),
         format_func=titles.__getitem__,
@@ -175,14 +177,12 @@ def show_curves(work: Workspace, study: Study, comparison: Comparison) -> None:
         placeholder="The best three",
         key="roc_rivals",
     )
-    with left:
+    with chart:
         show_chart(plots.roc_figure(comparison, highlighted or None), "roc", alt="ROC curves")
     with right:
         if comparison.test:
-            st.caption(
-                "The front stays on the validation rows, so that no point is chosen by its test score."
-            )
             _show_front(work, study, comparison)
+            st.caption("The front stays on the validation rows, so no point is chosen by its test score.")
         else:
             st.caption(
                 "Each curve shows what a method would find, and how many false alarms it would raise, if its "

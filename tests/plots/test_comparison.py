@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mosvm_core.evaluation.comparison import Comparison, Entry, HeldOut
+from mosvm_core.plots import comparison as plots
+from mosvm_core.selection.metrics import measure
+
+ROWS = HeldOut(np.array([True, True, False, False]), np.arange(4))
+RIGHT, HALF = np.array([1.0, 1, -1, -1]), np.array([1.0, -1, -1, -1])
+COMPARISON = Comparison(
+    Entry("tsvm", "Choice", validation=RIGHT, test=HALF),
+    (Entry("rf", "Forest", validation=HALF, test=RIGHT), Entry("svm", "Broken", failure="It failed.")),
+    ROWS,
+    ROWS,
+)
+
+
+@given(st.lists(st.integers(-3, 3), min_size=2, max_size=40))
+def test_the_area_under_the_drawn_curve_is_the_auc(values):
+    scores, y = np.array(values, dtype=float), np.arange(len(values)) % 2 == 0
+    false_alarms, found = plots.roc_points(y, scores)
+    assert np.trapezoid(found, false_alarms) == pytest.approx(measure(y, scores).auc)
+
+
+def test_the_ranking_and_the_differences_use_the_test_rows():
+    assert plots.ranking_figure(COMPARISON).layout.yaxis.categoryarray == ("Forest", "Choice")
+    assert plots.difference_figure(COMPARISON).data[0].x == pytest.approx([1 - 0.5**0.5])
+    assert [curve.name for curve in plots.roc_figure(COMPARISON).data] == [
+        "Forest, AUC 1.00",
+        "Choice, AUC 0.75",
+    ]
+
+
+def test_the_front_is_only_ever_drawn_on_the_validation_rows():
+    _, choice, forest = plots.rivals_on_front_figure(COMPARISON, []).data
+    assert (choice.y, forest.y) == ((1,), (0.5,))
