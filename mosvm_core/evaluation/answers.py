@@ -54,7 +54,8 @@ def standing(difference: Difference) -> Literal["better", "worse", "level"]:
 
 
 def with_interval(estimate: Estimate, form: str = ".2f") -> str:
-    return f"{estimate.value:{form}} (95% interval {estimate.low:{form}} to {estimate.high:{form}})"
+    words = f"{estimate.value:{form}} (95% interval {estimate.low:{form}} to {estimate.high:{form}})"
+    return words.replace("-", "−")
 
 
 def p_words(p_value: float) -> str:
@@ -132,7 +133,7 @@ def _rivals(validation: Validation) -> Answer:
     sides: dict[str, list[str]] = {"worse": [], "better": [], "level": []}
     for difference in validation.differences:
         if difference.rival != BASELINE:
-            figures = f"{difference.g_mean.value:+.2f}, {p_words(difference.p_value)}"
+            figures = f"{difference.g_mean.value:+.2f}, {p_words(difference.p_value)}".replace("-", "−")
             sides[standing(difference)].append(f"{titles[difference.rival]} ({figures})")
     verbs = {"worse": "did worse than", "better": "did better than", "level": "cannot be told apart from"}
     clauses = [f"{verbs[side]} {_joined(names)}" for side, names in sides.items() if names]

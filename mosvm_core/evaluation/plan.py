@@ -13,7 +13,7 @@ PROTOCOLS: dict[Protocol, str] = {
     "splits": "Repeated 6:2:2 splits, as in the paper",
     "sites": "Leave one site out",
 }
-DEFAULT_METHODS = ("tsvm", "l2svm")
+DEFAULT_METHODS = ("tsvm", "l1svm", "l2svm")
 BASELINE = "covariates"
 MAX_FOLDS = 50
 MAX_REPEATS = 100

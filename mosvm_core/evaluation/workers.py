@@ -17,7 +17,8 @@ from mosvm_core.evaluation.tasks import FoldLosses, Job, Outcome, Task, code_ver
 CONNECT_SECONDS = 5
 IDLE_SECONDS = 30  # after which a local worker exits, so that a killed run leaves none behind
 _ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "PJRT_NPROC"),
+    "1",
 )
 _RESUME = "Finished tasks are kept, so the same run will resume."
 

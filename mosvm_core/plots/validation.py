@@ -16,6 +16,7 @@ from mosvm_core.selection.metrics import METRIC_NAMES
 HEIGHT = 280
 _RATE_RANGE = [-0.02, 1.02]
 _GUIDE = {"color": theme.MUTED, "dash": "dot", "width": 1.5}
+_LABELLED = {"mode": "markers+text", "texttemplate": "%{x:.2f}", "textposition": "top center"}
 _STANDINGS = {
     "better": ("Ahead", theme.CHOICE, "circle"),
     "level": ("Cannot be told apart", theme.MUTED, "circle-open"),
@@ -31,19 +32,20 @@ def figure(validation: Validation, key: str) -> go.Figure:
 def _performance(validation: Validation) -> go.Figure:
     lead = validation.lead
     traces = [_metric_dots(lead, "On unseen people, with 95% interval", theme.TEST, labelled=True)]
+    labels = list(METRIC_NAMES.values())
     if not np.isnan(lead.selection_g_mean):
-        traces.append(
-            {
-                "type": "scatter",
-                "name": "Validation score",
-                "x": [lead.selection_g_mean],
-                "y": [0.3],
-                "mode": "markers",
-                "marker": {"color": theme.VALIDATION, "size": 11, "symbol": "diamond"},
-                "hovertemplate": "%{x:.2f}: optimistic, as it guided the choice<extra></extra>",
-            }
-        )
-    return _forest(traces, list(METRIC_NAMES.values()), range=_RATE_RANGE)
+        guide = {
+            **_LABELLED,
+            "type": "scatter",
+            "name": "While choosing",
+            "x": [lead.selection_g_mean],
+            "y": [0],
+            "marker": {"color": theme.VALIDATION, "size": 10, "symbol": "diamond"},
+            "hovertemplate": "%{x:.2f} on the rows that guided the choice<extra></extra>",
+        }
+        traces = [guide, traces[0] | {"y": [row + 1 for row in traces[0]["y"]]}]
+        labels = ["Validation g-mean", *labels]
+    return _forest(traces, labels, range=_RATE_RANGE)
 
 
 def _chance(validation: Validation) -> go.Figure:
@@ -173,8 +175,7 @@ def _metric_dots(
     estimates = [method.metrics[metric] for metric in METRIC_NAMES]
     rows = [row + shift for row in range(len(estimates))]
     dots = _dots(name, estimates, rows, colour, list(METRIC_NAMES.values()), symbol)
-    labels = {"mode": "markers+text", "texttemplate": "%{x:.2f}", "textposition": "top center"}
-    return dots | labels if labelled else dots
+    return dots | _LABELLED if labelled else dots
 
 
 def _dots(
@@ -216,7 +217,7 @@ def _forest(traces: list[dict[str, Any]], labels: list[str], **xaxis: Any) -> go
         "showgrid": False,
         "zeroline": False,
     }
-    height = max(HEIGHT, 90 + 26 * len(labels))
+    height = max(HEIGHT, 100 + 30 * len(labels))
     xaxis |= {"showgrid": True, "zeroline": False}
     return theme.figure(*traces, height=height, showlegend=True, xaxis=xaxis, yaxis=yaxis)
 

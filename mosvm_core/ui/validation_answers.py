@@ -18,6 +18,22 @@ _BADGES: dict[str, dict[str, Any]] = {
     "neutral": {"color": "blue"},
     "absent": {"color": "gray"},
 }
+_COMING = {
+    "How good on new people?": "The figures to expect, and how far the validation score overstated them.",
+    "Better than chance?": "The whole procedure, run again and again on shuffled labels.",
+    "Better than the rivals?": "Paired differences on the same folds, corrected so that luck is not a win.",
+    "Better than demographics?": "Sex, age, IQ and site alone often do as well as a scan.",
+    "For whom does it fail?": "Missed cases and false alarms by sex, age band and site, with counts.",
+    "Would more people help?": "A learning curve, from a quarter of the training rows to all of them.",
+}
+
+
+def show_questions() -> None:
+    """What a validation will answer, for a page that has none yet."""
+    cards = [card for _ in range(len(_COMING) // 3) for card in st.columns(3, border=True)]
+    for card, (question, how) in zip(cards, _COMING.items(), strict=True):
+        card.markdown(f"**{question}**")
+        card.caption(how)
 
 
 def show_answers(validation: Validation) -> None:
@@ -27,8 +43,9 @@ def show_answers(validation: Validation) -> None:
             with st.container(width="content", gap=None):
                 st.caption(answer.question, width="content")
                 st.badge(text.markdown(answer.verdict), **_BADGES[answer.tone])
+    notes = st.container()  # so that a new note does not move the plots, and redraw them
     for note in validation.notes:
-        st.info(text.markdown(note), icon=":material/info:")
+        notes.info(text.markdown(note), icon=":material/info:")
     for start in range(0, len(found), 2):
         for column, answer in zip(st.columns(2, border=True), found[start : start + 2], strict=False):
             with column:

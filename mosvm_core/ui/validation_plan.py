@@ -35,13 +35,13 @@ def next_plan(work: Workspace, study: Study, dataset: Dataset) -> Plan:
     return with_usable_methods(dataset, plan_for(study, cast(Plan, latest)))[0]
 
 
-def show_intent(work: Workspace, dataset: Dataset, plan: Plan) -> None:
+def intent(work: Workspace, dataset: Dataset, plan: Plan) -> str:
+    """What will be run, in Markdown."""
     lead, *rivals = (METHODS[name].title_for(dataset) for name in plan.methods)
     extras = [f"{plan.permutations} shuffles of the labels"] * bool(plan.permutations)
     extras += ["a learning curve"] * plan.learning_curve
-    st.subheader("One split can flatter. Repeat everything on people it has not seen.", anchor=False)
     lines = [
-        f"**On trial:** {lead}" + (f", against {', '.join(rivals)}." if rivals else "."),
+        f"**On trial:** {lead}" + (f". **Rivals:** {', '.join(rivals)}." if rivals else "."),
         f"**How:** {text.markdown(describe(dataset, plan))}",
         "**What comes first:** expected performance." + (f" Then {' and '.join(extras)}." if extras else ""),
         "**What it costs:** it scores every row, the test rows too, so it is recorded as a look. "
@@ -49,17 +49,22 @@ def show_intent(work: Workspace, dataset: Dataset, plan: Plan) -> None:
     ]
     if scheduler := _scheduler(work):
         lines.append(f"**Where:** the data is sent to the Dask cluster at {text.markdown(scheduler)}.")
-    st.markdown("\n".join(f"- {line}" for line in lines))
+    why = "One split can flatter, so this repeats everything and judges it on people it has not seen."
+    return "\n- ".join([why, *lines])
 
 
 def show_controls(work: Workspace, study: Study, dataset: Dataset, plan: Plan) -> None:
     done = study.validation if study.validation and study.validation.plan == plan else None
     with st.container(horizontal=True, vertical_alignment="center"):
+        slot = st.empty()  # keeps the popovers in their places when there is no button
         if not work.running(JOB) and not (done and done.complete):
             stopped = done or (JOB in work.jobs and work.jobs[JOB].cancelled)
             label = "Resume the validation" if stopped else "Run the validation"
-            st.button(label, type="primary", icon=":material/play_arrow:", on_click=_start, args=(work, plan))
-        with st.popover("Settings", icon=":material/tune:"):
+            slot.button(
+                label, type="primary", icon=":material/play_arrow:", on_click=_start, args=(work, plan)
+            )
+        # A new key for each run closes the popover that started it.
+        with st.popover("Settings", icon=":material/tune:", key=f"validation_{id(work.jobs.get(JOB))}"):
             _settings_form(work, dataset, plan)
         if study.summary.covariates:
             with st.popover("Covariates", icon=":material/group:"):
@@ -106,7 +111,7 @@ def _settings_form(work: Workspace, dataset: Dataset, plan: Plan) -> None:
     }
     names, rival_names = list(titles), [name for name in titles if name != BASELINE]
     protocols = [name for name in PROTOCOLS if name != "sites" or len(sites_of(dataset)[1]) > 1]
-    with st.form("validation_settings", border=False, width=560):
+    with st.form("validation_settings", border=False, enter_to_submit=False, width=560):
         left, right = st.columns(2)
         lead = left.selectbox("Method on trial", names, names.index(plan.methods[0]), titles.__getitem__)
         protocol = right.selectbox(
