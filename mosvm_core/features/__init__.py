@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from mosvm_core.features.connections import connectivity_matrices as connectivity_matrices
     from mosvm_core.features.connectivity_transformer import Connectivity as Connectivity
     from mosvm_core.features.encoder import Encoder as Encoder
+    from mosvm_core.features.learned_atlas import AtlasMaps as AtlasMaps
+    from mosvm_core.features.learned_atlas import learn_atlas as learn_atlas
     from mosvm_core.features.pipeline import Features as Features
     from mosvm_core.features.pipeline import fit_features as fit_features
     from mosvm_core.features.settings import CONNECTIVITY_KINDS as CONNECTIVITY_KINDS
@@ -23,6 +25,7 @@ __getattr__, __all__ = lazy_exports(
         "connectivity_transformer": ["Connectivity"],
         "connections": ["connectivity_matrices"],
         "encoder": ["Encoder"],
+        "learned_atlas": ["AtlasMaps", "learn_atlas"],
         "pipeline": ["Features", "fit_features"],
         "settings": ["CONNECTIVITY_KINDS", "FeatureSettings"],
         "table": ["TableEncoder", "fit_table_encoder"],

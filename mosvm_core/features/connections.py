@@ -111,7 +111,7 @@ def fit_connections(
         raise InputError(f"Connectivity needs at least 2 regions; got {len(regions)}. Choose more regions.")
     reference = np.empty((0, 0))
     if kind == "tangent":
-        correlations = []
+        correlations: list[np.ndarray] = []
         for row in rows.tolist():
             progress(0.1 * len(correlations) / len(rows), _STEP)
             correlations.append(cohort.correlation(row))

@@ -48,6 +48,18 @@ class Encoder:
             own = self.table.transform(dataset.samples, rows, dataset.ids)
         return self._extended(own, dataset, rows)
 
+    def gaps(self, dataset: Dataset, rows: np.ndarray | None = None) -> np.ndarray:
+        """True wherever `transform` gives a filled-in value."""
+        rows = as_rows(dataset, rows)
+        self._check(dataset)
+        if self.connections:
+            own = self.connections.measure(Cohort.of(dataset, self.atlas), rows)
+        else:
+            own = self.table.measure(dataset.samples, rows, dataset.ids)
+        predictors = self.predictors.measure(dataset.predictors, rows, dataset.ids)
+        confounds = self.confounds.measure(dataset.covariates, rows, dataset.ids)
+        return np.isnan(np.hstack([own, predictors, confounds]))
+
     def series(self, dataset: Dataset, rows: np.ndarray | None = None) -> list[np.ndarray]:
         """Each subject's (time, regions) array, through the learned atlas if there is one."""
         self._check(dataset)

@@ -18,6 +18,7 @@ class Features:
     encoder: Encoder
     mean: np.ndarray  # of each encoded column, in the training rows
     spread: np.ndarray  # its standard deviation
+    reach: np.ndarray  # its largest |z|, rounded up to a power of two so that it is no one's own value
     gain: np.ndarray  # multiplies each centred column; 0 for one that is constant in training
     slopes: np.ndarray  # (confounds, own columns): what is regressed out
     components: np.ndarray  # (components, own columns), or empty without PCA
@@ -78,11 +79,12 @@ def fit_features(
     spread = np.sqrt(np.einsum("ij,ij->j", scaled, scaled) / len(rows))
     spread[spread <= 1e-11 * np.abs(mean)] = 0  # the mean of a constant is only rounded to it
     gain = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
+    reach = np.exp2(np.ceil(np.log2(np.maximum(np.abs(scaled).max(axis=0) * gain, 1))))
     if encoder.connections:
         gain[:n_own] = gain[:n_own] > 0  # connections share a unit already
     scaled *= gain
 
-    own, predictors, confounds = _blocks(scaled, n_confounds, n_own)
+    own, _, confounds = _blocks(scaled, n_confounds, n_own)
     slopes = np.linalg.pinv(confounds, rcond=1e-8) @ own
     if n_confounds:
         own -= confounds @ slopes
@@ -90,15 +92,15 @@ def fit_features(
         remains = own.std(axis=0) > 1e-8 * spread[:n_own] * gain[:n_own]
         for part in (own, slopes, gain[:n_own]):
             part *= remains
-    if encoder.connections and own.any() and predictors.any():
-        # A few predictors would drown among thousands of connections, so both get equal variance in all.
-        gain[n_own : n_own + predictors.shape[1]] *= np.linalg.norm(own) / np.linalg.norm(predictors)
+    if encoder.connections and own.any():
+        # A predictor would drown among thousands of connections, so each gets the variance of them all.
+        gain[n_own : len(gain) - n_confounds] *= np.linalg.norm(own) / np.sqrt(len(rows))
 
     components = np.empty((0, n_own))
     if settings.pca or (settings.pca is None and encoder.connections):
         progress(0.9, "Finding principal components")
         components = principal_axes(own)
-    return Features(encoder, mean, spread, gain, slopes, components)
+    return Features(encoder, mean, spread, reach, gain, slopes, components)
 
 
 def principal_axes(centred: np.ndarray) -> np.ndarray:

@@ -53,7 +53,11 @@ class TableEncoder:
         return tuple(name for column in self.columns for name in column.names)
 
     def transform(self, table: pd.DataFrame, rows: np.ndarray, ids: np.ndarray | None = None) -> np.ndarray:
-        """Encode the given rows. `ids`, one for each row of the table, name a row that is refused."""
+        matrix = self.measure(table, rows, ids)
+        return np.where(np.isnan(matrix), [fill for column in self.columns for fill in column.fill], matrix)
+
+    def measure(self, table: pd.DataFrame, rows: np.ndarray, ids: np.ndarray | None = None) -> np.ndarray:
+        """The given rows with NaN for gaps. `ids`, one a row of the table, name a refused row."""
         if not self.columns:
             return np.empty((len(rows), 0))
         table = self._own_columns(table).iloc[rows]
@@ -62,7 +66,7 @@ class TableEncoder:
         if matrix is None or np.isinf(matrix).any():
             named = rows + 1 if ids is None else ids[rows]
             matrix = np.hstack([column.encode(table[column.name], named) for column in self.columns])
-        return np.where(np.isnan(matrix), [fill for column in self.columns for fill in column.fill], matrix)
+        return matrix
 
     def unfamiliar(self, table: pd.DataFrame) -> dict[str, list[str]]:
         """By column, the words that have no indicator, which `transform` treats as gaps."""
@@ -100,7 +104,9 @@ def fit_table_encoder(table: pd.DataFrame, rows: np.ndarray) -> TableEncoder:
 
 
 def _categorical(name: str, values: pd.Series) -> Column:
-    counts = as_categories(values).value_counts().sort_index().nlargest(MAX_LEVELS).sort_index()
+    counts = as_categories(values).value_counts().sort_index()
+    # One row teaches nothing about its category, and its text may name the person.
+    counts = counts[counts > 1].nlargest(MAX_LEVELS).sort_index()
     levels, shares = tuple(counts.index), tuple((counts / counts.sum()).tolist())
     if len(levels) == 2:
         return Column(name, shares[1:], levels[1:], baseline=levels[0])

@@ -118,14 +118,14 @@ def test_tables_are_scaled_and_not_projected():
     assert features.names == ("a", "b", "c", "ward = x", "ward = y", "ward = z", "flat")
 
 
-def test_predictors_follow_the_components_with_as_much_variance_in_all():
+def test_predictors_follow_the_components_each_with_the_variance_of_them_all():
     plain = make("series")
     dataset = with_predictors(plain)
     X = fit_features(dataset, TRAIN, FeatureSettings()).transform(dataset, TRAIN)
     np.testing.assert_allclose(
         X[:, :-2], fit_features(plain, TRAIN, FeatureSettings()).transform(plain, TRAIN), atol=1e-9
     )
-    np.testing.assert_allclose(X[:, -2:].var(axis=0), X[:, :-2].var(axis=0).sum() / 2)
+    np.testing.assert_allclose(X[:, -2:].var(axis=0), X[:, :-2].var(axis=0).sum())
 
 
 def test_regressing_out_leaves_no_trace_of_the_covariate_in_training():
@@ -141,24 +141,38 @@ def test_regressing_out_leaves_no_trace_of_the_covariate_in_training():
 def test_gaps_and_new_categories_take_training_values():
     table = pd.DataFrame(
         {
-            "dose": [1, 2, 9, np.nan, 500],
-            "arm": ["a", "b", "b", "b", "new"],
-            "ward": ["x", "y", "z", "z", None],
-            "late": [np.nan, np.nan, np.nan, np.nan, 4],
+            "dose": [1, 1, 2, 2, 9, 9, np.nan, 500],
+            "arm": ["a", "a", "b", "b", "b", "b", "b", "new"],
+            "ward": ["x", "x", "y", "y", "z", "z", "z", None],
+            "late": [np.nan] * 7 + [4],
         }
     )
-    encoder = fit_table_encoder(table, np.arange(4))
+    encoder = fit_table_encoder(table, np.arange(7))
     assert encoder.names == ("dose", "arm = b", "ward = x", "ward = y", "ward = z", "late")
-    expected = [[2, 1, 0, 0, 1, 0], [500, 3 / 4, 1 / 4, 1 / 4, 2 / 4, 4]]
-    np.testing.assert_allclose(encoder.transform(table, np.array([3, 4])), expected)
+    expected = [[2, 1, 0, 0, 1, 0], [500, 5 / 7, 2 / 7, 2 / 7, 3 / 7, 4]]
+    np.testing.assert_allclose(encoder.transform(table, np.array([6, 7])), expected)
     assert encoder.unfamiliar(table) == {"arm": ["new"]}
 
 
+def test_text_that_one_person_alone_has_is_not_kept():
+    table = pd.DataFrame({"remark": ["twin of ann", "well", "well"], "street": ["elm", "oak", "ash"]})
+    assert fit_table_encoder(table, np.arange(3)).names == ("remark = well",)
+
+
+def test_filled_in_values_and_the_training_range_are_known():
+    dataset = with_predictors(make("series"))
+    dataset.samples[25][:, 0] = 0
+    features = fit_features(dataset, TRAIN, FeatureSettings())
+    filled = np.array(features.encoder.names)[features.encoder.gaps(dataset, np.array([25]))[0]]
+    assert filled.tolist() == [*(f"A – {other}" for other in "BCDEFGH"), "age"]
+    largest = np.abs(features.encoder.transform(dataset, TRAIN) - features.mean).max(axis=0) / features.spread
+    assert ((largest <= features.reach) & (features.reach < 2 * largest)).all()
+
+
 def test_new_people_may_come_with_other_order_case_and_types():
-    encoder = fit_table_encoder(
-        pd.DataFrame({"Heart rate": [60.0, 70, 80], "stage": ["1", "2", "3a"]}), np.arange(3)
-    )
+    table = pd.DataFrame({"Heart rate": [60.0, 70, 80] * 2, "stage": ["1", "2", "3a"] * 2})
     new = pd.DataFrame({"id": ["p", "q"], "STAGE": [2.0, 1.0], "heart_rate": ["65", "n/a"]})
+    encoder = fit_table_encoder(table, np.arange(6))
     assert encoder.transform(new, np.arange(2)).tolist() == [[65, 0, 1, 0], [70, 1, 0, 0]]
 
 
