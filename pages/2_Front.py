@@ -19,7 +19,7 @@ with st.container():
         st.info(text.markdown(front.note), icon=":material/info:")
     else:
         st.caption(f"Drag to rotate, click to choose. {text.markdown(certificate(study))}")
-show_explorer(work, study, problem, colour)
+show_explorer(work, study, colour, coarse=problem is None)
 
 with st.container(horizontal=True, vertical_alignment="center"):
     download_csv(points_table(study), "front", "Download the points")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from mosvm_core.cli.choice_options import Wish, choice_options
 from mosvm_core.cli.common import print_json, print_table, progress_line, say
 from mosvm_core.cli.study_options import Request, study_options
 
@@ -15,15 +16,13 @@ if TYPE_CHECKING:
 
 @click.command()
 @study_options
-def command(request: Request, as_json: bool) -> None:
+@choice_options
+def command(request: Request, wish: Wish, as_json: bool) -> None:
     """Compute the Pareto front, and score its points on the training and validation rows."""
-    from mosvm_core.selection.points import score_choice
-
     with progress_line() as progress:
-        study, problem = request.open(progress)
+        study = wish.applied_to(request.open(progress)[0])
     request.save(study)
-    _, front, choice = study.solved
-    chosen = score_choice(problem, front, choice)
+    chosen = study.scores_of(study.solved[2])
     print_json(_as_json(study, chosen)) if as_json else _print(study, chosen)
 
 

@@ -8,7 +8,18 @@ import click
 from mosvm_core import text
 from mosvm_core.errors import MosvmError
 
-COMMANDS = ("datasets", "inspect", "front", "compare", "validate", "export", "predict", "report", "simulate")
+COMMANDS = (
+    "datasets",
+    "inspect",
+    "front",
+    "compare",
+    "validate",
+    "export",
+    "predict",
+    "report",
+    "atlas",
+    "simulate",
+)
 
 
 class _Refusal(click.ClickException):

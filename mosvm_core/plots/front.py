@@ -3,8 +3,8 @@
 A trace whose `customdata` holds point indices and whose `meta` is PICKABLE can be clicked in the dashboard.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -14,8 +14,36 @@ from mosvm_core.front import Front
 from mosvm_core.plots import theme
 from mosvm_core.selection.points import PointScores
 
+if TYPE_CHECKING:
+    from mosvm_core.study.record import Study
+
 PICKABLE = "pickable"
 BLEND = -1  # stands for a blend where a point index is expected
+
+
+COLOURS: dict[str, Callable[[PointScores, int], float]] = {
+    "Validation g-mean": lambda point, used: point.validation.g_mean,
+    "Validation sensitivity": lambda point, used: point.validation.sensitivity,
+    "Validation specificity": lambda point, used: point.validation.specificity,
+    "Train g-mean": lambda point, used: point.train.g_mean,
+    "Features used": lambda point, used: used,
+}
+
+
+def study_figure(
+    study: "Study", colour: str = "Validation g-mean", lit: np.ndarray | None = None
+) -> go.Figure:
+    """A study's front, with its best point and its recommended blend marked."""
+    features, front, _ = study.solved
+    blended = study.recommended and study.recommended.is_blend
+    return front_figure(
+        front,
+        [COLOURS[colour](point, used) for point, used in zip(study.points, front.n_used, strict=True)],
+        colour.replace("Features", features.unit.capitalize()),
+        best=study.best.points[0] if study.best else None,
+        blend=np.array(study.recommended_objectives) if blended else None,
+        lit=lit,
+    )
 
 
 def front_figure(

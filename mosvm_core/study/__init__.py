@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 __getattr__, __all__ = lazy_exports(
     __name__,
     {
+        "classifier": ["Classifier", "export_classifier", "load_classifier", "save_classifier"],
+        "scoring": ["predict", "read_people"],
         "record": ["Study"],
         "settings": ["Settings"],
         "store": ["load_study", "save_study"],

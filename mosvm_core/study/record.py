@@ -6,6 +6,7 @@ from typing import Literal
 
 from mosvm_core.datasets import Dataset, DataSpec, Exclusion
 from mosvm_core.digest import digest
+from mosvm_core.errors import InputError
 from mosvm_core.evaluation.comparison import Comparison
 from mosvm_core.evaluation.validation import Validation
 from mosvm_core.features import Features
@@ -96,6 +97,8 @@ class Study:
     points: tuple[PointScores, ...] = ()
     best: Choice | None = None  # the single point with the best validation g-mean
     recommended: Choice | None = None
+    recommended_scores: PointScores | None = None  # kept, since a blend has no entry in `points`
+    recommended_objectives: tuple[float, ...] = ()
     choice: Choice | None = None
     solve_seconds: float = 0.0  # for the front and the recommendation, without the features
     needs: Needs = field(default_factory=Needs)
@@ -110,6 +113,16 @@ class Study:
         if self.features is None or self.front is None or self.choice is None:
             raise ValueError("the study has no front yet")
         return self.features, self.front, self.choice
+
+    def scores_of(self, choice: Choice) -> PointScores:
+        """The figures of a point, or of the recommended blend."""
+        if not choice.is_blend:
+            return self.points[choice.points[0]]
+        if choice != self.recommended or self.recommended_scores is None:
+            raise InputError(
+                "The study has no figures for this blend. Choose a point, or the recommended blend."
+            )
+        return self.recommended_scores
 
     @cached_property
     def classifier(self) -> str:

@@ -13,7 +13,7 @@ from mosvm_core.front import Front, compute_front, refine_front
 from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.metrics import Metrics, measure
-from mosvm_core.selection.points import best_point, score_points
+from mosvm_core.selection.points import best_point, blend_objectives, score_choice, score_points
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.recommend import recommend
 from mosvm_core.selection.splits import split_dataset
@@ -86,7 +86,12 @@ def solve(
         on_partial(solved)
     recommended = recommend(problem, front, portion(progress, 0.7, 1))
     return replace(
-        solved, recommended=recommended, choice=recommended, solve_seconds=time.perf_counter() - began
+        solved,
+        recommended=recommended,
+        recommended_scores=score_choice(problem, front, recommended),
+        recommended_objectives=tuple(blend_objectives(problem, front, recommended).tolist()),
+        choice=recommended,
+        solve_seconds=time.perf_counter() - began,
     )
 
 

@@ -4,34 +4,22 @@ from collections.abc import Callable
 from dataclasses import asdict
 
 import numpy as np
-import plotly.graph_objects as go
 
 from mosvm_core.digest import digest
 from mosvm_core.plots import front as plots
 from mosvm_core.selection.choice import Choice
-from mosvm_core.selection.points import OPTIMISM, PointScores, blend_objectives, score_choice
-from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.points import OPTIMISM, PointScores
 from mosvm_core.study.record import Study
 from mosvm_core.study.workflow import choose
 from mosvm_core.ui.picker import View, asset, show_view
 from mosvm_core.ui.workspace import Workspace
 
-COLOURS: dict[str, Callable[[PointScores, int], float]] = {
-    "Validation g-mean": lambda point, used: point.validation.g_mean,
-    "Validation sensitivity": lambda point, used: point.validation.sensitivity,
-    "Validation specificity": lambda point, used: point.validation.specificity,
-    "Train g-mean": lambda point, used: point.train.g_mean,
-    "Features used": lambda point, used: used,
-}
 
-
-def show_explorer(work: Workspace, study: Study, problem: Problem | None, colour: str) -> None:
-    """`problem` is None for a coarse front, which can be explored but not yet chosen from."""
-    key = (study.points, study.recommended, colour)
-    remembered = work.memo.get("explorer")
-    if not isinstance(remembered, tuple) or remembered[0] != key:
-        remembered = work.memo["explorer"] = key, _view(study, problem, colour)
-    show_view(remembered[1], point_id(study.solved[2]), picker_for(work, study), "front")
+def show_explorer(work: Workspace, study: Study, colour: str, *, coarse: bool) -> None:
+    """A coarse front can be explored, but not yet chosen from."""
+    key = (study.front, study.recommended, colour, coarse)
+    view = work.remember("explorer", key, lambda: _view(study, colour, coarse))
+    show_view(view, point_id(study.solved[2]), picker_for(work, study), "front")
 
 
 def point_id(choice: Choice) -> int:
@@ -54,35 +42,20 @@ def family(study: Study) -> str:
     return digest(study.summary.digest, study.settings)
 
 
-def study_front_figure(
-    study: Study, problem: Problem | None, colour: str = "Validation g-mean", lit: np.ndarray | None = None
-) -> go.Figure:
-    features, front, _ = study.solved
-    blend = study.recommended if problem and study.recommended and study.recommended.is_blend else None
-    return plots.front_figure(
-        front,
-        [COLOURS[colour](point, used) for point, used in zip(study.points, front.n_used, strict=True)],
-        colour.replace("Features", features.unit.capitalize()),
-        best=study.best.points[0] if study.best else None,
-        blend=blend_objectives(problem, front, blend) if problem and blend else None,
-        lit=lit,
-    )
-
-
-def _view(study: Study, problem: Problem | None, colour: str) -> View:
+def _view(study: Study, colour: str, coarse: bool) -> View:
     features, front, _ = study.solved
     figures = {
-        "front": study_front_figure(study, problem, colour),
+        "front": plots.study_figure(study, colour),
         "slack": plots.slack_figure(front),
         "g_mean": plots.g_mean_figure(front, study.points),
         "rates": plots.rates_figure(study.points),
     }
     fields = _point_fields(study)
     blend = study.recommended
-    if problem and blend and blend.is_blend:
+    if blend and blend.is_blend:
         used = np.count_nonzero(blend.linear(front)[0])
         fields[plots.BLEND] = {
-            **_metric_fields(score_choice(problem, front, blend)),
+            **_metric_fields(study.scores_of(blend)),
             "title": blend.title,
             "reason": f"Recommended. {blend.reason}",
             "model": f"Uses {used} of {front.coef.shape[1]:,} {features.unit}. A blend lies off the front.",
@@ -90,7 +63,7 @@ def _view(study: Study, problem: Problem | None, colour: str) -> View:
     return View(
         asset("explorer.html"),
         {name: figure.to_json(validate=False) for name, figure in figures.items()},
-        family(study) if problem else f"coarse {len(front)}",
+        f"coarse {len(front)}" if coarse else family(study),
         fields,
         {"optimism": OPTIMISM, "used_heading": f"{features.unit.capitalize()} used"},
     )

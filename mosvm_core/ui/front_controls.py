@@ -5,10 +5,10 @@ from dataclasses import replace
 import streamlit as st
 
 from mosvm_core.features.settings import CONNECTIVITY_KINDS
+from mosvm_core.plots.front import COLOURS
 from mosvm_core.selection.problem import Problem
 from mosvm_core.study import workflow
 from mosvm_core.study.record import Study
-from mosvm_core.ui.explorer import COLOURS
 from mosvm_core.ui.jobs import Job
 from mosvm_core.ui.workspace import FRONT, Workspace
 

@@ -5,6 +5,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from mosvm_core.datasets import DataSpec
@@ -19,6 +20,8 @@ from mosvm_core.ui.server import require_readable
 
 MAX_IN_MEMORY = 32  # older workspaces are read back from disk when their visitor returns
 DATA, FRONT = "data", "front"  # the names of the jobs that every page may wait for
+
+Made = TypeVar("Made")
 
 
 class Workspace:
@@ -54,6 +57,14 @@ class Workspace:
                 _saver.submit(self._save).result()  # a look is on disk before its figures are seen
             elif self.study is not before:
                 _saver.submit(self._save)
+
+    def remember(self, name: str, key: object, make: Callable[[], Made]) -> Made:
+        """What `make` returned last time under this name, unless `key` has changed."""
+        memo = self.memo  # if the data changes meanwhile, the result goes with the old memo
+        known = memo.get(name)
+        if not isinstance(known, tuple) or known[0] != key:
+            known = memo[name] = key, make()
+        return known[1]
 
     def start(self, name: str, title: str, work: Callable[[Job], None]) -> Job:
         """Run `work` in the background, in place of any job of the same name."""
