@@ -7,7 +7,8 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 from mosvm_core.archive import Format
-from mosvm_core.datasets import Dataset, Regions
+from mosvm_core.datasets import Dataset, DataSpec, Regions, load_dataset
+from mosvm_core.datasets.simulated_images import write_simulated_images
 from mosvm_core.digest import digest
 from mosvm_core.errors import InputError
 from mosvm_core.features import (
@@ -218,3 +219,15 @@ def test_pictures_keep_a_constant_region_missing():
     expected[:7, :7] = np.corrcoef(dataset.samples[0][:, :7].T)
     np.fill_diagonal(expected, np.nan)
     np.testing.assert_allclose(connectivity_matrices(dataset, "pearson")[0], expected)
+
+
+def test_scans_go_through_an_atlas_learned_from_the_training_subjects(tmp_path):
+    folder = write_simulated_images(tmp_path / "images", n_subjects=12, n_volumes=40)
+    dataset = load_dataset(DataSpec(str(folder), atlas="learned"))
+    train, settings = np.arange(8), FeatureSettings(atlas_components=4)
+    features = fit_features(dataset, train, settings)
+    swapped = replace(dataset, samples=dataset.samples[[*train, 0, 1, 2, 3]])
+    assert digest(fit_features(swapped, train, settings)) == digest(features)
+    saved = FORMAT.read(FORMAT.to_bytes(features))
+    assert saved.series(dataset, np.array([10]))[0].shape == (40, len(saved.regions.names))
+    np.testing.assert_allclose(saved.transform(swapped)[8:], features.transform(dataset)[:4], atol=1e-12)
