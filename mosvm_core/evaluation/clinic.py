@@ -87,12 +87,15 @@ def net_benefit(sensitivity: float, specificity: float, prevalence: float, risk:
     return sensitivity * prevalence - (1 - specificity) * (1 - prevalence) * risk / (1 - risk)
 
 
-def useful_risks(metrics: Metrics, prevalence: float) -> tuple[float, float] | None:
-    """The threshold risks between which the classifier beats acting on everyone, and on no one."""
-    if metrics.sensitivity + metrics.specificity <= 1:
-        return None
-    clinic = outlook(metrics, prevalence)
-    return 1 - clinic.npv.value, clinic.ppv.value
+def benefit_sentence(clinic: Outlook) -> str:
+    """The decision curve crosses "act on everyone" at 1 − NPV, and "act on no one" at the PPV."""
+    if clinic.sensitivity.value + clinic.specificity.value <= 1:
+        return "At no threshold does it beat both acting on everyone and acting on no one."
+    return (
+        "It beats both acting on everyone and acting on no one if the risk at which you would act lies "
+        f"between {percent(1 - clinic.npv.value)} and {percent(clinic.ppv.value)}. Both ends are as "
+        "uncertain as the predictive values."
+    )
 
 
 def _predictive_value(prior: float, right: int, overlooked: int, wrong: int, rest: int) -> Estimate:

@@ -45,8 +45,9 @@ class Stability:
         )
         return (
             f"{verdict}: refitted on two separate halves of the training rows, they agree at "
-            f"{self.agreement:.2f} (1 is identical, 0 unrelated). “Stability” is the share of {self.n_refits} "
-            f"such refits that kept a feature among the {self.n_leading} heaviest, with the same sign."
+            f"{self.agreement:.2f} (1 is identical, 0 unrelated). “Stability” is the share of "
+            f"{self.n_refits} such refits that kept a feature among the {self.n_leading} heaviest, "
+            "with the same sign."
         )
 
 

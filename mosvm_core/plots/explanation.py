@@ -1,0 +1,118 @@
+"""What a classifier relies on. Orange points toward the condition, and blue away from it."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mosvm_core import text
+from mosvm_core.evaluation.explanation import Explanation, Measure
+from mosvm_core.plots import theme
+from mosvm_core.study.scoring import Drivers
+
+MEASURES: dict[Measure, str] = {"pattern": "Activation pattern", "weight": "Weight"}
+SHOWN = 20
+_LONGEST_LABEL = 48
+
+
+def features_figure(explanation: Explanation, measure: Measure, count: int = SHOWN) -> go.Figure:
+    """The strongest features by `measure`: their pattern, weight and stability, side by side."""
+    rows = explanation.strongest(measure, count)
+    stability = explanation.stability
+    columns = {
+        MEASURES["pattern"]: explanation.pattern,
+        MEASURES["weight"]: explanation.weight,
+        "Stability": stability.leading if stability else None,
+    }
+    panels = {title: values[rows] for title, values in columns.items() if values is not None}
+    labels = [explanation.names[row] for row in rows]
+    traces, axes = [], {}
+    for place, (title, values) in enumerate(panels.items()):
+        share, axis = title == "Stability", str(place + 1) if place else ""
+        traces.append(_bars(labels, values, title, theme.MUTED if share else None) | {"xaxis": f"x{axis}"})
+        axes[f"xaxis{axis}"] = {
+            "title": {"text": title},
+            "domain": [(place + 0.06) / len(panels), (place + 0.94) / len(panels)],
+            "anchor": "y",
+            "side": "top",
+            "gridcolor": theme.GRID,
+            "zerolinecolor": theme.MUTED,
+            "automargin": True,
+            "nticks": 4,
+            **({"range": [0, 1.05], "tickformat": ".0%", "dtick": 0.5} if share else {}),
+        }
+    return theme.figure(*traces, **axes, **_rows(labels))
+
+
+def matrix_figure(explanation: Explanation, measure: Measure) -> go.Figure:
+    """Every connection, by region."""
+    assert explanation.regions
+    names = [text.plotly(name) for name in explanation.regions.names]
+    values = explanation.values(measure)[: len(explanation.pairs)]
+    matrix = np.zeros((len(names), len(names)), np.float32)
+    one, other = explanation.pairs.T
+    matrix[one, other] = matrix[other, one] = values
+    limit = float(np.abs(values).max()) or 1.0
+    axis = {"type": "category", "showgrid": False, "tickfont": {"size": 9}, "constrain": "domain"}
+    heatmap = {
+        "type": "heatmap",
+        "z": matrix,
+        "x": names,
+        "y": names,
+        "zmin": -limit,
+        "zmax": limit,
+        "colorscale": theme.DIVERGING,
+        "colorbar": {
+            "title": {"text": MEASURES[measure], "side": "right"},
+            "thickness": 10,
+            "outlinewidth": 0,
+        },
+        "hovertemplate": "%{y} – %{x}<br>%{z:.3g}<extra></extra>",
+    }
+    yaxis = {**axis, "autorange": "reversed", "scaleanchor": "x"}
+    return theme.figure(heatmap, xaxis=axis, yaxis=yaxis, height=520, margin_t=10)
+
+
+def drivers_figure(drivers: Drivers) -> go.Figure:
+    labels = [f"{name}: {value:.3g}" for name, value in zip(drivers.names, drivers.values, strict=True)]
+    pushes = drivers.pushes
+    if drivers.n_others:
+        labels, pushes = (
+            [*labels, f"The other {drivers.n_others:,} together"],
+            np.append(pushes, drivers.others),
+        )
+    xaxis = {"title": "Push on the score", "zerolinecolor": theme.MUTED}
+    return theme.figure(_bars(labels, pushes, "Push"), xaxis=xaxis, margin_t=10, **_rows(labels))
+
+
+def colour_key(positive: str) -> str:
+    return f"Orange: a higher value points to {positive}. Blue: a lower one does."
+
+
+def sign_colours(values: np.ndarray) -> list[str]:
+    return [theme.POSITIVE if value > 0 else theme.NEGATIVE for value in values]
+
+
+def _bars(labels: list[str], values: np.ndarray, name: str, colour: str | None = None) -> dict[str, Any]:
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "x": values.tolist(),
+        "y": list(range(len(labels))),
+        "marker": {"color": colour or sign_colours(values)},
+        "hovertext": [text.plotly(label) for label in labels],
+        "hovertemplate": f"%{{hovertext}}<br>{name} %{{x:.3g}}<extra></extra>",
+    }
+
+
+def _rows(labels: list[str]) -> dict[str, Any]:
+    half = _LONGEST_LABEL // 2
+    short = [label if len(label) <= _LONGEST_LABEL else f"{label[:half]}…{label[-half:]}" for label in labels]
+    yaxis = {
+        "tickvals": list(range(len(labels))),
+        "ticktext": [text.plotly(label) for label in short],
+        "range": [len(labels) - 0.5, -0.5],
+        "showgrid": False,
+        "zeroline": False,
+    }
+    return {"yaxis": yaxis, "height": 80 + 21 * max(len(labels), 3), "showlegend": False, "bargap": 0.3}

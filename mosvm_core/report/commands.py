@@ -1,0 +1,86 @@
+"""The command lines that make a study again."""
+
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
+from mosvm_core.datasets import DataSpec
+from mosvm_core.datasets.paths import paths_of
+from mosvm_core.evaluation.plan import Plan
+from mosvm_core.storage import cache_folder
+from mosvm_core.study import decision
+from mosvm_core.study.record import Study
+from mosvm_core.study.settings import Settings
+
+STUDY = "study.mosvm"
+_OPTION_NAMES = {"id_column": "id", "n_points": "points", "fractions": "split"}
+
+
+def commands(study: Study) -> list[str]:
+    spec = _without_upload_folders(study.data)
+    choosing = _choosing(study)
+    lines = [
+        [
+            "front",
+            spec.source,
+            *_data_options(spec),
+            *_settings_options(study.settings),
+            *choosing,
+            "--out",
+            STUDY,
+        ]
+    ]
+    if study.commitment:
+        rivals = [entry.method for entry in study.comparison.scored[1:]] if study.comparison else []
+        lines.append(["compare", STUDY, "--methods", ",".join(rivals or ["majority"])])
+    if study.validation:
+        plan = study.validation.plan
+        typed = ("methods", "protocol", "folds", "repeats", "permutations", "learning_curve")
+        lines.append(["validate", STUDY, *_options({name: getattr(plan, name) for name in typed}, Plan())])
+    lines.append(["report", STUDY, "--out", "report.html"])
+    return [shlex.join(["mosvm", *line]) for line in lines]
+
+
+def _choosing(study: Study) -> list[str]:
+    if study.choice is None:
+        return []
+    needs = decision.applicable_needs(study)
+    picked = not decision.same(study.choice, decision.recommendation(study))
+    point = ["--point", "blend" if study.choice.is_blend else str(study.choice.points[0])]
+    return _options(vars(needs), type(needs)()) + point * picked
+
+
+def _data_options(spec: DataSpec) -> list[str]:
+    where = [word for column, values in spec.where for word in ("--where", f"{column}={','.join(values)}")]
+    return _options(vars(replace(spec, where=())), DataSpec(spec.source)) + where
+
+
+def _settings_options(settings: Settings) -> list[str]:
+    usual = Settings().as_published(settings.published)
+    own = {name: value for name, value in vars(settings).items() if name != "features"}
+    return _options(own, Settings()) + _options(vars(settings.features), usual.features)
+
+
+def _options(values: dict[str, object], usual: object) -> list[str]:
+    """An option for each value that differs from the same field of `usual`."""
+    words = []
+    for name, value in values.items():
+        if value == getattr(usual, name):
+            continue
+        option = _OPTION_NAMES.get(name, name).replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{option}" if value else f"--no-{option}")
+        elif isinstance(value, tuple):
+            words += [f"--{option}", (":" if name == "fractions" else ",").join(map(str, value))]
+        else:
+            words += [f"--{option}", str(value)]
+    return words
+
+
+def _without_upload_folders(spec: DataSpec) -> DataSpec:
+    """An upload's folder has a secret name, which a report must not pass on."""
+    uploads = cache_folder("uploads").resolve()
+    names = {
+        field: Path(path).name for field, path in paths_of(spec).items() if uploads in Path(path).parents
+    }
+    return replace(spec, **names)  # type: ignore[arg-type]

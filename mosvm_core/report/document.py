@@ -1,0 +1,72 @@
+"""Putting a report's sections into one page that needs no network."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import jinja2
+from plotly.offline import get_plotlyjs
+
+from mosvm_core.errors import InputError
+from mosvm_core.evaluation.explanation import Explanation, explain, named_weights
+from mosvm_core.plots import theme
+from mosvm_core.progress import Progress, portion, silent
+from mosvm_core.report import findings, provenance
+from mosvm_core.report.blocks import Section
+from mosvm_core.selection.problem import Problem
+from mosvm_core.storage import atomic_path
+from mosvm_core.study.record import Study
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("mosvm_core.report"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def render_report(
+    study: Study,
+    problem: Problem | None = None,
+    progress: Progress = silent,
+    *,
+    explanation: Explanation | None = None,
+) -> str:
+    """Without the data in `problem`, the parts that need it are left out, and the report says so."""
+    if study.front is None and study.validation is None:
+        raise InputError("This study has no result yet. Compute its front first, as with `mosvm front`.")
+    sections = {"Summary": findings.summary(study, problem), "Data": findings.data(study, problem)}
+    if study.front is not None:
+        features, front, choice = study.solved
+        if explanation is None and problem:
+            explanation = explain(problem, front, choice, portion(progress, 0, 0.7))
+        progress(0.7, "Writing the report")
+        sections |= {
+            "The front and the choice": findings.choice(study),
+            "In the clinic": findings.clinic(study, problem),
+            "What it relies on": findings.reliance(
+                study, explanation or named_weights(features, front, choice)
+            ),
+            "Comparison with other methods": findings.comparison(study, problem),
+        }
+    sections |= {
+        "Validation": findings.validation(study),
+        "Looks at the test rows": findings.looks(study),
+        "Methods": provenance.methods(study),
+        "Reproducing it": provenance.reproduction(study),
+        "TRIPOD+AI": provenance.checklist(study, problem is not None),
+    }
+    return _TEMPLATES.get_template("report.html.j2").render(
+        data=study.summary,
+        sections=[Section(title, tuple(blocks)) for title, blocks in sections.items()],
+        today=datetime.now(UTC).date().isoformat(),
+        config=theme.config() | {"scrollZoom": False, "responsive": False},
+        plotly_js=get_plotlyjs(),
+    )
+
+
+def save_report(
+    study: Study, path: Path | str, problem: Problem | None = None, progress: Progress = silent
+) -> None:
+    with atomic_path(Path(path)) as draft:
+        draft.write_text(render_report(study, problem, progress), encoding="utf-8")

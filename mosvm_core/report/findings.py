@@ -1,0 +1,220 @@
+"""The sections that say what was found, from the same records and sentences as the pages."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from mosvm_core.datasets.summary import covariates_by_class, size_of
+from mosvm_core.datasets.wording import counted, listed
+from mosvm_core.evaluation import answers, standings
+from mosvm_core.evaluation.clinic import benefit_sentence, percent, percent_range
+from mosvm_core.evaluation.explanation import READING, Explanation, Measure
+from mosvm_core.plots import comparison as comparison_plots
+from mosvm_core.plots import decision as decision_plots
+from mosvm_core.plots import front as front_plots
+from mosvm_core.plots import theme
+from mosvm_core.plots import validation as validation_plots
+from mosvm_core.plots.brain import brain_figure, has_brain
+from mosvm_core.plots.explanation import MEASURES, SHOWN, colour_key, features_figure, matrix_figure
+from mosvm_core.report.blocks import Block, Bullets, Chart, Table, Text
+from mosvm_core.selection.metrics import METRIC_NAMES
+from mosvm_core.selection.problem import Problem
+from mosvm_core.study import decision
+from mosvm_core.study.cautions import cautions
+from mosvm_core.study.front_summary import certificate, points_table
+from mosvm_core.study.record import Study
+from mosvm_core.study.validating import judges_choice
+
+Blocks = Iterator[Block]
+
+
+def summary(study: Study, problem: Problem | None) -> Blocks:
+    about = study.summary
+    if about.simulated:
+        yield Text("Nothing here describes real people.", "caution", "The data is simulated.")
+    yield from (Text(warning, "caution") for warning in about.warnings)
+    if study.front is not None:
+        yield from (Text(one.detail, "caution", one.headline) for one in cautions(study, problem))
+        seen = decision.evidence(study)
+        yield Text(
+            f"A linear classifier ({study.solved[2].title.lower()}) was developed to tell {about.positive} "
+            f"from {about.negative}, on {about.n_positive:,} cases and {about.n_negative:,} others. "
+            f"{decision.why(study)} {seen.basis}"
+        )
+        yield Text(f"{seen.outlook.sentence(about.positive)} {decision.prevalence_note(study)}")
+    if study.validation:
+        yield Text(answers.answers(study.validation)[0].sentence)
+    yield Text(_looks_sentence(study))
+    if problem is None:
+        yield Text(
+            "This report was made from the study's file without its data, so it has no calibration, "
+            "activation patterns, stability or table of sex and age.",
+            "note",
+        )
+
+
+def data(study: Study, problem: Problem | None) -> Blocks:
+    about = study.summary
+    size = f": {size_of(problem.dataset)}" if problem else ""
+    yield Text(f"{about.title}{size}. Cases are {about.positive}; the others are {about.negative}.")
+    if about.credit:
+        yield Text(about.credit, "note", "Source.")
+    classes = [f"Cases ({about.positive})", f"Others ({about.negative})"]
+    parts = [(part.capitalize(), *counts) for part, counts in about.counts.items()]
+    yield Table(
+        pd.DataFrame([*parts, ("All", about.n_positive, about.n_negative)], columns=["Rows", *classes]),
+        "split",
+    )
+    if problem and (people := covariates_by_class(problem.dataset)):
+        yield Table(pd.DataFrame(people, columns=["Who they are", *classes]), "participants")
+    if about.notes:
+        yield Text("How the files were read", "heading")
+        yield Bullets(about.notes)
+    yield Text("Exclusions", "heading")
+    if not about.excluded:
+        yield Text("No one was left out.")
+        return
+    excluded = pd.DataFrame(map(asdict, about.excluded))
+    reasons = excluded.groupby("reason", sort=False)["id"].agg(["size", lambda ids: listed(ids, 6)])
+    shown = reasons.nlargest(SHOWN, "size").reset_index().set_axis(["Reason", "Left out", "Who"], axis=1)
+    more = " The download gives every reason." if len(reasons) > SHOWN else ""
+    yield Text(f"{len(excluded):,} were left out.{more}")
+    yield Table(shown, "exclusions", excluded)
+
+
+def choice(study: Study) -> Blocks:
+    features, front, chosen = study.solved
+    listed_points = decision.shortlist_of(study)
+    figure = front_plots.study_figure(study, lit=listed_points.qualifies if listed_points else None)
+    if not chosen.is_blend:  # a blend has its marker already
+        place = front_plots.xyz(front.objectives[list(chosen.points)])
+        marker = {"size": 14, "color": theme.CHOICE, "symbol": "circle-open", "line": {"width": 3}}
+        figure.add_scatter3d(**place, mode="markers", marker=marker, name=f"Chosen: {chosen.title.lower()}")
+    yield Chart(figure, "front", f"Each dot is a classifier; drag to rotate. {certificate(study)}")
+    yield Table(None, "front", points_table(study))
+    yield Text(decision.needs_sentence(study), lead="Needs.")
+    off_front = " A blend lies off the front, and is not itself Pareto-optimal." if chosen.is_blend else ""
+    used = f" It uses {decision.features_used(study, chosen):,} of {front.coef.shape[1]:,} {features.unit}."
+    yield Text(decision.why(study) + used + off_front, lead=f"{chosen.title}.")
+    scores, look = study.scores_of(chosen), study.commitment
+    parts = {"Train (fitted on)": scores.train, "Validation (optimistic)": scores.validation}
+    if look and look.test:
+        parts = {"Test": look.test, **parts}
+    rows = [
+        {
+            "Rows": part,
+            **{METRIC_NAMES[name]: rate for name, rate in m.rates().items()},
+            "Missed": m.missed,
+            "False alarms": m.false_alarms,
+        }
+        for part, m in parts.items()
+    ]
+    yield Table(pd.DataFrame(rows), "choice")
+    if study.pins:
+        yield Text("Pinned, on the validation rows", "heading")
+        yield Table(decision.pins_table(study), "pins")
+
+
+def clinic(study: Study, problem: Problem | None) -> Blocks:
+    seen = decision.evidence(study)
+    outlook = seen.outlook
+    yield Text(f"{seen.basis} {decision.prevalence_note(study)}")
+    yield Chart(decision_plots.crowd_figure(outlook), "people", outlook.sentence(study.summary.positive))
+    rates = [(name, percent(rate.value), percent_range(rate)) for name, rate in outlook.rates().items()]
+    yield Table(
+        pd.DataFrame(rates, columns=[f"On the {seen.part} rows", "Estimate", "95% interval"]), "rates"
+    )
+    if problem:
+        figure = decision_plots.calibration_figure(decision.calibration(study, problem), seen.part)
+        yield Chart(figure, "calibration", f"Calibration. {decision.calibration_note(study)}")
+    figure = decision_plots.decision_curve_figure(outlook, study.needs.miss_cost)
+    yield Chart(figure, "decision-curve", f"Decision curve. {benefit_sentence(outlook)}")
+
+
+def reliance(study: Study, explanation: Explanation) -> Blocks:
+    if not explanation.weight.any():
+        yield Text("The classifier uses no feature: it gives everyone the same score.")
+        return
+    yield Text(READING)
+    if explanation.stability:
+        yield Text(explanation.stability.sentence)
+    yield Text(
+        f"The most weight, of {counted(np.count_nonzero(explanation.weight), 'feature')} with any", "heading"
+    )
+    shown = explanation.table("weight", SHOWN)
+    shown.columns = [name.replace("_", " ").capitalize().replace(" sd", " SD") for name in shown.columns]
+    yield Table(shown, "features", explanation.table("weight"), ".3g")
+    measure: Measure = "weight" if explanation.pattern is None else "pattern"
+    by = f"by {MEASURES[measure].lower()}"
+    colours = colour_key(study.summary.positive)
+    yield Chart(features_figure(explanation, measure), "features", f"The strongest features, {by}. {colours}")
+    if has_brain(explanation):
+        yield Chart(
+            brain_figure(explanation, measure), "brain", f"The strongest connections, {by}; drag to rotate."
+        )
+    if len(explanation.pairs):
+        yield Chart(matrix_figure(explanation, measure), "matrix", f"Every connection, {by}.")
+
+
+def comparison(study: Study, problem: Problem | None) -> Blocks:
+    contest = study.comparison
+    if contest and problem:
+        from mosvm_core.study.comparing import refresh
+
+        fresh = refresh(study, problem).comparison
+        contest = fresh if fresh and len(fresh.scored) > 1 else contest
+    if contest is None or len(contest.scored) < 2:
+        yield Text("No other method was compared.")
+        return
+    if contest.classifier != study.classifier:
+        yield Text(
+            f"Here “your choice” is {contest.choice.settings.lower()}.",
+            "caution",
+            "This is of an earlier choice.",
+        )
+    yield Text(standings.summary(contest))
+    yield Chart(comparison_plots.ranking_figure(contest), "ranking", f"g-mean on the {contest.part} rows.")
+    table = standings.standings_table(contest)
+    shown = table.drop(
+        columns=["Accuracy", "Fit (s)", "Decide (ms)", "Settings", "Difference"], errors="ignore"
+    )
+    yield Table(shown, "comparison", table)
+    if contest.test:
+        caption = "Each rival's g-mean less the choice's. The intervals allow for the number of rivals."
+        yield Chart(comparison_plots.difference_figure(contest), "differences", caption)
+    yield Chart(comparison_plots.roc_figure(contest), "roc", f"ROC curves on the {contest.part} rows.")
+    yield from (Text(entry.failure, "note", f"{entry.title} has no result.") for entry in contest.absent)
+
+
+def validation(study: Study) -> Blocks:
+    result = study.validation
+    if result is None:
+        yield Text("The whole procedure was not cross-validated, so the figures above rest on one split.")
+        return
+    if study.front is not None and not judges_choice(study):
+        yield Text("It repeats another procedure than the one that gave the present choice.", "caution")
+    if not result.complete:
+        yield Text("The run was stopped before it finished.", "caution")
+    yield Text(" ".join([result.procedure, *result.notes]))
+    yield Table(pd.DataFrame(answers.summary_rows(result)).drop(columns="Seconds"), "validation")
+    for answer in answers.answers(result):
+        yield Text(answer.question, "heading")
+        if answer.tone == "absent":
+            yield Text(f"{answer.verdict}. {answer.sentence.partition('Ask for')[0]}")
+        else:
+            yield Chart(validation_plots.figure(result, answer.key), answer.key, answer.sentence)
+
+
+def looks(study: Study) -> Blocks:
+    yield Text(_looks_sentence(study))
+    if study.looks:
+        yield Table(decision.looks_table(study), "looks")
+
+
+def _looks_sentence(study: Study) -> str:
+    own, others = len(study.own_looks), len(study.looks) - len(study.own_looks)
+    times = {0: "have not been used", 1: "were used once"}.get(own, f"were used {own} times")
+    elsewhere = f" The study also holds {counted(others, 'look')} at other data." if others else ""
+    return f"In this study, under any seed or split, test rows of this data {times}.{elsewhere}"

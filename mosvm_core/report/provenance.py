@@ -1,0 +1,144 @@
+"""The sections that say how the results came about, written from the study's own settings."""
+
+import platform
+from importlib.metadata import version
+
+import pandas as pd
+
+from mosvm_core.datasets.wording import counted
+from mosvm_core.features.settings import CONNECTIVITY_KINDS
+from mosvm_core.report.blocks import Table, Text
+from mosvm_core.report.commands import commands
+from mosvm_core.report.findings import Blocks
+from mosvm_core.study import decision
+from mosvm_core.study.record import Study
+
+_PACKAGES = ("mosvm", "highspy", "numpy", "scipy", "pandas", "scikit-learn", "nilearn", "plotly")
+
+
+def methods(study: Study) -> Blocks:
+    yield Text(" ".join(filter(None, [_split(study), _images(study), _features(study), _front(study)])))
+    if study.front is not None:
+        yield Text(_judging(study))
+
+
+def reproduction(study: Study) -> Blocks:
+    yield Text("\n".join(commands(study)), "code")
+    yield Text(
+        f"The data's digest is {study.summary.digest}; a study refuses data that has changed. Points added "
+        "with “Refine here” are kept in the study's file, and these commands do not repeat them.",
+        "note",
+    )
+    packages = ", ".join(f"{name} {version(name)}" for name in _PACKAGES)
+    yield Text(f"Python {platform.python_version()}, {packages}.", lead="Software that wrote this report.")
+
+
+def checklist(study: Study, with_data: bool) -> Blocks:
+    yield Text(
+        "Where this report covers the topics of TRIPOD+AI, the guideline for reporting prediction models, "
+        "and what only the authors can add."
+    )
+    solved, validation = study.front is not None, study.validation
+    topics = {
+        "Title and abstract": "Summary",
+        "Context, intended use and users": "",
+        "Source of data, dates, setting and eligibility": "",
+        "How the outcome and predictors were assessed, and blinding": "",
+        "Flow and characteristics of participants; numbers of cases": "Data",
+        "Why the sample is large enough": "",
+        "Data preparation, missing data and class imbalance": "Data; Methods",
+        "Model building, thresholds and performance measures": solved and "Methods",
+        "The full model": solved and "What it relies on; the exported classifier",
+        "Performance with intervals, and clinical utility": solved and "In the clinic",
+        "Calibration": solved and with_data and "In the clinic",
+        "Internal validation": validation and "Validation",
+        "Fairness, and performance by subgroup": validation and validation.subgroups and "Validation",
+        "External validation": "",
+        "Code and software": "Reproducing it",
+        "Ethics, funding, conflicts, registration and data sharing": "",
+        "Patient and public involvement": "",
+        "Interpretation and limitations": "Begun in Summary; for the authors to complete",
+    }
+    rows = [(topic, where or "For the authors to add") for topic, where in topics.items()]
+    yield Table(pd.DataFrame(rows, columns=["Topic", "Where"]), "tripod")
+
+
+def _split(study: Study) -> str:
+    train, validation, test = (sum(counts) for counts in study.summary.counts.values())
+    group = f"the same {study.data.group} or ID" if study.data.group else "the same ID"
+    return (
+        f"The {train + validation + test:,} samples were split at random (seed {study.settings.seed}), "
+        f"stratified by class, into {train:,} for training, {validation:,} for validation and {test:,} for "
+        f"testing; any with {group} stayed together."
+    )
+
+
+def _images(study: Study) -> str:
+    spec = study.data
+    steps = [
+        spec.drop_volumes and f"the first {counted(spec.drop_volumes, 'volume')} dropped",
+        spec.smoothing and f"smoothed at {spec.smoothing:g} mm FWHM",
+        spec.band_pass and "band-passed at {:g} to {:g} Hz".format(*spec.band_pass),
+        spec.confounds not in ((), ("none",)) and f"cleaned of {', '.join(spec.confounds)}",
+    ]
+    done = [step for step in steps if isinstance(step, str)]
+    return f"Each run was prepared as follows: {'; '.join(done)}." if done else ""
+
+
+def _features(study: Study) -> str:
+    features, settings = study.features, study.settings.features
+    if features is None:
+        return ""
+    encoder = features.encoder
+    if encoder.connections and encoder.regions:
+        atlas = (
+            " of an atlas learned by dictionary learning from the training subjects"
+            if encoder.atlas
+            else f" of the {encoder.regions.atlas} atlas" * bool(encoder.regions.atlas)
+        )
+        words = [
+            f"Connectivity ({CONNECTIVITY_KINDS[encoder.connections.kind]}) between "
+            f"{len(encoder.regions.names)} regions{atlas} gave {len(encoder.pairs):,} features, which were "
+            "centred; those of a constant region were filled with the training mean."
+        ]
+    else:
+        words = [
+            f"The {counted(len(encoder.table.columns), 'column')} gave {len(encoder.table.names):,} "
+            "standardised features, with categories as indicators; gaps were filled with the training "
+            "median, or each category's training share."
+        ]
+    if settings.regress_out:
+        words.append(f"Regressed out of them: {', '.join(settings.regress_out)}.")
+    if features.unit == "components":
+        words.append(f"PCA reduced them to {len(features.components):,} components.")
+    if extra := [column.name for column in encoder.predictors.columns]:
+        words.append(f"Added as predictors: {', '.join(extra)}.")
+    return " ".join([*words, "Every one of these steps was learned from the training rows alone."])
+
+
+def _front(study: Study) -> str:
+    if (front := study.front) is None:
+        return ""
+    rays = "evenly spaced rays, as published" if study.settings.published else "adaptively placed rays"
+    return (
+        "A linear SVM was posed with three objectives: the weights' 1-norm, the hinge loss of the cases, and "
+        "that of the others, so class imbalance was handled without resampling. Normal boundary "
+        f"intersection with {rays}, solved by HiGHS, gave {counted(len(front), 'point')} of its Pareto "
+        f"front, for ‖w‖₁ up to {front.max_norm:.3g} and with a certified gap of {front.gap:.2%}."
+    )
+
+
+def _judging(study: Study) -> str:
+    choice = study.solved[2]
+    tested = (
+        "It was fixed before it was scored on the test rows."
+        if study.commitment
+        else "It has not been scored on the test rows."
+    )
+    return (
+        f"The classifier is {choice.title.lower()}, and a score above 0 means {study.summary.positive}. "
+        f"{decision.why(study)} {tested} Sensitivity and specificity have Wilson intervals, and g-mean is "
+        "the square root of their product. Predictive values follow from them by Bayes' rule at a "
+        f"prevalence of {100 * decision.prevalence(study):.3g}%, with intervals from the log likelihood "
+        "ratio. Risks for the calibration plot come from Platt scaling on the validation rows."
+    )

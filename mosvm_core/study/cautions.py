@@ -1,0 +1,183 @@
+"""What must be said before any figure of a choice, gravest first."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mosvm_core.datasets.wording import counted
+from mosvm_core.errors import NotApplicable
+from mosvm_core.evaluation import answers
+from mosvm_core.evaluation.clinic import percent
+from mosvm_core.evaluation.comparison import HeldOut
+from mosvm_core.evaluation.inference import wilson
+from mosvm_core.evaluation.plan import BASELINE
+from mosvm_core.evaluation.standings import paired_difference
+from mosvm_core.progress import silent
+from mosvm_core.selection.metrics import Metrics, measure
+from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.weighing import harm, unmet
+from mosvm_core.study import decision
+from mosvm_core.study.decision import Evidence
+from mosvm_core.study.record import Study
+from mosvm_core.study.validating import judges_choice
+
+FEW_CASES = 10
+
+
+@dataclass(frozen=True)
+class Caution:
+    headline: str
+    detail: str
+
+
+def cautions(study: Study, problem: Problem | None = None) -> tuple[Caution, ...]:
+    """Without the data, the covariates are judged only where a saved comparison has done so."""
+    seen = decision.evidence(study)
+    return (
+        *_too_few(study, seen),
+        *_chance(study, seen),
+        *_covariates(study, problem, seen),
+        *_validation(study),
+        *_needs(study, seen),
+        *_reuse(study, problem),
+    )
+
+
+def people_needed(least: float) -> float:
+    """How many people, all called right, it takes for a rate's 95% interval to start at `least`."""
+    return math.ceil((1 / wilson(1, 1).low - 1) * least / (1 - least)) if least < 1 else math.inf
+
+
+def chance_p_value(metrics: Metrics) -> float:
+    """Fisher's exact test, one-sided: how often alarms raised at random would find as many cases."""
+    from scipy.special import gammaln, softmax
+
+    cases, controls = metrics.found + metrics.missed, metrics.false_alarms + metrics.cleared
+    alarms = metrics.found + metrics.false_alarms
+    found = np.arange(max(0, alarms - controls), min(cases, alarms) + 1)
+    cells = np.array([found, cases - found, alarms - found, controls - alarms + found])
+    return float(softmax(-gammaln(cells + 1).sum(axis=0))[found >= metrics.found].sum())
+
+
+def _too_few(study: Study, seen: Evidence) -> Iterator[Caution]:
+    needs, m, clinic = study.needs, seen.metrics, seen.outlook
+    said = False
+    for name, noun, least, n, rate in (
+        ("sensitivity", "case", needs.min_sensitivity, m.found + m.missed, clinic.sensitivity),
+        ("specificity", "control", needs.min_specificity, m.cleared + m.false_alarms, clinic.specificity),
+    ):
+        if not least:
+            continue
+        headline = f"Too few {noun}s to support a {name} of {percent(least)}."
+        held = f"The {seen.part} rows hold {counted(n, noun)}"
+        if n < (needed := people_needed(least)):
+            enough = f"it takes at least {needed:,}" if least < 1 else "no number can show 100%"
+            best = percent(wilson(1, n).low)
+            yield Caution(headline, f"{held}. Even with no error that shows only {best} or more; {enough}.")
+        elif rate.low < least <= rate.value:
+            yield Caution(
+                headline, f"{held}, so its {percent(rate.value)} could be as low as {percent(rate.low)}."
+            )
+        else:
+            continue
+        said = True
+    fewest, noun = min((m.found + m.missed, "case"), (m.cleared + m.false_alarms, "control"))
+    if fewest < FEW_CASES and not said:
+        yield Caution(
+            f"Few {noun}s.",
+            f"The {seen.part} rows hold {fewest}, so one person moves a figure by {100 / fewest:.0f} points.",
+        )
+
+
+def _chance(study: Study, seen: Evidence) -> Iterator[Caution]:
+    # On the rows that a point was picked on, the best of many looks good by luck alone (Bonferroni).
+    picked = seen.part == "validation" and not study.solved[2].is_blend
+    tries = len({(p.validation.found, p.validation.cleared) for p in study.points}) if picked else 1
+    if chance_p_value(seen.metrics) * tries > answers.SIGNIFICANCE:
+        allowing = f", given {len(study.points)} points to pick from" if picked else ""
+        yield Caution(
+            "Not shown to be better than chance.",
+            f"Guessing could have done as well on the {seen.part} rows{allowing}.",
+        )
+
+
+def _covariates(study: Study, problem: Problem | None, seen: Evidence) -> Iterator[Caution]:
+    contest = _fresh_contest(study, problem) if problem else _saved_contest(study)
+    if contest is None:
+        return
+    rows, chosen, baseline, used = contest
+    if paired_difference(rows, chosen, baseline).low <= 0:
+        yield Caution(
+            f"Not shown to be better than {used.replace('iq', 'IQ')} alone.",
+            f"On the {seen.part} rows that baseline has a g-mean of {measure(rows.y, baseline).g_mean:.2f}, "
+            f"and this classifier {seen.metrics.g_mean:.2f}.",
+        )
+
+
+# The rows, the choice's scores, the baseline's scores, and the covariates that it used.
+_Contest = tuple[HeldOut, np.ndarray, np.ndarray, str]
+
+
+def _fresh_contest(study: Study, problem: Problem) -> _Contest | None:
+    if problem.dataset.covariates.columns.empty:
+        return None
+    from mosvm_core.evaluation.contest import held_out
+    from mosvm_core.models.covariates import METHOD
+
+    try:
+        baseline = METHOD.fit(problem, silent)
+    except NotApplicable:
+        return None
+    _, front, choice = study.solved
+    rows = decision.open_rows(study)
+    chosen = choice.scores(front, problem.matrix(rows))
+    return held_out(problem, rows), chosen, baseline.score(rows), baseline.settings
+
+
+def _saved_contest(study: Study) -> _Contest | None:
+    saved = study.comparison
+    if not saved or saved.classifier != study.classifier or bool(saved.test) != bool(study.commitment):
+        return None
+    baseline = next((entry for entry in saved.scored if entry.method == BASELINE), None)
+    return baseline and (saved.rows, saved.scores(saved.choice), saved.scores(baseline), baseline.settings)
+
+
+def _validation(study: Study) -> Iterator[Caution]:
+    if study.validation and (sentence := answers.caution(study.validation)):
+        other = "" if judges_choice(study) else " That was another way of choosing than the present one."
+        yield Caution("Validation did not bear it out.", sentence + other)
+
+
+def _needs(study: Study, seen: Evidence) -> Iterator[Caution]:
+    needs = decision.applicable_needs(study)
+    if lacks := unmet(needs, seen.metrics, decision.features_used(study, study.solved[2])):
+        yield Caution("It does not meet your needs.", f"On the {seen.part} rows {' and '.join(lacks)}.")
+    if needs.miss_cost:
+        sensitivity, specificity = np.array(
+            [(seen.metrics.sensitivity, seen.metrics.specificity), (1, 0), (0, 1)]
+        ).T
+        own, everyone, nobody = harm(sensitivity, specificity, seen.outlook.prevalence, needs.miss_cost)
+        if min(everyone, nobody) <= own:
+            yield Caution(
+                "At these costs it does not pay.",
+                f"Treating {'everyone' if everyone < nobody else 'nobody'} as a case would do no more harm.",
+            )
+
+
+def _reuse(study: Study, problem: Problem | None) -> Iterator[Caution]:
+    looks = len(study.own_looks)
+    if study.commitment and looks > 1:
+        yield Caution(
+            f"Test rows of this data have been used {looks} times.",
+            "If an earlier look guided this choice, its test figures are optimistic too.",
+        )
+    groups = problem.dataset.groups if problem else None
+    rows = decision.open_rows(study)
+    if groups is not None and (distinct := len(np.unique(groups[rows]))) < 0.9 * len(rows):
+        yield Caution(
+            "The intervals are too narrow.",
+            f"They count {len(rows):,} rows as separate people, but the rows come from "
+            f"{counted(distinct, 'group')}. Compare and Validate allow for that.",
+        )

@@ -1,0 +1,179 @@
+"""The exported classifier: the whole path from raw columns or series to a score, and no person's rows."""
+
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mosvm_core.archive import Format
+from mosvm_core.datasets import DataSpec
+from mosvm_core.datasets.paths import paths_of
+from mosvm_core.errors import InputError
+from mosvm_core.features.encoder import Encoder
+from mosvm_core.features.settings import CONNECTIVITY_KINDS
+from mosvm_core.selection.metrics import Metrics
+
+if TYPE_CHECKING:
+    from mosvm_core.study.record import Study
+
+SUFFIX = ".mosvm-model"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The options on data that belong to the classifier, not to one set of files. Named as in DataSpec."""
+
+    label: str | None = None
+    positive: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    covariates: tuple[str, ...] = ()
+    regions: str | None = None
+    atlas: str | None = None  # a name, never a file
+    drop_volumes: int = 0
+    confounds: tuple[str, ...] = ()
+    band_pass: tuple[float, float] | None = None
+    smoothing: float | None = None
+
+    def applied_to(self, spec: DataSpec) -> DataSpec:
+        """`spec`, with these wherever it says nothing. Codes for missing values add up."""
+        options = {name: getattr(spec, name) or own for name, own in vars(self).items()}
+        return replace(spec, **options | {"missing": tuple(dict.fromkeys(self.missing + spec.missing))})
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where the classifier came from."""
+
+    data: str
+    digest: str
+    simulated: bool
+    n_train: int
+    choice: str
+    test: Metrics | None  # None if it was exported without a commit
+    n_looks: int
+    software: str
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    """score = encoder.transform(data) @ weights + intercept, and above 0 means `positive`."""
+
+    encoder: Encoder
+    weights: np.ndarray
+    intercept: float
+    positive: str
+    negative: str
+    mean: np.ndarray  # of each encoded column in the training rows
+    spread: np.ndarray  # its standard deviation
+    reach: np.ndarray  # a round number of standard deviations that no training row passed
+    reading: Reading
+    own_files: tuple[str, ...]  # "atlas" or "mask", where training used a file that must be given again
+    origin: Origin
+
+
+_FORMAT = Format("mosvm classifier", 1, Classifier)
+
+
+def export_classifier(study: "Study") -> Classifier:
+    """The study's choice. A PCA basis spans the training rows, so it is folded into the weights."""
+    if study.front is None:
+        raise InputError("This study has no front yet. Compute one on the Front page, or with `mosvm front`.")
+    features, front, choice = study.solved
+    weights, intercept = features.collapse(*choice.linear(front))
+    data, spec, look = study.summary, study.data, study.commitment
+    own_files = tuple(name for name in ("atlas", "mask") if name in paths_of(spec))
+    reading = replace(
+        Reading(**{name: getattr(spec, name) for name in vars(Reading())}),
+        positive=spec.positive or (data.positive,),  # or a cohort where cases are the majority would flip it
+        covariates=() if data.kind == "table" else spec.covariates,
+        atlas="learned" if data.kind == "scans" else None if "atlas" in own_files else spec.atlas,
+    )
+    origin = Origin(
+        data=data.title,
+        digest=data.digest,
+        simulated=data.simulated,
+        n_train=len(study.split.train),
+        choice=choice.title,
+        test=look.test if look else None,
+        n_looks=len(study.own_looks),
+        software=f"mosvm {version('mosvm')}",
+    )
+    return Classifier(
+        features.encoder,
+        weights,
+        intercept,
+        data.positive,
+        data.negative,
+        features.mean,
+        features.spread,
+        features.reach,
+        reading,
+        own_files,
+        origin,
+    )
+
+
+def describe(classifier: Classifier) -> str:
+    origin = classifier.origin
+    source = (
+        f"{origin.choice}, for {classifier.positive} against {classifier.negative}, trained on "
+        f"{origin.n_train:,} rows of {origin.data}."
+    )
+    if (test := origin.test) is None:
+        return f"{source} It has not been scored on test rows."
+    return (
+        f"{source} On the test rows it found {test.found:,} of {test.found + test.missed:,} cases and "
+        f"cleared {test.cleared:,} of {test.cleared + test.false_alarms:,} others."
+    )
+
+
+def classifier_bytes(classifier: Classifier) -> bytes:
+    return _FORMAT.to_bytes(classifier)
+
+
+def save_classifier(classifier: Classifier, path: Path | str) -> None:
+    _FORMAT.write(classifier, Path(path))
+
+
+def load_classifier(source: Path | str | bytes) -> Classifier:
+    classifier = _FORMAT.read(Path(source) if isinstance(source, str) else source)
+    if not _is_coherent(classifier):
+        raise InputError("The classifier's file is damaged: its parts do not fit together. Export it again.")
+    return classifier
+
+
+def _is_coherent(classifier: Classifier) -> bool:
+    encoder, connections = classifier.encoder, classifier.encoder.connections
+    if encoder.kind not in ("table", "series", "scans") or (encoder.kind == "table") != (connections is None):
+        return False
+    if connections:
+        size = len(connections.regions)
+        # The sizes come first, since a long list of regions would make a vast list of names.
+        if not (
+            _holds(connections.fill, size * (size - 1) // 2)
+            and (connections.kind != "tangent" or _holds(connections.reference, size, size))
+            and connections.kind in CONNECTIVITY_KINDS
+            and encoder.regions
+            and encoder.regions.names == connections.regions
+            and (encoder.regions.centres is None or encoder.regions.centres.shape == (size, 3))
+        ):
+            return False
+    if (encoder.kind == "scans") != (encoder.atlas is not None):
+        return False
+    columns = encoder.table.columns + encoder.predictors.columns + encoder.confounds.columns
+    arrays = (classifier.weights, classifier.mean, classifier.spread, classifier.reach)
+    return (
+        all(_holds(np.array(column.fill), len(column.names)) for column in columns)
+        and all(_holds(array, len(encoder.names)) for array in arrays)
+        and bool(encoder.names)
+        and bool(np.isfinite(classifier.intercept))
+        and classifier.reading.drop_volumes >= 0
+        and set(classifier.own_files) <= {"atlas", "mask"}
+        and "atlas" not in paths_of(DataSpec("", atlas=classifier.reading.atlas))
+    )
+
+
+def _holds(array: np.ndarray, *shape: int) -> bool:
+    return array.shape == shape and array.dtype.kind == "f" and bool(np.isfinite(array).all())

@@ -1,0 +1,189 @@
+"""A study's choice as a clinic would read it. The page and the report show these same records."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from mosvm_core.datasets.wording import counted
+from mosvm_core.errors import InputError
+from mosvm_core.evaluation.calibration import RiskBand, platt_scale, risk_bands
+from mosvm_core.evaluation.clinic import CROWD, Outlook, outlook, percent, percent_range
+from mosvm_core.selection.choice import Choice
+from mosvm_core.selection.metrics import Metrics
+from mosvm_core.selection.needs import Needs
+from mosvm_core.selection.points import OPTIMISM
+from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.weighing import Shortlist, shortlist
+from mosvm_core.study.record import Study
+
+MAX_PINS = 4
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """How the choice did on the best rows that may be seen: the test rows once it is committed to."""
+
+    part: Literal["validation", "test"]
+    metrics: Metrics
+    outlook: Outlook
+
+    @property
+    def basis(self) -> str:
+        m = self.metrics
+        counts = (
+            f"On the {self.part} rows it found {m.found:,} of {counted(m.found + m.missed, 'case')} and "
+            f"cleared {m.cleared:,} of {counted(m.cleared + m.false_alarms, 'other')}."
+        )
+        return counts if self.part == "test" else f"{counts} {OPTIMISM}"
+
+
+def evidence(study: Study) -> Evidence:
+    look = study.commitment
+    if look and look.test:
+        return Evidence("test", look.test, outlook(look.test, prevalence(study)))
+    metrics = study.scores_of(study.solved[2]).validation
+    return Evidence("validation", metrics, outlook(metrics, prevalence(study)))
+
+
+def prevalence(study: Study) -> float:
+    data = study.summary
+    return study.needs.prevalence or data.n_positive / (data.n_positive + data.n_negative)
+
+
+def prevalence_note(study: Study) -> str:
+    share = f"{100 * prevalence(study):.3g}%"
+    if study.needs.prevalence:
+        return f"At the stated prevalence of {share}."
+    return f"At this data's prevalence of {share}. Where cases are rarer, fewer of the alarms will be right."
+
+
+def features_used(study: Study, choice: Choice) -> int:
+    return int(np.count_nonzero(choice.linear(study.solved[1])[0]))
+
+
+def shortlist_of(study: Study) -> Shortlist | None:
+    """None while no need is stated."""
+    features, front, _ = study.solved
+    needs = applicable_needs(study)
+    held_out = [point.validation for point in study.points]
+    return shortlist(needs, front, held_out, features.unit) if needs.stated else None
+
+
+def applicable_needs(study: Study) -> Needs:
+    """Needs outlive a change of data, and a limit on features means nothing under PCA."""
+    under_pca = study.solved[0].unit == "components"
+    return replace(study.needs, max_features=None) if under_pca else study.needs
+
+
+def needs_sentence(study: Study) -> str:
+    needs = applicable_needs(study)
+    clauses = [
+        needs.min_sensitivity and f"a sensitivity of at least {100 * needs.min_sensitivity:g}%",
+        needs.min_specificity and f"a specificity of at least {100 * needs.min_specificity:g}%",
+        needs.miss_cost and f"a missed case to count as {needs.miss_cost:g} false alarms",
+        needs.max_features and f"at most {counted(needs.max_features, 'feature')}",
+    ]
+    stated = "; ".join(clause for clause in clauses if isinstance(clause, str))
+    return f"Asked for: {stated}." if stated else "None was stated."
+
+
+def recommendation(study: Study) -> Choice:
+    """For the stated needs, or else by the default rule."""
+    listed = shortlist_of(study)
+    return listed.choice if listed else study.recommended or study.solved[2]
+
+
+def state_needs(study: Study, needs: Needs) -> Study:
+    """Record the needs, and take the recommendation unless they only change how results read."""
+    stated = replace(study, needs=needs)
+    bearing = [n if n.miss_cost else replace(n, prevalence=None) for n in (study.needs, needs)]
+    return stated if bearing[0] == bearing[1] else replace(stated, choice=recommendation(stated))
+
+
+def why(study: Study) -> str:
+    """The reason for the present choice, in the light of the needs as they stand."""
+    choice, advised = study.solved[2], recommendation(study)
+    if same(choice, advised):
+        return advised.reason
+    listed = shortlist_of(study)
+    if listed and not choice.is_blend and listed.qualifies[choice.points[0]]:
+        return f"Picked by hand. It meets your needs, though {advised.title} is recommended."
+    return f"Picked by hand. {advised.title} is {'recommended' if not listed or listed.met else 'nearest'}."
+
+
+def same(one: Choice, other: Choice) -> bool:
+    """Whether they are one classifier, however each was arrived at."""
+    return (one.points, one.shares, one.threshold) == (other.points, other.shares, other.threshold)
+
+
+def pin(study: Study) -> Study:
+    choice = study.solved[2]
+    if any(same(choice, pinned) for pinned in study.pins):
+        return study
+    if len(study.pins) >= MAX_PINS:
+        raise InputError(f"At most {MAX_PINS} classifiers can be pinned. Unpin one first.")
+    return replace(study, pins=(*study.pins, choice))
+
+
+def unpin(study: Study, choice: Choice) -> Study:
+    return replace(study, pins=tuple(pinned for pinned in study.pins if not same(pinned, choice)))
+
+
+def pins_table(study: Study) -> pd.DataFrame:
+    """One column a pin. All are judged on the validation rows, so that they compare fairly."""
+
+    def column(choice: Choice) -> dict[str, str]:
+        clinic = outlook(study.scores_of(choice).validation, prevalence(study))
+        return {
+            f"Missed, of {CROWD:,} seen": str(clinic.missed),
+            f"False alarms, of {CROWD:,} seen": str(clinic.false_alarms),
+            **{name: f"{percent(r.value)} ({percent_range(r)})" for name, r in clinic.rates().items()},
+            f"{study.solved[0].unit.capitalize()} used": f"{features_used(study, choice):,}",
+        }
+
+    return pd.DataFrame({choice.title: column(choice) for choice in study.pins}).reset_index(names="Figure")
+
+
+def looks_table(study: Study) -> pd.DataFrame:
+    """Every use of test rows that the study has made, on any data."""
+    return pd.DataFrame(
+        {
+            "When (UTC)": look.time[:16].replace("T", " "),
+            "Where": look.where,
+            "What": look.what,
+            "Data": look.data,
+            "Seed": look.seed,
+            "Split": ":".join(f"{10 * share:.3g}" for share in look.fractions),
+            "Test g-mean": f"{look.test.g_mean:.2f}" if look.test else "all rows",
+        }
+        for look in study.looks
+    )
+
+
+def open_rows(study: Study) -> np.ndarray:
+    """The rows that `evidence` rests on."""
+    return study.split.test if study.commitment else study.split.validation
+
+
+def calibration(study: Study, problem: Problem) -> tuple[RiskBand, ...]:
+    """Risks are learned on the validation rows, and checked on the test rows once those are open."""
+    _, front, choice = study.solved
+
+    def scored(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return problem.y[rows], choice.scores(front, problem.matrix(rows))
+
+    return risk_bands(*scored(open_rows(study)), platt_scale(*scored(study.split.validation)))
+
+
+def calibration_note(study: Study) -> str:
+    check = (
+        "checked here on the test rows"
+        if study.commitment
+        else "shown here on those same rows, so the fit is optimistic"
+    )
+    return (
+        f"Scores are turned into risks on the validation rows, and {check}. Near the diagonal, a risk means "
+        "what it says, for people like those in this data."
+    )

@@ -1,0 +1,159 @@
+"""Step 1: state the needs, see which points meet them, and pin a few."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from mosvm_core import text
+from mosvm_core.plots.front import study_figure
+from mosvm_core.selection.choice import Choice
+from mosvm_core.selection.needs import MAX_MISS_COST
+from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.weighing import NO_FEATURE_LIMIT
+from mosvm_core.study import decision, workflow
+from mosvm_core.study.record import Study
+from mosvm_core.ui.charts import download_csv
+from mosvm_core.ui.decide.shared import change, commit_button, next_step, part_badge
+from mosvm_core.ui.explorer import family, picker_for, point_id
+from mosvm_core.ui.picker import pick_point
+from mosvm_core.ui.workspace import Workspace
+
+
+def show(work: Workspace, study: Study, problem: Problem) -> None:
+    _needs(work, study)
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        _front(work, study)
+    with right:
+        _choice(work, study, problem)
+    if study.pins:
+        _pins(work, study)
+
+
+def _needs(work: Workspace, study: Study) -> None:
+    needs, cells = decision.applicable_needs(study), iter(st.columns(5))
+
+    def ask(name: str, label: str, scale: int, low: float, high: float, step: float, **more: object) -> None:
+        key, value = f"need_{name}", getattr(needs, name)
+        shown = None if value is None else type(step)(round(value * scale, 6))
+        if st.session_state.get(key) != shown:  # setting it needlessly would undo what is being typed
+            st.session_state[key] = shown
+
+        def changed() -> None:
+            typed = st.session_state[key]
+            given = {name: typed / scale if typed and scale != 1 else typed or None}
+            work.update(
+                lambda now: decision.state_needs(now, replace(now.needs, **given)) if now.front else now
+            )
+
+        options = {"placeholder": "Any", "format": "%g" if isinstance(step, float) else None, **more}
+        next(cells).number_input(label, low, high, None, step, key=key, on_change=changed, **options)  # type: ignore[call-overload]
+
+    under_pca = study.solved[0].unit == "components"
+    in_data = decision.prevalence(replace(study, needs=replace(needs, prevalence=None)))
+    ask("min_sensitivity", "Cases to find, %", 100, 0.0, 100.0, 5.0, help="The least sensitivity.")
+    ask("min_specificity", "Others to clear, %", 100, 0.0, 100.0, 5.0, help="The least specificity.")
+    cost_help = "How many false alarms are as bad as one missed case."
+    ask(
+        "miss_cost",
+        "Cost of a miss",
+        1,
+        1 / MAX_MISS_COST,
+        MAX_MISS_COST,
+        1.0,
+        help=cost_help,
+        placeholder="In false alarms",
+    )
+    prevalence_help = "The prevalence: how many of the people you see have the condition."
+    ask(
+        "prevalence",
+        "Cases in your clinic, %",
+        100,
+        0.1,
+        99.9,
+        1.0,
+        help=prevalence_help,
+        placeholder=f"{in_data:.0%}, as in the data",
+    )
+    ask(
+        "max_features",
+        "Most features",
+        1,
+        1,
+        10**9,
+        1,
+        disabled=under_pca,
+        placeholder="Not under PCA" if under_pca else "Any",
+        help=NO_FEATURE_LIMIT if under_pca else "The most measurements that the classifier may use.",
+    )
+
+
+def _front(work: Workspace, study: Study) -> None:
+    listed = decision.shortlist_of(study)
+    lit = listed.qualifies if listed else None
+    key = study.front, None if lit is None else lit.tobytes()
+    figure = work.remember("lit_front", key, lambda: study_figure(study, lit=lit).update_layout(height=420))
+    if lit is None:
+        st.caption("Each dot is a classifier. State a need above, and those that meet it stay lit.")
+    else:
+        st.caption(f"{lit.sum() or 'None'} of {len(lit)} classifiers meet your needs on the validation rows.")
+    pick_point(figure, point_id(study.solved[2]), picker_for(work, study), "decide_front", family(study))
+
+
+def _choice(work: Workspace, study: Study, problem: Problem) -> None:
+    choice, seen, advised = study.solved[2], decision.evidence(study), decision.recommendation(study)
+    pinned = any(decision.same(choice, other) for other in study.pins)
+    with st.container(border=True, key="choice"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.subheader(choice.title, anchor=False, width="content")
+            part_badge(study)
+        st.caption(text.markdown(decision.why(study)))
+        st.markdown(text.markdown(seen.outlook.sentence(study.summary.positive)))
+        st.caption(text.markdown(seen.basis))
+        with st.container(horizontal=True):
+            full = len(study.pins) >= decision.MAX_PINS
+            st.button(
+                "Pinned" if pinned else "Pin",
+                icon=":material/keep:",
+                disabled=pinned or full,
+                help=f"Set up to {decision.MAX_PINS} side by side.",
+                on_click=work.update,
+                args=(
+                    lambda now: decision.pin(now) if now.front and len(now.pins) < decision.MAX_PINS else now,
+                ),
+            )
+            commit_button(work, study, problem)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not decision.same(choice, advised):
+            st.button(f"Take {advised.title.lower()}", on_click=_take, args=(work, study, advised))
+        next_step(2)
+
+
+def _take(work: Workspace, study: Study, choice: Choice) -> None:
+    change(work, study, lambda now: workflow.choose(now, choice))
+
+
+def _pins(work: Workspace, study: Study) -> None:
+    st.subheader("Side by side", anchor=False)
+    st.caption(
+        "On the validation rows, so optimistic; 95% intervals in brackets. "
+        + text.markdown(decision.prevalence_note(study))
+    )
+    table = decision.pins_table(study)
+    st.table(table.map(text.markdown), hide_index=True, border="horizontal")
+    with st.container(horizontal=True):
+        for choice in study.pins:
+            with st.container(horizontal=True, gap="xxsmall", width="content"):
+                taken = decision.same(choice, study.solved[2])
+                st.button(
+                    f"Choose {choice.title.lower()}",
+                    disabled=taken,
+                    on_click=_take,
+                    args=(work, study, choice),
+                )
+                unpin = partial(decision.unpin, choice=choice)
+                st.button(
+                    "Unpin", key=f"unpin {choice.title}", type="tertiary", on_click=work.update, args=(unpin,)
+                )
+        download_csv(table, "pins")

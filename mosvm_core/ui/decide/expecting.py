@@ -1,0 +1,45 @@
+"""Step 2: the choice as people, with predictive values, calibration and a decision curve."""
+
+import streamlit as st
+
+from mosvm_core import text
+from mosvm_core.evaluation.clinic import benefit_sentence, percent, percent_range
+from mosvm_core.plots import decision as plots
+from mosvm_core.selection.problem import Problem
+from mosvm_core.study import decision
+from mosvm_core.study.record import Study
+from mosvm_core.ui.charts import show_chart
+from mosvm_core.ui.decide.shared import commit_button, next_step, part_badge
+from mosvm_core.ui.workspace import Workspace
+
+
+def show(work: Workspace, study: Study, problem: Problem) -> None:
+    seen = decision.evidence(study)
+    clinic = seen.outlook
+    sentence = clinic.sentence(study.summary.positive)
+    left, right = st.columns(2, gap="large")
+    with left:
+        show_chart(plots.crowd_figure(clinic), "crowd", sentence)
+        st.caption(text.markdown(decision.prevalence_note(study)))
+    with right:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.subheader(study.solved[2].title, anchor=False, width="content")
+            part_badge(study)
+        st.markdown(text.markdown(sentence))
+        for cell, (name, rate) in zip([*st.columns(2), *st.columns(2)], clinic.rates().items(), strict=True):
+            cell.metric(name, percent(rate.value), percent_range(rate), delta_color="off", delta_arrow="off")
+        st.caption(f"The ranges are 95% intervals. {text.markdown(seen.basis)}")
+        commit_button(work, study, problem)
+
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("Does a higher score mean a higher risk?", anchor=False)
+        figure = plots.calibration_figure(decision.calibration(study, problem), seen.part)
+        show_chart(figure, "calibration", "Predicted risk against the share who were cases")
+        st.caption(decision.calibration_note(study))
+    with right:
+        st.subheader("Is it worth using?", anchor=False)
+        figure = plots.decision_curve_figure(clinic, study.needs.miss_cost)
+        show_chart(figure, "decision_curve", "Net benefit against the risk at which one would act")
+        st.caption(text.markdown(benefit_sentence(clinic)))
+    next_step(3)

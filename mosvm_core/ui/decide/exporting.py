@@ -1,0 +1,68 @@
+"""Step 4: the classifier, the report and the study, as files."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from mosvm_core import text
+from mosvm_core.selection.problem import Problem
+from mosvm_core.study import classifier, decision, store
+from mosvm_core.study.record import Study
+from mosvm_core.ui.decide.relying import explained
+from mosvm_core.ui.decide.shared import commit_button, next_step
+from mosvm_core.ui.workspace import Workspace
+
+
+def show(work: Workspace, study: Study, problem: Problem) -> None:
+    def report() -> str:
+        from mosvm_core.report import render_report
+
+        return render_report(study, problem, explanation=explained(work, study))
+
+    exported = classifier.export_classifier(study)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(text.markdown(classifier.describe(exported)), width="stretch")
+        commit_button(work, study, problem)
+
+    held = store.per_person_data(study)
+    cards = st.columns(3, border=True)
+    with cards[0]:
+        _offer(
+            "classifier",
+            "Scores new people, in the next step or with `mosvm predict`. It holds no person's rows.",
+            lambda: classifier.classifier_bytes(exported),
+            f"classifier{classifier.SUFFIX}",
+        )
+    with cards[1]:
+        _offer(
+            "report",
+            "Defends the choice: one file that opens offline and prints. It names anyone who was left out.",
+            report,
+            "report.html",
+        )
+    with cards[2]:
+        _offer(
+            "study",
+            "Reopens all of this as you left it. "
+            + (f"It holds per-person data: {'; '.join(held)}." if held else "It holds no per-person data."),
+            lambda: store.study_bytes(work.study or study),
+            f"study{store.SUFFIX}",
+        )
+
+    st.subheader("Looks at the test rows", anchor=False)
+    if study.looks:
+        st.table(decision.looks_table(study).map(text.markdown), hide_index=True, border="horizontal")
+    else:
+        st.caption(
+            "None so far. Each is kept in the study, under any seed or split, and stated in the report."
+        )
+    next_step(5)
+
+
+def _offer(what: str, about: str, make: Callable[[], bytes | str], name: str) -> None:
+    st.subheader(f"The {what}", anchor=False)
+    with st.container(height="stretch"):
+        st.caption(about)
+    st.download_button(
+        f"Download the {what}", make, name, key=f"take_{what}", on_click="ignore", icon=":material/download:"
+    )

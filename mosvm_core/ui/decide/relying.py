@@ -1,0 +1,107 @@
+"""Step 3: the named features behind the score."""
+
+from typing import cast
+
+import streamlit as st
+
+from mosvm_core import text
+from mosvm_core.evaluation.explanation import READING, Explanation, Measure, explain, named_weights
+from mosvm_core.plots import explanation as plots
+from mosvm_core.plots.brain import brain_figure, has_brain
+from mosvm_core.selection.problem import Problem
+from mosvm_core.study import decision
+from mosvm_core.study.classifier import export_classifier
+from mosvm_core.study.record import Study
+from mosvm_core.ui.charts import download_csv, show_chart
+from mosvm_core.ui.decide.shared import next_step, show_person
+from mosvm_core.ui.jobs import Job
+from mosvm_core.ui.picker import View, show_view
+from mosvm_core.ui.progress import show_job
+from mosvm_core.ui.workspace import Workspace
+
+_JOB = "explanation"
+_BRAIN = (
+    '<div data-figure="brain" style="height: 500px" role="img" aria-label="The strongest connections"></div>'
+)
+
+
+def show(work: Workspace, study: Study, problem: Problem) -> None:
+    explanation = _explanation(work, study, problem)
+    if not explanation.weight.any():
+        st.info("This classifier uses no feature: it gives everyone the same score.", icon=":material/info:")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        measure = cast(
+            Measure,
+            st.segmented_control(
+                "Rank by",
+                list(plots.MEASURES),
+                default="pattern",
+                format_func=lambda measure: f"By {plots.MEASURES[measure].lower()}",
+                required=True,
+                key="decide_measure",
+                label_visibility="collapsed",
+            ),
+        )
+        st.caption(text.markdown(plots.colour_key(study.summary.positive)))
+        download_csv(explanation.table(measure), "features", "Download every feature")
+    if explanation.pattern is None:
+        measure = "weight"
+    _figures(work, explanation, measure)
+    st.subheader("One person", anchor=False)
+    show_person(
+        export_classifier(study), problem.dataset, decision.open_rows(study).tolist(), "decide_person"
+    )
+    next_step(4)
+
+
+def explained(work: Workspace, study: Study) -> Explanation | None:
+    """The whole explanation of the present choice, if it is ready."""
+    job = work.jobs.get(_JOB)
+    return job.preview if job and work.memo.get(_JOB) == study.classifier else None
+
+
+def _explanation(work: Workspace, study: Study, problem: Problem) -> Explanation:
+    """The weights at once, and the rest when its job is done."""
+    features, front, choice = study.solved
+
+    def run(job: Job) -> None:
+        job.show(explain(problem, front, choice, job.progress))
+
+    if work.memo.get(_JOB) != study.classifier or _JOB not in work.jobs:
+        work.start(_JOB, "Checking how stable the weights are", run)
+        work.memo[_JOB] = study.classifier
+    show_job(work, _JOB)
+    return explained(work, study) or work.remember(
+        "weights", study.classifier, lambda: named_weights(features, front, choice)
+    )
+
+
+def _figures(work: Workspace, explanation: Explanation, measure: Measure) -> None:
+    key, connected = (explanation, measure), bool(len(explanation.pairs))
+    left, right = st.columns([3, 2] if not connected else [5, 4], gap="medium")
+    with left:
+        figure = work.remember("features", key, lambda: plots.features_figure(explanation, measure))
+        show_chart(figure, "features", "The strongest features")
+    notes = st.container() if connected else right
+    notes.caption(text.markdown(READING))
+    if explanation.stability:
+        notes.caption(text.markdown(explanation.stability.sentence))
+    if not connected:
+        return
+    with right:
+        views = ["Brain", "Matrix"] if has_brain(explanation) else ["Matrix"]
+        for name, tab in zip(views, st.tabs(views, key="decide_view", on_change="rerun"), strict=True):
+            if tab.open and name == "Brain":
+                with tab:
+                    view = work.remember("brain", key, lambda: _brain(explanation, measure))
+                    show_view(view, None, lambda _: None, "decide_brain")
+            elif tab.open:
+                with tab:
+                    show_chart(
+                        plots.matrix_figure(explanation, measure), "matrix", "Every connection, by region"
+                    )
+
+
+def _brain(explanation: Explanation, measure: Measure) -> View:
+    return View(_BRAIN, {"brain": brain_figure(explanation, measure).to_json(validate=False)}, "brain")

@@ -1,0 +1,116 @@
+"""Step 5: score new people, or check the classifier on an outside cohort."""
+
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from mosvm_core import text
+from mosvm_core.datasets import Dataset, DataSpec
+from mosvm_core.datasets.uploads import keep_upload
+from mosvm_core.errors import InputError
+from mosvm_core.progress import portion
+from mosvm_core.selection.problem import Problem
+from mosvm_core.study import workflow
+from mosvm_core.study.classifier import Classifier, describe, export_classifier, load_classifier
+from mosvm_core.study.record import Study
+from mosvm_core.study.scoring import Predictions, predict, read_people
+from mosvm_core.ui.charts import download_csv
+from mosvm_core.ui.decide.shared import MAX_LISTED, show_person
+from mosvm_core.ui.jobs import Job
+from mosvm_core.ui.progress import show_job
+from mosvm_core.ui.server import may_read_folders, require_readable
+from mosvm_core.ui.workspace import Workspace
+
+_JOB = "scoring"
+
+
+@dataclass(frozen=True)
+class _Scored:
+    classifier: Classifier
+    people: Dataset
+    predictions: Predictions
+
+
+def show(work: Workspace, study: Study, problem: Problem) -> None:
+    _form(work, study)
+    show_job(work, _JOB)
+    job = work.jobs.get(_JOB)
+    if job and job.preview:
+        _results(job.preview, f"scored_{id(job)}")
+
+
+def _form(work: Workspace, study: Study) -> None:
+    wanted = (
+        "a table with the same columns" if study.summary.kind == "table" else "each person's files, or a zip"
+    )
+    with st.form("score", border=False):
+        left, right = st.columns(2, gap="large")
+        left.file_uploader(f"New people: {wanted}", accept_multiple_files=True, key="score_files")
+        right.file_uploader(
+            f"A classifier saved earlier, in place of {study.solved[2].title.lower()}", key="score_model"
+        )
+        with st.expander("Their diagnoses are known, or the files are on this machine"):
+            cells = st.columns(2)
+            cells[0].text_input("The column of diagnoses, to check the classifier", key="score_label")
+            cells[1].text_input(
+                "Values that count as cases", key="score_positive", placeholder="As in training"
+            )
+            if may_read_folders():
+                cells[0].text_input("Folder, table or zip", key="score_source")
+                cells[1].text_input("Participants table", key="score_participants")
+        st.form_submit_button("Score", type="primary", on_click=_start, args=(work, study))
+
+
+def _start(work: Workspace, study: Study) -> None:
+    state = st.session_state
+    uploads, model = [(file.name, file) for file in state["score_files"]], state["score_model"]
+    label, positive, source, participants = (
+        state.get(f"score_{name}", "").strip().strip('"')
+        for name in ("label", "positive", "source", "participants")
+    )
+    values = tuple(filter(None, map(str.strip, positive.split(","))))
+    asked = DataSpec(source, participants or None, label or None, values)
+
+    def run(job: Job) -> None:
+        if bool(uploads) == bool(source):
+            raise InputError(
+                "Upload the files or name their path, not both." if source else "Add the people to score."
+            )
+        classifier = load_classifier(model.getvalue()) if model else export_classifier(study)
+        spec = replace(asked, source=str(keep_upload(uploads))) if uploads else asked
+        if classifier.origin.digest == study.summary.digest:
+            spec = replace(spec, **{name: getattr(study.data, name) for name in classifier.own_files})
+        require_readable(spec)
+        people = read_people(classifier, spec, portion(job.progress, 0, 0.6))
+        predictions = predict(classifier, people, portion(job.progress, 0.6, 1))
+        if people.labelled and people.digest == study.summary.digest:
+            work.update(
+                lambda now: workflow.record_look(now, "Decide", f"{classifier.origin.choice}, on every row"),
+                job,
+            )
+        job.show(_Scored(classifier, people, predictions))
+
+    work.start(_JOB, "Scoring", run)
+
+
+def _results(scored: _Scored, key: str) -> None:
+    classifier, predictions = scored.classifier, scored.predictions
+    if predictions.warnings:
+        st.warning("  \n".join(map(text.markdown, predictions.warnings)), icon=":material/warning:")
+    st.markdown(text.markdown(predictions.summary(classifier.positive)))
+    st.caption(text.markdown(describe(classifier)))
+    table = predictions.table()
+    rows = [
+        *predictions.flags,
+        *(row for row in range(min(len(table), MAX_LISTED)) if row not in predictions.flags),
+    ]
+    score = st.column_config.NumberColumn(format="%+.3f")
+    st.dataframe(
+        table.iloc[rows[:MAX_LISTED]], hide_index=True, column_config={"score": score}, row_height=28
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download_csv(table, "scores", "Download the scores")
+        if len(table) > MAX_LISTED:
+            st.caption(f"{MAX_LISTED:,} are shown, the flagged first. The download has all {len(table):,}.")
+    st.subheader("One person", anchor=False)
+    show_person(classifier, scored.people, rows, key)

@@ -1,0 +1,96 @@
+"""What the steps share: the cautions, the commit button, and the way onward."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from mosvm_core import text
+from mosvm_core.datasets import Dataset
+from mosvm_core.plots.explanation import drivers_figure
+from mosvm_core.selection.problem import Problem
+from mosvm_core.study import workflow
+from mosvm_core.study.cautions import cautions
+from mosvm_core.study.classifier import Classifier
+from mosvm_core.study.record import Study
+from mosvm_core.study.scoring import drivers
+from mosvm_core.ui.charts import show_chart
+from mosvm_core.ui.workspace import Workspace
+
+STEP = "decide_step"
+STEPS = [
+    "1 · Choose",
+    "2 · What to expect",
+    "3 · What it relies on",
+    "4 · Take it away",
+    "5 · Score new people",
+]
+MAX_LISTED = 1000
+
+
+def change(work: Workspace, shown: Study, step: Callable[[Study], Study]) -> None:
+    """Apply a button's step, unless another tab has moved on from the classifier that it was drawn for."""
+    work.update(lambda now: step(now) if now.choice and now.classifier == shown.classifier else now)
+
+
+def show_cautions(work: Workspace, study: Study, problem: Problem) -> None:
+    key = study.classifier, study.needs, len(study.looks), study.validation
+    found = work.remember("cautions", key, lambda: cautions(study, problem))
+    with st.container(key="cautions"):  # always there, so that the tabs keep their place
+        if found:
+            lines = (f"**{text.markdown(one.headline)}** {text.markdown(one.detail)}" for one in found)
+            st.warning("  \n".join(lines), icon=":material/warning:")
+
+
+def commit_button(work: Workspace, study: Study, problem: Problem) -> None:
+    def commit() -> None:
+        change(work, study, lambda now: workflow.commit(now, problem, "Decide"))
+
+    if not study.commitment:
+        st.button(
+            "Commit and open the test rows",
+            type="primary",
+            icon=":material/lock_open:",
+            help="The test rows give a fair figure only once. The study and its report record every look.",
+            on_click=commit,
+        )
+
+
+def part_badge(study: Study) -> None:
+    if study.commitment:
+        st.badge("Committed: test figures", icon=":material/verified:", color="violet")
+    else:
+        st.badge("Validation figures: optimistic", icon=":material/lock:", color="green")
+
+
+def next_step(number: int) -> None:
+    """A button to the step with this number."""
+    step = STEPS[number - 1]
+    st.button(
+        f"Next: {step.partition(' · ')[2].lower()}",
+        type="tertiary",
+        icon=":material/arrow_forward:",
+        on_click=st.session_state.update,
+        args=({STEP: step},),
+    )
+
+
+def show_person(classifier: Classifier, dataset: Dataset, rows: list[int], key: str) -> None:
+    """What drove the score of one of `rows`."""
+    names = {row: str(dataset.ids[row]) for row in rows[:MAX_LISTED]}
+    left, right = st.columns([1, 2], gap="large")
+    with left:
+        row = st.selectbox("Person", names, format_func=names.__getitem__, key=key)
+        found = drivers(classifier, dataset, row)
+        called = classifier.positive if found.score > 0 else classifier.negative
+        known = classifier.positive if dataset.y[row] else classifier.negative
+        st.markdown(
+            f"Score **{found.score:+.2f}**, so it says **{text.markdown(called)}**."
+            + (f" The label is {text.markdown(known)}." if dataset.labelled else "")
+        )
+        st.caption(
+            f"The average person in training scores {found.baseline:+.2f}. Each bar is how far one of this "
+            f"person's values moves that: to the right toward {text.markdown(classifier.positive)}, and to "
+            "the left away from it."
+        )
+    with right:
+        show_chart(drivers_figure(found), f"{key}_drivers", "What drove this person's score")
