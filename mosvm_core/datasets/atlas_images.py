@@ -86,6 +86,10 @@ def _fits(volume: np.ndarray, live: np.ndarray, signals: np.ndarray) -> tuple[np
     return present, (centred @ maps.astype(signals.dtype)) @ np.linalg.pinv(maps.T @ maps, hermitian=True)
 
 
+def atlas_title(name: str) -> str:
+    return ATLASES.get(name.casefold(), Path(name).name)
+
+
 def load_atlas(name: str, progress: Progress = silent) -> Atlas:
     """A published atlas by name, which is downloaded once, or the user's own file."""
     if (known := name.casefold()) in ("aal", "msdl", "smith"):

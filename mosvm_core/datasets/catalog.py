@@ -29,6 +29,7 @@ class Entry:
     positive: tuple[str, ...]
     classes: tuple[str, str] | None = None
     pixels: bool = False  # no column is a code or a give-away, so none is audited
+    images: bool = False  # NIfTI, and not region series
     megabytes: float = 0
     url: str = ""
     sha256: str = ""

@@ -1,17 +1,20 @@
 """A folder of 4-D NIfTI images as a Dataset: region series by an atlas, or scans to learn one from."""
 
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from mosvm_core.datasets import image_files, nifti
-from mosvm_core.datasets.atlas_images import LEARNED, Atlas, load_atlas
+from mosvm_core.datasets import catalog, image_files, nifti
+from mosvm_core.datasets.atlas_images import ATLASES, LEARNED, Atlas, load_atlas
 from mosvm_core.datasets.audits import duplicates_warning
 from mosvm_core.datasets.cleaning import Run, check_cleaning, describe_cleaning, plan_run
 from mosvm_core.datasets.dataset import Dataset
+from mosvm_core.datasets.downloads import is_downloaded
 from mosvm_core.datasets.joining import join_files
+from mosvm_core.datasets.loading import find_source
 from mosvm_core.datasets.people import People
 from mosvm_core.datasets.scans import Scan
 from mosvm_core.datasets.series import join_runs, series_dataset
@@ -43,6 +46,23 @@ def chosen_atlas(spec: DataSpec) -> str:
     """The user's choice, else the folder's own atlas, else one to learn: the default never downloads."""
     atlas = spec.atlas or str(image_files.atlas_beside(Path(spec.source)) or LEARNED)
     return atlas if nifti.is_nifti(Path(atlas)) else atlas.casefold()
+
+
+def is_image_cohort(spec: DataSpec, dataset: Dataset) -> bool:
+    """Whether the data was read from subjects' images, so that another atlas could read it."""
+    if dataset.kind != "series":
+        return dataset.kind == "scans"
+    if catalog.is_entry(spec.source):
+        return catalog.find_entry(spec.source).images
+    return find_source(spec).kind == "images"
+
+
+def atlases_at_hand(spec: DataSpec) -> list[str]:
+    """Those that need no download: the learned one, the spec's and the folder's, and any fetched before."""
+    own = [chosen_atlas(spec)]
+    if not catalog.is_entry(spec.source):
+        own.append(chosen_atlas(replace(spec, source=str(find_source(spec).path), atlas=None)))
+    return list(dict.fromkeys([LEARNED, *own, *(name for name in ATLASES if is_downloaded(f"atlas-{name}"))]))
 
 
 def volume_labels(spec: DataSpec) -> Table | None:

@@ -40,11 +40,11 @@ class AtlasMaps:
         names = tuple(f"Network {number}" for number in range(1, len(self.maps) + 1))
         return Regions("learned", names, peaks @ self.affine[:3, :3].T + self.affine[:3, 3])
 
-    def image(self) -> "Nifti1Image":
+    def image(self, outside: float = 0.0) -> "Nifti1Image":
         """A 4-D image with one volume a map, which can be given back as an atlas file."""
         from nibabel import Nifti1Image
 
-        volumes = np.zeros((*self.mask.shape, len(self.maps)), np.float32)
+        volumes = np.full((*self.mask.shape, len(self.maps)), outside, np.float32)
         volumes[self.mask] = self.maps.T
         image = Nifti1Image(volumes, self.affine)
         image.header.set_xyzt_units("mm")
