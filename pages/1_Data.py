@@ -1,3 +1,39 @@
-from mosvm_core.ui import shell
+"""What was read, who was left out and why, and how is it split?"""
 
-shell.open_page("Data")
+import streamlit as st
+
+from mosvm_core import text
+from mosvm_core.ui import data_view, session
+from mosvm_core.ui.atlas_view import atlas_comparison
+from mosvm_core.ui.data_form import show_form
+from mosvm_core.ui.data_source import asked_for, show_source
+from mosvm_core.ui.workspace import DATA
+
+work = session.begin("Data")
+with st.container(border=True):
+    show_source(work)
+    show_form(work)
+
+ready = session.data_if_ready(work)
+if ready is None:
+    st.stop()
+study, problem = ready
+dataset = problem.dataset
+if asked_for(work) != study.data and not work.running(DATA):
+    st.button(f"Go back to {text.markdown(study.summary.title)}", on_click=work.jobs.pop, args=(DATA, None))
+    st.stop()
+
+data_view.show_heading(study, dataset)
+session.show_warnings(study)
+left, right = st.columns([2, 3], gap="large")
+with left:
+    data_view.show_split(work, study, dataset)
+with right:
+    data_view.show_picture(work, study, dataset)
+data_view.show_values(work, study, dataset)
+atlas_comparison(work)
+left, right = st.columns([2, 3], gap="large")
+with left:
+    data_view.show_people(dataset)
+with right:
+    data_view.show_notes(dataset)

@@ -71,7 +71,11 @@ _OPTIONS = (
     click.option("--files", metavar="PATTERN", help="Which files of a folder to read, such as '*_aal.1D'."),
     click.option("--time-axis", type=click.Choice(["rows", "columns"]), help="Where time runs in a series."),
     click.option("--regions", metavar="RANGES", help="'all', or such as 1-90,95.  [default for AAL: 1-90]"),
-    click.option("--atlas", metavar="NAME|FILE", help="aal, msdl, smith, learned, or an image."),
+    click.option(
+        "--atlas",
+        metavar="NAME|FILE",
+        help="aal, msdl, smith, learned, or a file.  [default for images: the folder's atlas.nii.gz, else learned]",
+    ),
     click.option(
         "--drop-volumes", metavar="N", type=click.IntRange(min=0), default=0, help="Initial volumes to drop."
     ),

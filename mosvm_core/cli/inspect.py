@@ -76,7 +76,9 @@ def _print(dataset: "Dataset", counts: Counts) -> None:
     say("", "How it was read:", *(f"- {note}" for note in dataset.notes))
     if names := feature_names(dataset):
         table = dataset.kind == "table"
-        say(f"- {'Features' if table else 'Regions'}: {listed(names, 50 if table else 4)}.")
+        say(
+            f"- {'Features' if table else 'Regions'}: {listed(names, 50 if table and len(names) <= 50 else 4)}."
+        )
     by_reason: dict[str, list[str]] = {}
     for exclusion in dataset.excluded:
         by_reason.setdefault(exclusion.reason, []).append(exclusion.id)

@@ -45,9 +45,11 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
 def find_separator(lines: list[str]) -> str:
     """The one that gives the most lines the same number of cells; a space if none does."""
 
+    lines = [re.sub('"[^"]*"', "x", line) for line in lines]
+
     def even_lines(separator: str) -> int:
-        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+        counts = (len(line.split()) - 1 if separator == " " else line.count(separator) for line in lines)
+        return max(Counter(count for count in counts if count > 0).values(), default=0)
 
     best = max(_SEPARATORS, key=even_lines)
     return best if 2 * even_lines(best) >= min(even_lines(" "), sum(map(bool, lines))) else " "
@@ -59,11 +61,8 @@ def read_delimited(data: bytes, encoding: str | None) -> Grid:
         raise InputError("it holds HTML, XML or JSON, not a table. Save it as CSV or xlsx.")
     if len(_BINARY.findall(text, 0, 4096)) > 2 + min(len(text), 4096) / 20:
         raise InputError("it is not text. Save it as CSV, xlsx or Parquet, or name its --encoding.")
-    head = text[: 2**22].splitlines()[:HEAD_ROWS]
-    try:
-        separator = find_separator([line.strip(" ") for line in head])
-    except csv.Error as error:
-        raise InputError("a cell never ends. Look for a quotation mark that is not closed.") from error
+    head = re.split(r"\r\n?|\n", text[: 2**22], maxsplit=HEAD_ROWS)[:HEAD_ROWS]
+    separator = find_separator(head)
     note = f"The text was read as {encoding}. If letters look wrong, name another with --encoding."
     notes = () if encoding.startswith("utf") else (note,)
     columns = _even_columns(text, head, separator)
@@ -78,9 +77,9 @@ def _even_columns(text: str, head: list[str], separator: str) -> list[pa.Array] 
     """The fast way, for a file whose rows are all as long and whose quotes are regular."""
     if separator == " " or ('"' in text and (text.count('"') % 2 or f'{separator} "' in text)):
         return None
-    width = len(next(csv.reader(head, delimiter=separator), []))
+    width = re.sub('"[^"]*"', "", head[0]).count(separator) + 1
     limits.check_shape(0, width)
-    names = [str(place) for place in range(max(width, 1))]
+    names = [str(place) for place in range(width)]
     try:
         table = pa.csv.read_csv(
             pa.BufferReader(text.encode()),

@@ -118,12 +118,19 @@ def series_files(files: list[Path], root: Path, spec: DataSpec) -> tuple[list[Pa
             and not (_PARTICIPANTS.match(path.name) and suffix_of(path) in _TABLE_SUFFIXES)
         ]
     forms = sorted(found, key=lambda path: -SERIES_SUFFIXES.index(suffix_of(path)))
-    found = sorted({(path.parent, Path(path.name.removesuffix(".gz")).stem): path for path in forms}.values())
+    found = sorted(
+        {os.path.splitext(str(path).removesuffix(".gz"))[0]: path for path in forms}.values(), key=str
+    )
     return _one_atlas(found, root, spec)
 
 
-def atlas_named_in(path: Path) -> str:
-    names = _ATLAS.findall(path.as_posix().lower())
+def path_from(root: Path, path: Path) -> str:
+    """A file's path from the name of the data's folder on."""
+    return "/".join((root.name, *path.parts[len(root.parts) :]))
+
+
+def atlas_named_in(root: Path, path: Path) -> str:
+    names = _ATLAS.findall(path_from(root, path).lower())
     return names[-1] if names else ""
 
 
@@ -131,7 +138,7 @@ def _one_atlas(paths: list[Path], root: Path, spec: DataSpec) -> tuple[list[Path
     """A subject's files for other atlases are not further runs."""
     by_atlas = defaultdict(list)
     for path in paths:
-        by_atlas[atlas_named_in(path.relative_to(root))].append(path)
+        by_atlas[atlas_named_in(root, path)].append(path)
     largest = max(map(len, by_atlas.values()), default=0)
     # Initials such as HO or TT name a person, not an atlas, unless many files share them.
     atlases = [name for name, files in by_atlas.items() if name and 4 * len(files) >= largest]

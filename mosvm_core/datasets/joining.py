@@ -13,7 +13,7 @@ import pandas as pd
 from mosvm_core.datasets.cells import as_text, match_keys
 from mosvm_core.datasets.columns import id_columns, person_column
 from mosvm_core.datasets.dataset import Exclusion
-from mosvm_core.datasets.folders import list_files, participants_files
+from mosvm_core.datasets.folders import list_files, participants_files, path_from
 from mosvm_core.datasets.people import People, row_ids, select_people
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.subjects import files_by_subject, id_tokens, match_ids, without_run_number
@@ -58,7 +58,7 @@ def join_files(
         found = read_participants(root, spec) or _table_of_folders(subjects, root)
     else:
         found = Table(pd.DataFrame({"id": list(subjects)}))
-    contexts = [f"{root.name}/{files[0].relative_to(root)}" for files in subjects.values()]
+    contexts = [path_from(root, files[0]) for files in subjects.values()]
     return join_items(subjects, found, spec, labelled, contexts)
 
 

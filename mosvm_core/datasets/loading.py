@@ -127,6 +127,11 @@ def _among_tables(tables: list[Path], root: Path) -> Source | None:
 def label_table(spec: DataSpec, progress: Progress = silent) -> Table | None:
     """The table that a user chooses the label from, or None where there is none."""
     source = find_source(spec, progress)
+    if source.kind == "images":
+        from mosvm_core.datasets.images import volume_labels
+
+        if (labels := volume_labels(replace(spec, source=str(source.path)))) is not None:
+            return labels
     if source.kind == "table":
         spec = replace(spec, participants=spec.participants or source.participants)
         return _participants_of_table(spec) if spec.participants else read_table(source.path, spec)

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mosvm_core.datasets import limits
 from mosvm_core.datasets.cells import GAPS, GAPS_AMONG_NUMBERS, NUMBER, clean_text, match_key
 from mosvm_core.datasets.wording import quoted
 from mosvm_core.errors import InputError
@@ -37,6 +38,13 @@ def plain_numbers(cells: pa.Array) -> np.ndarray | None:
 def _without_gaps(cells: pa.Array) -> pa.Array:
     cells = pc.ascii_trim_whitespace(cells)
     return pc.if_else(pc.is_in(cells, _COMMON_GAPS), None, cells)
+
+
+def plain_words(cells: pa.Array) -> pd.api.extensions.ExtensionArray | None:
+    """The fast way for a long column of codes such as P00123, which need no cleaning and are no gaps."""
+    if len(cells) > 1000 and pc.all(pc.match_substring_regex(cells, r"^[A-Za-z][\w-]*[0-9][\w-]*$")).as_py():
+        return pd.array(cells, dtype="str")
+    return None
 
 
 class Spellings:
@@ -108,3 +116,33 @@ def _plain(text: str, mark: str | None, column: str) -> str:
         )
     whole, _, fraction = text.partition(mark or ".")
     return re.sub(r"[.,'’ ]", "", whole) + (f".{fraction}" if fraction else "")
+
+
+def bare_matrix(data: bytes) -> np.ndarray | None:
+    """The fast way for a file of nothing but numbers, as many on each line. None for any other file."""
+    chars = np.frombuffer(data, np.uint8)
+    inside = np.zeros(len(chars) + 2, bool)
+    np.greater(chars, ord(" "), out=inside[1:-1])
+    if b"," in data:
+        inside[1:-1] &= chars != ord(",")
+    edges = np.flatnonzero(inside[1:] != inside[:-1])  # where each number starts, and where it ends
+    before = np.searchsorted(edges, np.flatnonzero(chars == ord("\n")), "right")
+    lengths = np.diff(before, prepend=0, append=len(edges)) // 2
+    lengths = lengths[lengths > 0]
+    if len(lengths) < 2 or (lengths != lengths[0]).any():
+        return None
+    n_numbers = len(edges) // 2
+    if any(mark in data and data.count(mark) != n_numbers - len(lengths) for mark in (b",", b"\t")):
+        return None  # an empty cell, or decimal commas
+    limits.check_shape(len(lengths), int(lengths[0]))
+    # Arrow reads the bytes where they lie, as strings that are by turns a number and a null for the gap.
+    by_turns = pa.py_buffer(b"\x55" * (len(edges) // 8 + 1))
+    cells = pa.LargeStringArray.from_buffers(
+        len(edges) - 1, pa.py_buffer(edges), pa.py_buffer(data), by_turns
+    )
+    try:
+        cells[:3].cast(pa.float64())  # a header fails here, before every cell is tried
+        numbers = np.frombuffer(cells.cast(pa.float64()).buffers()[1], float)
+    except (pa.ArrowInvalid, UnicodeDecodeError):
+        return None
+    return numbers[: len(edges) : 2].copy().reshape(len(lengths), -1)

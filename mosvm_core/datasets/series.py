@@ -40,7 +40,7 @@ def read_series_folder(
     series: dict[Path, np.ndarray] = {}
     regions = Regions("", ())
     if read:
-        named = Counter(atlas_named_in(Path(root.name, path.relative_to(root))) for path in read)
+        named = Counter(atlas_named_in(root, path) for path in read)
         read = dict(zip(read, align_by_name(list(read.values())), strict=True))
         layout, in_rows = decide_layout(
             list(read.values()), spec, (spec.atlas or named.most_common(1)[0][0]).lower()

@@ -16,7 +16,7 @@ from mosvm_core.datasets import limits
 from mosvm_core.datasets.cells import GAPS, NUMBER, clean_text
 from mosvm_core.datasets.delimited import decode, read_bytes
 from mosvm_core.datasets.folders import suffix_of
-from mosvm_core.datasets.numbers import Spellings, could_be_number, plain_numbers
+from mosvm_core.datasets.numbers import Spellings, bare_matrix, could_be_number, plain_numbers
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.wording import counted, listed, quoted
 from mosvm_core.errors import InputError
@@ -115,7 +115,10 @@ def _read_mat(path: Path) -> SeriesFile:
 
 
 def _read_text(path: Path, spec: DataSpec) -> SeriesFile:
-    text = decode(read_bytes(path), spec.encoding)[0]
+    data = read_bytes(path)
+    if (values := bare_matrix(data)) is not None:
+        return _without_bookkeeping(values, [], 0, ())
+    text = decode(data, spec.encoding)[0]
     numbered = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip(" \t,;\x1a")]
     body = [(number, line) for number, line in numbered if not _COMMENT.match(line)]
     if not body:
@@ -226,7 +229,7 @@ def _numbers(cells: pa.Array, line_numbers: tuple[int, ...], spec: DataSpec) -> 
 
 def _counts_up(values: np.ndarray) -> bool:
     steps = np.diff(values)
-    return len(values) > 4 and bool(steps[0] > 0 and np.allclose(steps, steps[0], rtol=1e-3, atol=0))
+    return len(values) > 4 and bool(steps[0] > 0 and np.ptp(steps) <= 1e-3 * steps[0])
 
 
 def _without_bookkeeping(
@@ -250,7 +253,7 @@ def _without_bookkeeping(
     if len(set(row_names)) < len(row_names):
         row_names = ()
     # Names such as t1, t2 or 0, 1 could count either volumes or regions.
-    counting = _counts_up(
+    counting = bool(names) and _counts_up(
         np.array([float((re.findall("[0-9]{1,9}", name) or ["nan"])[-1]) for name in names])
     )
     return SeriesFile(

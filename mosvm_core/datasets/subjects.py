@@ -1,8 +1,10 @@
 """Whose file is this? Subject names from paths, and their match to a table's IDs."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 # Parts of a name that tell one scan of a person from another.
@@ -15,6 +17,7 @@ _ATLAS_WITH_SIZE = re.compile(r"(aal|cc|schaefer|dosenbach|power|mni|smith|basc|
 _PREFIXES = {"sub", "subj", "subject", "participant", "id"}
 
 
+@lru_cache(maxsize=2**15)
 def id_tokens(text: str) -> tuple[str, ...]:
     """An ID's words and numbers, without case, leading zeros or 'sub-'."""
     tokens = re.findall(r"[0-9]+|[^\W0-9_]+", text.casefold())
@@ -31,22 +34,23 @@ def _key(text: str) -> str:
     return (number.lstrip("0") or "0") if number else "".join(id_tokens(text))
 
 
-def _words(path: Path) -> list[list[str]]:
-    stem = Path(path.name.removesuffix(".gz")).stem
-    parts = (re.split(r"[_\s]+", _RUN.sub("", part)) for part in (*path.parent.parts, stem))
+def _words(path: Path, root: Path) -> list[list[str]]:
+    *folders, name = path.parts[len(root.parts) :]
+    stem = os.path.splitext(name.removesuffix(".gz"))[0]
+    parts = (re.split(r"[_\s]+", _RUN.sub("", part)) for part in (*folders, stem))
     return [[word for word in words if word] for words in parts]
 
 
 def files_by_subject(paths: Iterable[Path], root: Path) -> dict[str, tuple[Path, ...]]:
     """Group files by the part of their path under `root` that names a subject."""
-    words = {path: _words(path.relative_to(root)) for path in sorted(paths)}
+    words = {path: _words(path, root) for path in sorted(paths, key=str)}
     if not words:
         return {}
     shared = set.intersection(*({word for part in parts for word in part} for parts in words.values()))
     subjects = defaultdict(list)
     for path, parts in words.items():
-        own_folder = root.name if _main_number(root.name) else path.stem
-        subjects[_subject_name(parts, shared) or own_folder].append(path)
+        name = _subject_name(parts, shared) or (root.name if _main_number(root.name) else path.stem)
+        subjects[name].append(path)
     return {name: tuple(files) for name, files in subjects.items()}
 
 

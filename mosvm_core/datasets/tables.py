@@ -16,7 +16,7 @@ from mosvm_core.datasets.cells import NUMBER, clean_text, match_key
 from mosvm_core.datasets.columns import matching_column, named_like_id
 from mosvm_core.datasets.delimited import read_bytes, read_delimited
 from mosvm_core.datasets.layout import Grid, find_layout
-from mosvm_core.datasets.numbers import Spellings, plain_numbers, shows_decimal_point
+from mosvm_core.datasets.numbers import Spellings, plain_numbers, plain_words, shows_decimal_point
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.wording import listed
 from mosvm_core.errors import InputError
@@ -148,8 +148,9 @@ def _typed_table(given: list[str], cells: list[Any], rows: np.ndarray, spec: Dat
             columns[name] = Spellings(column, frozenset())
             verbatim.add(name)
         else:
-            numbers = plain_numbers(column)
-            columns[name] = Spellings(column, gaps) if numbers is None else numbers
+            plain: Any = plain_numbers(column)
+            plain = plain_words(column) if plain is None and not gaps else plain
+            columns[name] = Spellings(column, gaps) if plain is None else plain
 
     mark, notes = _decimal_mark(columns, raw, spec)
     if repeated:

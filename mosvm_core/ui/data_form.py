@@ -1,0 +1,188 @@
+"""How the data is read. Every widget shows one field of the DataSpec, and a change reads the data again."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from mosvm_core import text
+from mosvm_core.datasets import DataSpec
+from mosvm_core.datasets.cells import match_key
+from mosvm_core.datasets.choices import Choices, with_guesses
+from mosvm_core.datasets.columns import matching_column
+from mosvm_core.ui.data_source import GUESSED, asked_for, choices_for, read
+from mosvm_core.ui.image_options import image_options
+from mosvm_core.ui.workspace import Workspace
+
+_AUTOMATIC = "Automatic"
+_ENCODINGS = ["utf-8", "windows-1252", "windows-1250", "windows-1251", "gb18030", "shift_jis", "utf-16-le"]
+
+
+class _Form:
+    def __init__(self, work: Workspace, spec: DataSpec) -> None:
+        self.work, self.spec = work, spec
+
+    def bound(
+        self, name: str, shown: Any, convert: Callable[[Any], Any] | None = None, **reset: Any
+    ) -> dict[str, Any]:
+        """Arguments that tie a widget to a field. Fields in `reset` depend on it, and are guessed anew."""
+        key = f"data_{name}"
+        st.session_state[key] = shown
+
+        def changed() -> None:
+            value = st.session_state[key]
+            changes = {name: convert(value) if convert else value, **reset}
+            read(self.work, replace(self.spec, **changes), guess=bool(reset))
+
+        return {"key": key, "on_change": changed}
+
+    def one(
+        self, title: str, name: str, options: Sequence[str], reset: dict[str, Any] | None = None, **more: Any
+    ) -> None:
+        value = getattr(self.spec, name)
+        value = value and (matching_column(options, value) or value)
+        options = list(dict.fromkeys([*options, value] if value else options))
+        more = {"placeholder": _AUTOMATIC, "index": None, **more}
+        st.selectbox(title, options, **self.bound(name, value, **(reset or {})), **more)
+
+    def several(self, title: str, name: str, options: Sequence[str], **more: Any) -> None:
+        spelling = {match_key(option): option for option in options} if getattr(self.spec, name) else {}
+        values = [spelling.get(match_key(value), value) for value in getattr(self.spec, name)]
+        options = list(dict.fromkeys([*options, *values]))
+        st.multiselect(title, options, **self.bound(name, values, tuple), **{"placeholder": "None", **more})
+
+    def words(self, title: str, name: str, placeholder: str) -> None:
+        bound = self.bound(name, getattr(self.spec, name) or "", lambda words: words.strip() or None)
+        st.text_input(title, placeholder=placeholder, **bound)
+
+
+def show_form(work: Workspace) -> None:
+    spec = asked_for(work)
+    choices = choices_for(spec)
+    if choices is None:
+        return
+    form = _Form(work, spec)
+    if choices.columns:
+        shown, guessed = with_guesses(spec, choices)
+        _label_row(form if guessed else _Form(work, shown), choices)
+    with st.expander("More on how it is read"):
+        if choices.columns:
+            _column_options(form, choices)
+        _table_options(form, choices)
+        if choices.kind == "series":
+            _series_options(form)
+    if choices.kind == "images" and (changed := image_options(spec)) != spec:
+        read(work, changed)
+
+
+def _label_row(form: _Form, choices: Choices) -> None:
+    spec = form.spec
+    label, positive, column, kept = st.columns(4)
+    counts = choices.values.get(choices.label or "", {})
+    with label:
+        form.one(
+            "Label",
+            "label",
+            [*choices.values, *choices.columns],
+            {"positive": ()},
+            index=0 if spec.label else None,
+        )
+    with positive:
+        form.several("Values that count as cases", "positive", list(counts), placeholder="Choose")
+    (name, values), *others = spec.where or ((None, ()),)
+    filters = list(dict.fromkeys(filter(None, [*choices.values, name])))
+    if name:
+        st.session_state.setdefault("data_filter", name)
+
+    def unfilter() -> None:
+        if name:
+            read(form.work, replace(spec, where=tuple(others)))
+
+    chosen = column.selectbox(
+        "Keep only rows where",
+        filters,
+        index=None,
+        key="data_filter",
+        placeholder="All rows",
+        on_change=unfilter,
+    )
+    shown = list(values) if chosen == name else []
+    kept.multiselect(
+        "is one of",
+        list(dict.fromkeys([*choices.values.get(chosen or "", ()), *shown])),
+        disabled=chosen is None,
+        placeholder="Any value",
+        **form.bound(
+            "where", shown, lambda picked: ((chosen, tuple(picked)), *others) if picked else tuple(others)
+        ),
+    )
+    if st.session_state.get(GUESSED) == (spec.label, spec.positive):
+        cases = text.markdown(" or ".join(spec.positive[:5]))
+        st.info(
+            f"Check this guess: the label is **{text.markdown(spec.label)}**, and the cases are **{cases}**.",
+            icon=":material/help:",
+        )
+
+
+def _column_options(form: _Form, choices: Choices) -> None:
+    cells = iter(st.columns(4))
+    columns = [name for name in choices.columns if name != choices.label]
+    with next(cells):
+        form.one("ID column", "id_column", columns)
+    with next(cells):
+        form.one(
+            "Keep together in splits", "group", columns, placeholder="Each ID", help="A family, site or run."
+        )
+    with next(cells):
+        if choices.kind == "table":
+            form.several(
+                "Always use", "covariates", columns, help="Columns that would otherwise be left out."
+            )
+        else:
+            form.several("Extra predictors", "covariates", columns, help="Other columns are never features.")
+    with next(cells):
+        if choices.kind == "table":
+            form.several("Leave out", "ignore", columns)
+
+
+def _table_options(form: _Form, choices: Choices) -> None:
+    anew = {"label": None, "positive": (), "where": (), "ignore": (), "covariates": (), "categorical": ()}
+    anew |= {"group": None, "id_column": None}
+    cells = iter([*st.columns(4), *st.columns(4)])
+    with next(cells):
+        form.several("Read as categories", "categorical", choices.columns)
+    with next(cells):
+        form.several(
+            "Also means missing", "missing", ["999", "9999", "99", "-99", "-9", "-1"], accept_new_options=True
+        )
+    with next(cells):
+        bound = form.bound("header", form.spec.header, None, **anew)
+        st.number_input("Header row (0 for none)", 0, value=None, placeholder=_AUTOMATIC, **bound)
+    with next(cells):
+        form.one(
+            "Decimal mark",
+            "decimal",
+            [".", ","],
+            {"positive": form.spec.positive},
+            format_func={".": "Point", ",": "Comma"}.get,
+        )
+    with next(cells):
+        if choices.sheets:
+            form.one("Sheet", "sheet", choices.sheets, anew)
+        else:
+            form.one("Encoding", "encoding", _ENCODINGS, anew)
+
+
+def _series_options(form: _Form) -> None:
+    cells = iter(st.columns(5))
+    with next(cells):
+        form.words("Regions", "regions", "1-90 for AAL; or all")
+    with next(cells):
+        form.one("Time runs along", "time_axis", ["rows", "columns"])
+    with next(cells):
+        form.words("Atlas", "atlas", "aal, cc200, other")
+    with next(cells):
+        form.words("Files", "files", "*_aal.1D")
+    with next(cells):
+        st.number_input("Initial volumes to drop", 0, **form.bound("drop_volumes", form.spec.drop_volumes))

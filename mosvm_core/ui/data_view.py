@@ -1,0 +1,130 @@
+"""What was read: the split, a picture, the people, the notes and who was left out."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from mosvm_core import text
+from mosvm_core.datasets import Dataset
+from mosvm_core.datasets.summary import covariates_by_class, size_of
+from mosvm_core.plots import data as plots
+from mosvm_core.study.record import Study
+from mosvm_core.ui import shell
+from mosvm_core.ui.atlas_view import atlas_view
+from mosvm_core.ui.charts import download_csv, show_chart
+from mosvm_core.ui.workspace import Workspace
+
+_SHOWN_ROWS, _SHOWN_COLUMNS = 1000, 100
+
+
+def _once(work: Workspace, dataset: Dataset, name: str, make: Callable[[], Any]) -> Any:
+    """Made once for this data and split."""
+    memo = work.memo
+    if name not in memo:
+        made = make()
+        if work.problem is None or work.problem.dataset is not dataset:  # a job replaced the data meanwhile
+            return made
+        memo[name] = made
+    return memo[name]
+
+
+def show_heading(study: Study, dataset: Dataset) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.subheader(text.markdown(study.summary.title), anchor=False, width="content")
+        left_out = f"{len(dataset.excluded):,} left out" if dataset.excluded else "no one left out"
+        st.caption(f"{size_of(dataset)}; {left_out}", width="stretch")
+        shell.link("Front", "See the trade-offs")
+
+
+def show_split(work: Workspace, study: Study, dataset: Dataset) -> None:
+    st.markdown("**The split**")
+    figure = _once(work, dataset, "data_split", lambda: plots.split_figure(dataset, study.summary.counts))
+    show_chart(figure, "data_split", "Cases and controls in the training, validation and test rows")
+    settings = study.settings
+    _, validation, test = (round(100 * share / sum(settings.fractions)) for share in settings.fractions)
+    st.session_state.update(data_validation=validation, data_test=test, data_seed=settings.seed)
+
+    def resplit() -> None:
+        validation, test, seed = (st.session_state[f"data_{name}"] for name in ("validation", "test", "seed"))
+        fractions = (100 - validation - test) / 100, validation / 100, test / 100
+        work.resplit(replace(settings, fractions=fractions, seed=seed))
+
+    with st.container(horizontal=True):
+        for title, key, now in (
+            ("Validation, %", "data_validation", validation),
+            ("Test, %", "data_test", test),
+        ):
+            st.number_input(title, min(5, now), max(45, now), step=5, key=key, on_change=resplit)
+        st.number_input("Seed", 0, 2**31 - 1, key="data_seed", on_change=resplit)
+
+
+def show_picture(work: Workspace, study: Study, dataset: Dataset) -> None:
+    if dataset.kind == "table":
+        st.markdown("**The training rows, along their two main directions**")
+        figure = _once(
+            work, dataset, "data_overview", lambda: plots.overview_figure(dataset, study.split.train)
+        )
+        show_chart(figure, "data_overview", "The training rows on two principal components, by class")
+    elif dataset.kind == "series":
+        _show_subject(dataset)
+    else:
+        atlas_view(study)
+
+
+@st.fragment
+def _show_subject(dataset: Dataset) -> None:
+    st.markdown("**One subject's series, as read**")
+    row = st.selectbox(
+        "Subject",
+        range(len(dataset)),
+        format_func=lambda row: (
+            f"{dataset.ids[row]} ({dataset.positive if dataset.y[row] else dataset.negative})"
+        ),
+        label_visibility="collapsed",
+    )
+    show_chart(plots.series_figure(dataset, row), "data_series", "One subject's regions over time")
+
+
+def show_values(work: Workspace, study: Study, dataset: Dataset) -> None:
+    """Mean connectivity for series, and the cells themselves for a table."""
+    if dataset.kind == "series":
+        st.markdown("**Mean connectivity by class** :gray[Pearson correlation, training subjects only]")
+        figure = _once(
+            work, dataset, "data_means", lambda: plots.connectivity_figure(dataset, study.split.train)
+        )
+        show_chart(figure, "data_means", "Mean correlation matrices of both classes, and their difference")
+    elif isinstance(dataset.samples, pd.DataFrame):
+        table = dataset.samples.iloc[:_SHOWN_ROWS, :_SHOWN_COLUMNS]
+        part = f"The first {len(table):,} rows and {table.shape[1]} columns" * (
+            table.shape != dataset.samples.shape
+        )
+        st.markdown("**The values, as read**" + f" :gray[{part}]" * bool(part))
+        classes = [dataset.positive if case else dataset.negative for case in dataset.y[:_SHOWN_ROWS]]
+        people = pd.DataFrame({"ID ": dataset.ids[:_SHOWN_ROWS], "Class ": classes}, table.index)
+        st.dataframe(pd.concat([people, table], axis=1), hide_index=True, height=250, placeholder="missing")
+
+
+def show_people(dataset: Dataset) -> None:
+    if rows := covariates_by_class(dataset):
+        st.markdown("**Who is in each class**")
+        sizes = (dataset.positive, dataset.y.sum()), (dataset.negative, (~dataset.y).sum())
+        header = [" ", *(text.markdown(f"{name} (n = {size:,})") for name, size in sizes)]
+        cells = [[text.markdown(cell) for cell in row] for row in rows]
+        st.table(pd.DataFrame(cells, columns=header).set_index(" "), border="horizontal")
+    st.markdown("**Left out**")
+    if not dataset.excluded:
+        st.caption("No one.")
+        return
+    table = pd.DataFrame([(entry.id, entry.reason) for entry in dataset.excluded], columns=["ID", "Reason"])
+    st.dataframe(table.head(10 * _SHOWN_ROWS), hide_index=True, height=min(250, 38 + 35 * len(table)))
+    download_csv(table, "left-out")
+
+
+def show_notes(dataset: Dataset) -> None:
+    st.markdown("**How it was read**")
+    st.markdown("\n".join(f"- {text.markdown(note)}" for note in dataset.notes) or "As the catalog gives it.")
+    if dataset.credit:
+        st.caption(text.markdown(dataset.credit))
