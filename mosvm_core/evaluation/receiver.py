@@ -1,9 +1,14 @@
 """The worker's end of a local pool. It imports nothing heavy, so that workers start side by side."""
 
+import os
 import pickle
+import signal
+import threading
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
     from queue import Queue
 
     from mosvm_core.evaluation.tasks import FoldLosses, Job, Outcome, Task
@@ -12,10 +17,19 @@ _job: "Job"
 _losses: "Queue[FoldLosses]"
 
 
-def receive(pickled_job: bytes, losses: "Queue[FoldLosses]") -> None:
+def receive(pickled_job: bytes, losses: "Queue[FoldLosses]", lifeline: "Connection") -> None:
+    """Take the job. The worker lives until the other end of `lifeline` is closed, or its owner dies."""
     global _job, _losses
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=_exit_when_cut, args=(lifeline,), daemon=True).start()
     _job, _losses = pickle.loads(pickled_job), losses
 
 
 def run(task: "Task") -> "dict[str, Outcome]":
     return _job.run(task, send=_losses.put)
+
+
+def _exit_when_cut(lifeline: "Connection") -> None:
+    with suppress(EOFError, OSError):
+        lifeline.recv_bytes()
+    os._exit(0)

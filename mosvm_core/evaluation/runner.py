@@ -1,7 +1,7 @@
 """Takes tasks from disk where it can and from workers where it must, and reports progress throughout."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -34,7 +34,7 @@ def run_stages(
     jobs: int | None,
     scheduler: str | None,
     resume: bool,
-) -> Iterator[Outcomes]:
+) -> Generator[Outcomes, None, None]:
     """Yield all outcomes so far as each stage ends. Workers go straight on to the next stage meanwhile."""
     checkpoints = Checkpoints(job) if resume else None
     outcomes: Outcomes = defaultdict(dict)
@@ -73,7 +73,9 @@ def run_stages(
             yield outcomes
 
 
-def _arrivals(workers: Workers, todo: dict[Task, Task]) -> Iterator[tuple[Task, dict[str, Outcome]] | None]:
+def _arrivals(
+    workers: Workers, todo: dict[Task, Task]
+) -> Generator[tuple[Task, dict[str, Outcome]] | None, None, None]:
     """Each task's outcomes as it finishes, with None in between so that the caller is never kept waiting."""
     finished: SimpleQueue[Future[dict[str, Outcome]]] = SimpleQueue()
     in_flight: dict[Future[dict[str, Outcome]], Task] = {}

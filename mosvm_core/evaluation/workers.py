@@ -15,7 +15,6 @@ from mosvm_core.evaluation import receiver
 from mosvm_core.evaluation.tasks import FoldLosses, Job, Outcome, Task, code_version, numerical_libraries
 
 CONNECT_SECONDS = 5
-IDLE_SECONDS = 30  # after which a local worker exits, so that a killed run leaves none behind
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "PJRT_NPROC"),
     "1",
@@ -66,12 +65,12 @@ def _processes(job: Job, n_workers: int) -> Iterator[Workers]:
     """A pool of its own, not the one that joblib.Parallel shares: cancelling must not stop another run."""
     from joblib.externals import loky
 
-    losses = loky.backend.get_context().Queue()
+    context = loky.backend.get_context()
+    losses, (lifeline, held_end) = context.Queue(), context.Pipe(duplex=False)
     executor = loky.ProcessPoolExecutor(
         n_workers,
-        timeout=IDLE_SECONDS,
         initializer=receiver.receive,
-        initargs=(pickle.dumps(job), losses),
+        initargs=(pickle.dumps(job), losses, lifeline),
         env=_ONE_THREAD,
     )
     try:
@@ -81,7 +80,9 @@ def _processes(job: Job, n_workers: int) -> Iterator[Workers]:
             f"A worker process was killed, perhaps for lack of memory: try fewer jobs. {_RESUME}"
         ) from error
     finally:
-        executor.shutdown(kill_workers=True)
+        # Not loky's kill_workers, which raises KeyError in its own thread while tasks are still queued.
+        held_end.close()
+        executor.shutdown()
 
 
 @contextmanager
@@ -91,6 +92,7 @@ def _cluster(job: Job, address: str) -> Iterator[Workers]:
     except ImportError as error:
         raise InputError("A scheduler needs Dask. Install it with: pip install 'mosvm[cluster]'") from error
     try:
+        distributed.comm.get_address_host_port(address)  # a Client with a malformed address cannot be closed
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise InputError(
@@ -112,7 +114,11 @@ def _cluster(job: Job, address: str) -> Iterator[Workers]:
         except ImportError as error:
             raise MosvmError(f"The cluster lacks a package ({error}). Install mosvm there too.") from error
         except (distributed.KilledWorker, CancelledError, OSError, RuntimeError) as error:
-            raise MosvmError(f"The cluster at {address} stopped working ({error!r}). {_RESUME}") from error
+            with distributed.utils.silence_logging_cmgr("critical"):  # it logs its attempt to reconnect
+                client.close()
+            raise MosvmError(
+                f"The cluster at {address} stopped working ({type(error).__name__}). {_RESUME}"
+            ) from error
 
 
 def _run_on_cluster(job: Job, task: Task) -> dict[str, Outcome]:

@@ -47,16 +47,18 @@ def test_two_cores_give_the_numbers_of_one(on_one_core):
     assert numbers(validate(DATA, PLAN, jobs=2, resume=False)) == on_one_core
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
 def test_cancelling_stops_the_local_workers():
     started = []
 
     def cancel_once_started(done, step):
         started.extend(local_workers())
-        if started:
+        if done > 0:
             raise Cancelled
 
     with pytest.raises(Cancelled):
         validate(DATA, PLAN, cancel_once_started, jobs=2, resume=False)
+    assert started
     assert not any(worker.is_running() for worker in started)
 
 
@@ -112,3 +114,8 @@ def test_without_dask_the_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r"mosvm\[cluster\]"):
         validate(DATA, PLAN, scheduler="unused", resume=False)
+
+
+def test_a_malformed_address_is_a_message():
+    with pytest.raises(InputError, match="No Dask scheduler answers"):
+        validate(DATA, PLAN, scheduler="tcp://127.0.0.1:port", resume=False)
