@@ -78,7 +78,15 @@ def front_figure(
         traces.append(points(np.arange(len(front)) == best, "Best single point on validation", marker))
     if blend is not None:
         marker = {"size": 7, "color": theme.CHOICE, "symbol": "diamond", "line": outline}
-        traces.append(_markers(blend[None], [BLEND], "Recommended blend", marker, ["A blend of points"]))
+        traces.append(
+            _markers(
+                blend[None],
+                [BLEND],
+                "Recommended blend" if lit is None else "Default blend",
+                marker,
+                ["A blend of points"],
+            )
+        )
     return theme.figure(*(trace for trace in traces if len(trace["x"])), **scene_layout())
 
 
