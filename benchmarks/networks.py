@@ -75,17 +75,17 @@ def fit_torch(series: np.ndarray, y: np.ndarray, held_out: np.ndarray) -> float:
     return float(np.mean(losses))
 
 
-def ten_folds(fit: Fit, modules: list[str], dataset: Dataset) -> tuple[float, float, float]:
-    """Seconds to import, seconds to compile and train, and the mean final loss."""
+def ten_folds(fit: Fit, modules: list[str], dataset: Dataset) -> tuple[float, ...]:
+    """Seconds to import, wall and CPU seconds to compile and train, and the mean final loss."""
     start = time.perf_counter()
     for module in modules:
         import_module(module)
-    imported = time.perf_counter()
+    imported, cpu = time.perf_counter(), time.process_time()
     losses = []
     for train, _ in stratified_folds(dataset, np.arange(len(dataset)), 10, 0):
         held_out = np.isin(train, hold_out(dataset, train, SETTINGS.validation_fraction, 0)[1])
         losses.append(fit(dataset.samples[train], dataset.y[train], np.flatnonzero(held_out)))
-    return imported - start, time.perf_counter() - imported, float(np.mean(losses))
+    return imported - start, time.perf_counter() - imported, time.process_time() - cpu, float(np.mean(losses))
 
 
 def main() -> None:
@@ -94,7 +94,7 @@ def main() -> None:
         "mosvm": (fit_ours, ["mosvm_core.models.networks.training"]),
         "PyTorch": (fit_torch, ["torch", "torch._dynamo"]),  # its optimisers import the second
     }
-    print_row("cores", "side", "import, s", "ten folds, s", "final training loss")
+    print_row("cores", "side", "import, s", "ten folds, s", "CPU, s", "final training loss")
     for allowed in (cores[-1:], cores):
         os.sched_setaffinity(0, allowed)  # the new processes inherit this, and size their thread pools by it
         for name, side in sides.items():
