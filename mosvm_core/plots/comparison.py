@@ -1,6 +1,6 @@
 """A comparison's figures. Each needs the stored record alone."""
 
-from collections.abc import Sequence, Sized
+from collections.abc import Sequence
 from itertools import cycle
 from typing import Any
 
@@ -12,6 +12,7 @@ from mosvm_core.evaluation.comparison import Comparison, Entry
 from mosvm_core.evaluation.standings import BETTER, UNDECIDED, WORSE, Standing, standings
 from mosvm_core.evaluation.validation import Estimate
 from mosvm_core.plots import theme
+from mosvm_core.plots.front import PICKABLE
 from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.points import PointScores
 
@@ -23,6 +24,7 @@ LINES = (
     (theme.RIVAL, "dot"),
     (theme.POSITIVE, "longdash"),
 )
+HEIGHT = 450
 _SYMBOLS = ("circle", "square", "triangle-up", "cross", "triangle-down", "x", "star")
 _UNIT = {"range": [-0.03, 1.03], "dtick": 0.2, "showgrid": True}
 _MAX_CORNERS = 400
@@ -85,7 +87,7 @@ def roc_figure(comparison: Comparison, highlighted: Sequence[str] | None = None)
         xaxis={"title": f"1 − specificity, on the {comparison.part} rows", **_UNIT},
         yaxis={"title": "Sensitivity", **_UNIT},
         legend={"orientation": "v", "x": 1, "xanchor": "right", "y": 0.03, "bgcolor": "rgba(0,0,0,0)"},
-        height=420,
+        height=HEIGHT,
     )
 
 
@@ -110,6 +112,8 @@ def rivals_on_front_figure(comparison: Comparison, points: Sequence[PointScores]
         "x": [point.validation.specificity for point in points],
         "y": [point.validation.sensitivity for point in points],
         "name": "Front",
+        "customdata": list(range(len(points))),
+        "meta": PICKABLE,
         "hovertext": [f"Point {index}" for index in range(len(points))],
         "marker": {"color": theme.MUTED, "size": 5, "opacity": 0.6},
         "legendrank": 2,
@@ -123,13 +127,12 @@ def rivals_on_front_figure(comparison: Comparison, points: Sequence[PointScores]
     ]
     hover = "%{hovertext}<br>Sensitivity %{y:.2f}, specificity %{x:.2f}<extra></extra>"
     plain = {"type": "scatter", "mode": "markers", "hovertemplate": hover}
-    unfaded = {"unselected": {"marker": {"opacity": 0.8}}}
     return theme.figure(
-        *(plain | unfaded | trace for trace in (front, choice | {"legendrank": 1}, *rivals)),
+        *(plain | trace for trace in (front, choice | {"legendrank": 1}, *rivals)),
         xaxis={"title": "Specificity, on the validation rows", **_UNIT},
         yaxis={"title": "Sensitivity", **_UNIT},
         legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "font": {"size": 11}},
-        height=_height(comparison.scored),
+        height=HEIGHT,
     )
 
 
@@ -162,11 +165,7 @@ def _intervals(
 def _by_method(ranked: Sequence[Standing]) -> dict[str, Any]:
     titles = [text.plotly(standing.entry.title) for standing in ranked]
     order = {"type": "category", "categoryarray": titles, "range": [len(titles) - 0.5, -0.5], "dtick": 1}
-    return {"yaxis": {**order, "showgrid": False}, "height": _height(titles), "margin": {"t": 56}}
-
-
-def _height(methods: Sized) -> int:
-    return max(420, 110 + 20 * len(methods))
+    return {"yaxis": {**order, "showgrid": False}, "height": HEIGHT, "margin": {"t": 44}}
 
 
 def _guide(x: float) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from typing import cast
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from mosvm_core import text
@@ -17,10 +18,11 @@ from mosvm_core.selection.metrics import METRIC_NAMES
 from mosvm_core.selection.problem import Problem
 from mosvm_core.study import comparing, workflow
 from mosvm_core.study.record import Study
-from mosvm_core.ui.charts import chart_config, download_csv, show_chart
-from mosvm_core.ui.explorer import picker_for
+from mosvm_core.ui.charts import download_csv
+from mosvm_core.ui.explorer import family, picker_for, point_id
 from mosvm_core.ui.jobs import Job
 from mosvm_core.ui.losses import show_losses
+from mosvm_core.ui.picker import View, pick_point, show_view
 from mosvm_core.ui.progress import show_job
 from mosvm_core.ui.workspace import Workspace
 
@@ -136,11 +138,11 @@ def _point_box(work: Workspace, study: Study) -> None:
 def show_figures(work: Workspace, study: Study, comparison: Comparison) -> None:
     left, right = st.columns(2)
     with left:
-        show_chart(plots.ranking_figure(comparison), "ranking", alt="Each method's g-mean, best first")
+        _show_growing(plots.ranking_figure(comparison), "ranking", "Each method's g-mean, best first")
     with right:
         if comparison.test:
-            show_chart(
-                plots.difference_figure(comparison), "differences", alt="Each rival against your choice"
+            _show_growing(
+                plots.difference_figure(comparison), "differences", "Each rival against your choice"
             )
         else:
             _show_front(work, study, comparison)
@@ -178,7 +180,7 @@ def show_curves(work: Workspace, study: Study, comparison: Comparison) -> None:
         key="roc_rivals",
     )
     with chart:
-        show_chart(plots.roc_figure(comparison, highlighted or None), "roc", alt="ROC curves")
+        _show_growing(plots.roc_figure(comparison, highlighted or None), "roc", "ROC curves")
     with right:
         if comparison.test:
             _show_front(work, study, comparison)
@@ -191,18 +193,17 @@ def show_curves(work: Workspace, study: Study, comparison: Comparison) -> None:
 
 
 def _show_front(work: Workspace, study: Study, comparison: Comparison) -> None:
-    def pick() -> None:
-        points = st.session_state["rivals_on_front"].selection.points
-        if picked := [point["point_index"] for point in points if point["curve_number"] == 0]:
-            picker_for(work, study)(picked[0])
+    figure = plots.rivals_on_front_figure(comparison, study.points)
+    pick_point(figure, point_id(study.solved[2]), picker_for(work, study), "rivals_on_front", family(study))
 
-    st.plotly_chart(
-        plots.rivals_on_front_figure(comparison, study.points),
-        key="rivals_on_front",
-        config=chart_config(),
-        on_select=pick,
-        selection_mode="points",
-        alt="Sensitivity against specificity, for the front's points and the rivals",
+
+def _show_growing(figure: go.Figure, key: str, label: str) -> None:
+    """Redrawn in place as results arrive; Streamlit's own chart would go blank each time."""
+    layout = (
+        f'<div data-figure="only" style="height: {plots.HEIGHT}px" role="img" aria-label="{label}"></div>'
+    )
+    show_view(
+        View(layout, {"only": figure.to_json(validate=False)}, family=""), None, lambda point: None, key
     )
 
 

@@ -35,9 +35,11 @@ _EXPERIMENTS: dict[str, tuple[str, Callable[[Contest, Progress], Any]]] = {
         experiments.ballots,
     ),
 }
-_FIGURES = dict(
-    zip(_EXPERIMENTS, (plots.family_figures, plots.threshold_figures, plots.size_figures), strict=False)
-)
+_FIGURES: dict[str, Callable[[Any], list]] = {
+    "PSVM family": plots.family_figures,
+    "Ensemble size": plots.threshold_figures,
+    "Amount of data": plots.size_figures,
+}
 
 
 def show_experiments(work: Workspace, contest: Contest) -> None:
@@ -62,8 +64,9 @@ def show_experiments(work: Workspace, contest: Contest) -> None:
     show_job(work, key)
     result: Any = memo.get(key)
     if result is None:
-        if not work.running(key):
-            st.button("Run it again", on_click=work.jobs.pop, args=(key, None))
+        if not work.running(key) and st.button("Run it again"):
+            work.jobs.pop(key, None)
+            st.rerun()
     elif name == VOTES:
         _show_ballot(result, contest)
     else:
