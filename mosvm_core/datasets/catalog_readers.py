@@ -15,31 +15,39 @@ from mosvm_core.progress import Progress, portion, silent
 def read_entry(entry: Entry, spec: DataSpec, progress: Progress, labelled: bool) -> Dataset:
     if entry.name == "simulated-adhd":
         return _simulated(spec, labelled)
-    if entry.access == "offline":
+    if entry.access == "offline" and not entry.images:
         return _table(_shipped(entry), entry, spec, labelled)
     if entry.access == "own copy":
         from mosvm_core.datasets.adhd200 import load_sites
 
         return load_sites(entry.sites, spec, progress, labelled)
 
-    from mosvm_core.datasets.fetchers import PARTICIPANTS, TABLE
+    from mosvm_core.datasets.fetchers import TABLE
     from mosvm_core.datasets.loading import load_dataset
 
-    share = 0 if entry.ready else 0.8
-    folder = fetch_entry(entry, portion(progress, 0, share))
-    if (folder / TABLE).exists():
-        return _table(pd.read_csv(folder / TABLE), entry, spec, labelled)
-    spec = replace(
-        spec,
-        source=str(folder / "subjects"),
-        participants=spec.participants or str(folder / PARTICIPANTS),
-        atlas=spec.atlas or "aal",
+    share = 0.1 if entry.ready else 0.8
+    fetching = portion(progress, 0, share)
+    if entry.sha256:  # one file, which is a table
+        return _table(pd.read_csv(_fetched(entry, fetching) / TABLE), entry, spec, labelled)
+    return load_dataset(spec_of_files(entry, spec, fetching), portion(progress, share, 1), labelled=labelled)
+
+
+def spec_of_files(entry: Entry, spec: DataSpec, progress: Progress = silent) -> DataSpec:
+    """The spec, pointed at the entry's files in the cache. They are fetched or written if need be."""
+    from mosvm_core.datasets.fetchers import PARTICIPANTS
+
+    if entry.access == "offline":
+        from mosvm_core.datasets.simulated_images import cached_images
+
+        return replace(spec, source=str(cached_images(progress)))
+    folder = _fetched(entry, progress)
+    participants = spec.participants or str(folder / PARTICIPANTS)
+    return replace(
+        spec, source=str(folder / "subjects"), participants=participants, atlas=spec.atlas or "aal"
     )
-    return load_dataset(spec, portion(progress, share, 1), labelled=labelled)
 
 
-def fetch_entry(entry: Entry, progress: Progress = silent) -> Path:
-    """The cache's folder for an entry that is downloaded."""
+def _fetched(entry: Entry, progress: Progress) -> Path:
     from mosvm_core.datasets.downloads import download
     from mosvm_core.datasets.fetchers import FETCHERS
 

@@ -64,8 +64,8 @@ class Run:
         signals = np.empty((volumes.shape[3], len(places)), np.result_type(volumes.dtype, np.float32))
         for block in nifti.volume_blocks(volumes.shape):
             progress(0.6 + 0.4 * block.start / len(signals), f"Reading {self.path.name}")
-            part = self._smoothed(volumes[..., block])
-            signals[block] = part.T.reshape(part.shape[3], -1).take(places, axis=1)
+            part = self._smoothed(volumes[..., block].T)
+            signals[block] = part.reshape(len(part), -1).take(places, axis=1)
         return live, signals
 
     def clean(self, signals: np.ndarray) -> np.ndarray:
@@ -89,13 +89,22 @@ class Run:
         return cleaned.astype(signals.dtype) @ centred if by_matrix else cleaned
 
     def _smoothed(self, volumes: np.ndarray) -> np.ndarray:
+        """(time, z, y, x) volumes under nilearn's Gaussian, which is far quicker as one matrix an axis."""
         if not self.smoothing:
             return volumes
-        from nibabel import Nifti1Image
-        from nilearn.image import smooth_img
+        from scipy.ndimage import gaussian_filter1d
 
-        image = Nifti1Image(np.nan_to_num(volumes, posinf=0, neginf=0), self.header.grid.affine, dtype="f4")
-        return np.asarray(smooth_img(image, self.smoothing).dataobj)
+        grid = self.header.grid
+        sigmas = self.smoothing / math.sqrt(8 * math.log(2)) / np.linalg.norm(grid.affine[:3, :3], axis=0)
+        values = volumes.astype(np.result_type(volumes.dtype, np.float32))
+        if volumes.dtype.kind == "f":
+            values[~np.isfinite(values)] = 0
+        along_x, along_y, along_z = (
+            gaussian_filter1d(np.eye(length, dtype=values.dtype), sigma, axis=0)
+            for length, sigma in zip(grid.shape, sigmas, strict=True)
+        )
+        values = along_y @ (values.reshape(-1, len(along_x)) @ along_x.T).reshape(values.shape)
+        return along_z @ values.reshape(len(values), len(along_z), -1)
 
 
 def standardised(signals: np.ndarray) -> np.ndarray:
@@ -108,8 +117,8 @@ def check_cleaning(spec: DataSpec) -> None:
     """Refuse settings that could suit no image."""
     if spec.drop_volumes < 0:
         raise InputError(f"--drop-volumes must be 0 or more; got {spec.drop_volumes}.")
-    if not 0 <= (spec.smoothing or 0) <= 50:
-        raise InputError(f"--smoothing must be from 0 to 50 mm; got {spec.smoothing:g}.")
+    if spec.smoothing and not 0.1 <= spec.smoothing <= 50:
+        raise InputError(f"--smoothing must be from 0.1 to 50 mm; got {spec.smoothing:g}.")
     if spec.repetition_time is not None and not _plausible(spec.repetition_time):
         raise InputError(f"--tr must be in seconds, from 0.05 to 30; got {spec.repetition_time:g}.")
     if spec.band_pass and not 0 <= spec.band_pass[0] < spec.band_pass[1] < math.inf:

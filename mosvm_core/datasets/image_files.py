@@ -114,5 +114,6 @@ def _words(name: str) -> set[str]:
 
 
 def atlas_beside(source: Path) -> Path | None:
-    candidates = (source / "atlas.nii.gz", source / "atlas.nii")
+    folder = source.parent if is_nifti(source) else source
+    candidates = (folder / "atlas.nii.gz", folder / "atlas.nii")
     return next((path for path in candidates if path.is_file()), None)

@@ -10,6 +10,7 @@ import pandas as pd
 from mosvm_core.datasets import catalog, image_files, nifti
 from mosvm_core.datasets.atlas_images import ATLASES, LEARNED, Atlas, load_atlas
 from mosvm_core.datasets.audits import duplicates_warning
+from mosvm_core.datasets.catalog_readers import spec_of_files
 from mosvm_core.datasets.cleaning import Run, check_cleaning, describe_cleaning, plan_run
 from mosvm_core.datasets.dataset import Dataset
 from mosvm_core.datasets.downloads import is_downloaded
@@ -59,10 +60,14 @@ def is_image_cohort(spec: DataSpec, dataset: Dataset) -> bool:
 
 def atlases_at_hand(spec: DataSpec) -> list[str]:
     """Those that need no download: the learned one, the spec's and the folder's, and any fetched before."""
-    own = [chosen_atlas(spec)]
-    if not catalog.is_entry(spec.source):
-        own.append(chosen_atlas(replace(spec, source=str(find_source(spec).path), atlas=None)))
-    return list(dict.fromkeys([LEARNED, *own, *(name for name in ATLASES if is_downloaded(f"atlas-{name}"))]))
+    default = replace(spec, atlas=None)
+    if catalog.is_entry(spec.source):
+        default = spec_of_files(catalog.find_entry(spec.source), default)
+    else:
+        default = replace(default, source=str(find_source(spec).path))
+    own = [chosen_atlas(spec)] if spec.atlas else []
+    fetched = [name for name in ATLASES if is_downloaded(f"atlas-{name}")]
+    return list(dict.fromkeys([LEARNED, *own, chosen_atlas(default), *fetched]))
 
 
 def volume_labels(spec: DataSpec) -> Table | None:

@@ -1,5 +1,7 @@
 """The simulated cohort as small NIfTI files, with an atlas and a participants table."""
 
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import nibabel
@@ -15,6 +17,7 @@ from mosvm_core.datasets.simulated import (
 )
 from mosvm_core.errors import InputError, MosvmError
 from mosvm_core.progress import Progress, silent
+from mosvm_core.storage import cache_folder
 
 VOXEL_MM = 12.0
 _SHAPE = (13, 15, 11)
@@ -54,6 +57,17 @@ def write_simulated_images(
         participants_table(cohort).to_csv(folder / "participants.tsv", sep="\t", index=False)
     except OSError as error:
         raise MosvmError(f"Cannot write to {folder}: {error.strerror}.") from error
+    return folder
+
+
+def cached_images(progress: Progress = silent) -> Path:
+    """The catalog's simulated images, written once."""
+    folder = cache_folder("simulated") / "images"
+    if not folder.is_dir():
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            draft = write_simulated_images(Path(scratch, "images"), 80, 120, progress=progress)
+            with suppress(OSError):  # another visitor's copy got there first
+                draft.rename(folder)
     return folder
 
 

@@ -68,9 +68,9 @@ def maps_figure(atlas: AtlasMaps) -> go.Figure:
         font={"size": 11},
         coloraxis={"colorscale": _HEAT, "cmin": 0, "cmax": 1, "showscale": False},
         xaxis={"visible": False},
-        yaxis={"visible": False, "scaleanchor": "x"},
-        margin={"l": 0, "r": 0, "t": 6, "b": 0},
-        height=20 + 92 * -(-len(titles) // _COLUMNS),
+        yaxis={"visible": False, "scaleanchor": "x", "constrain": "domain", "constraintoward": "top"},
+        margin={"l": 0, "r": 0, "t": 16, "b": 0},
+        height=20 + 84 * -(-len(titles) // _COLUMNS),
     )
 
 

@@ -8,6 +8,7 @@ from mosvm_core import text
 from mosvm_core.datasets import DataSpec, adhd200, catalog
 from mosvm_core.errors import MosvmError
 from mosvm_core.ui import session
+from mosvm_core.ui.image_options import image_options
 from mosvm_core.ui.server import may_read_folders
 
 _CHOSEN, _CHANGED, _LOADED = "catalog_entry", "catalog_changed", "catalog_loaded"
@@ -45,7 +46,15 @@ def catalog_picker() -> DataSpec | None:
         wanted = changed
     else:
         wanted = st.button(f"Download ({entry.size})", type="primary", icon=":material/download:")
-    return DataSpec(name) if wanted else None
+    if wanted:
+        return DataSpec(name)
+    if entry.images and study and name == loaded:
+        from mosvm_core.ui.data_source import asked_for  # which imports this module
+
+        spec = asked_for(session.workspace())
+        if spec.source == name and (changes := image_options(spec)) != spec:
+            return changes
+    return None
 
 
 def _title(name: str) -> str:

@@ -14,7 +14,7 @@ from mosvm_core.errors import MosvmError
 from mosvm_core.ui import session
 
 _ATLASES = {
-    "": "The folder's own, or else learned",
+    "": "The data's own, or else learned",
     "learned": "Learned from the training subjects",
     "aal": "AAL (downloaded once)",
     "msdl": "MSDL (downloaded once)",
@@ -42,7 +42,7 @@ def image_options(spec: DataSpec) -> DataSpec:
     with st.expander("Cleaning, and your own atlas or mask"), st.form(f"images_{key}", border=False):
         cleaning = _cleaning(spec, volumes)
         left, right = st.columns(2)
-        files = {"mask": left.file_uploader("Brain mask", ["nii", "gz"])}
+        files = {"mask": left.file_uploader("Brain mask :gray[--mask]", ["nii", "gz"])}
         if not volumes:
             files["atlas"] = right.file_uploader("Atlas: 3-D labels or 4-D maps", ["nii", "gz"])
         if spec.mask and left.checkbox(f"Stop using {text.markdown(Path(spec.mask).name)}"):
@@ -68,18 +68,21 @@ def _cleaning(spec: DataSpec, volumes: bool) -> dict[str, Any]:
     low, high = spec.band_pass or (None, None)
     low = number(2, "Band-pass from, Hz", low, 0.01, "Such as 0.01")
     high = number(3, "to, Hz", high, 0.01, "Such as 0.08")
-    seconds = number(4, "TR, seconds", spec.repetition_time, 0.1, "From the files")
+    seconds = number(4, "TR, seconds :gray[--tr]", spec.repetition_time, 0.1, "From the files")
     confounds, pattern = spec.confounds, spec.files
     if not volumes:
         left, right = st.columns(2)
         names = left.text_input(
-            "Confounds",
+            "Confounds :gray[--confounds]",
             ", ".join(confounds),
             placeholder="Motion, white matter, CSF and drifts",
             help="Columns of each image's confounds table, between commas; `*` is a wildcard. Or `none`.",
         )
         confounds = tuple(filter(None, map(str.strip, names.split(","))))
-        pattern = right.text_input("Files", pattern or "", placeholder="Such as *task-rest*").strip() or None
+        pattern = (
+            right.text_input("Files :gray[--files]", pattern or "", placeholder="Such as *task-rest*").strip()
+            or None
+        )
     return {
         "drop_volumes": dropped,
         "smoothing": smoothing or None,
