@@ -6,7 +6,7 @@ from mosvm_core import text
 from mosvm_core.ui import data_view, session
 from mosvm_core.ui.atlas_view import atlas_comparison
 from mosvm_core.ui.data_form import show_form
-from mosvm_core.ui.data_source import asked_for, show_source
+from mosvm_core.ui.data_source import asked_for, go_back, show_source
 from mosvm_core.ui.workspace import DATA
 
 work = session.begin("Data")
@@ -20,7 +20,7 @@ if ready is None:
 study, problem = ready
 dataset = problem.dataset
 if asked_for(work) != study.data and not work.running(DATA):
-    st.button(f"Go back to {text.markdown(study.summary.title)}", on_click=work.jobs.pop, args=(DATA, None))
+    st.button(f"Go back to {text.markdown(study.summary.title)}", on_click=go_back, args=(work,))
     st.stop()
 
 data_view.show_heading(study, dataset)

@@ -74,7 +74,7 @@ _OPTIONS = (
     click.option(
         "--atlas",
         metavar="NAME|FILE",
-        help="aal, msdl, smith, learned, or a file.  [default for images: the folder's atlas.nii.gz, else learned]",
+        help="aal, msdl, smith, learned, or a file.  [default: the folder's own, else learned]",
     ),
     click.option(
         "--drop-volumes", metavar="N", type=click.IntRange(min=0), default=0, help="Initial volumes to drop."

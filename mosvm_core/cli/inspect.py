@@ -65,8 +65,9 @@ def _print(dataset: "Dataset", counts: Counts) -> None:
     from mosvm_core.datasets.summary import covariates_by_class, feature_names, size_of
     from mosvm_core.datasets.wording import listed
 
+    title = dataset.name + " (simulated)" * (dataset.simulated and "simulated" not in dataset.name.lower())
     say(
-        f"{dataset.name}{' (simulated)' * dataset.simulated}: {size_of(dataset)}; {len(dataset.excluded):,} excluded.",
+        f"{title}: {size_of(dataset)}; {len(dataset.excluded):,} excluded.",
         "",
     )
     totals = {"All": (dataset.y.sum(), (~dataset.y).sum()), **counts}
@@ -76,9 +77,8 @@ def _print(dataset: "Dataset", counts: Counts) -> None:
     say("", "How it was read:", *(f"- {note}" for note in dataset.notes))
     if names := feature_names(dataset):
         table = dataset.kind == "table"
-        say(
-            f"- {'Features' if table else 'Regions'}: {listed(names, 50 if table and len(names) <= 50 else 4)}."
-        )
+        shown = listed(names, 50 if table and len(names) <= 50 else 4)
+        say(f"- {'Features' if table else 'Regions'}: {shown}.")
     by_reason: dict[str, list[str]] = {}
     for exclusion in dataset.excluded:
         by_reason.setdefault(exclusion.reason, []).append(exclusion.id)

@@ -18,7 +18,7 @@ _CLINICAL = re.compile(
     r"|(?:dx|meds?|adhd|ados|adi|srs|scq|mmse|moca|cdr|panss|hamd|bdi|phq|ymrs|updrs)(?![a-z]))",
     re.IGNORECASE,
 )
-_SUSPECT_CODES = (-99, -9, -888, 99, 888, 999, 8888, 9999, 99999)
+_SUSPECT_CODES = (-1, -9, -99, -888, 99, 888, 999, 8888, 9999, 99999)
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,17 @@ def find_give_aways(frame: pd.DataFrame, y: np.ndarray, suspicious: float = SUSP
     generator = np.random.default_rng(0)
     rows = np.concatenate([generator.permutation(np.flatnonzero(side))[:_ROWS_A_CLASS] for side in (y, ~y)])
     (matrix, is_category), y, names = as_matrix(frame.iloc[rows]), y[rows], list(frame.columns)
-    # Among many columns and few rows, chance alone makes a perfect one. This is the evidence to beat, in nats.
+    # Among many columns and few rows, chance alone makes a perfect one. The evidence to beat, in nats:
     chance = np.log(len(names)) + 7
     cuts, n_values = _best_cuts(matrix, y, chance)
     few = (n_values <= min(_MAX_LEVELS, len(y) // 5)) | is_category
     gaps, clinical = np.isnan(matrix), [bool(_CLINICAL.search(name)) for name in names]
     information = _evidence(_level_counts(y, y))
-    recodings, suspects = [], {}
-    for place in np.flatnonzero(few | gaps.any(axis=0) | (cuts >= np.where(clinical, 0, suspicious))):
+    recodings: list[int] = []
+    suspects = {}
+    for place in np.flatnonzero(
+        few | gaps.any(axis=0) | (cuts >= np.where(clinical, 0, suspicious))
+    ).tolist():
         name = names[place]
         counts = _level_counts(matrix[:, place] if few[place] else gaps[:, place], y)
         shares = counts / counts.sum(axis=0)
@@ -72,7 +75,7 @@ def find_give_aways(frame: pd.DataFrame, y: np.ndarray, suspicious: float = SUSP
 
 
 def _best_cuts(matrix: np.ndarray, y: np.ndarray, chance: float) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's balanced accuracy at its best threshold, over its filled rows; and its distinct values."""
+    """Each column's balanced accuracy at its best threshold, gaps aside; and its number of values."""
     order = np.argsort(matrix, axis=0)
     ranked = np.take_along_axis(matrix, order, axis=0)
     filled = ~np.isnan(ranked)
@@ -127,7 +130,9 @@ def code_warnings(frame: pd.DataFrame) -> tuple[str, ...]:
         for place in np.flatnonzero(ends[code > 0] == code):
             column = matrix[:, place]
             rest = column[(column != code) & ~np.isnan(column)]
-            if len(rest) >= 5 and (rest.min() >= 0 if code < 0 else rest.max() < code / 3):
+            if len(rest) >= 5 and (
+                rest.min() >= (5 if code == -1 else 0) if code < 0 else rest.max() < code / 3
+            ):
                 names.append(numbers.columns[place])
         if names:
             warnings.append(

@@ -73,8 +73,10 @@ def match_keys(column: pd.Series) -> pd.Series:
     return map_values(column, match_key, "str")
 
 
-def _category(value: object) -> str:
+def _category(value: object) -> str | None:
     text = clean_text(cell_text(value))
+    if text in ("-999", "-9999"):
+        return None
     is_genotype = len(text) == 2 and text[0].isalpha() and text[0].casefold() == text[1].casefold()
     return text if is_genotype else match_key(text)  # AA, Aa and aa differ only in case
 
@@ -110,7 +112,7 @@ def require_numbers(column: pd.Series, ids: np.ndarray) -> np.ndarray:
         )
         raise InputError(
             f"Column {quoted(column.name)} holds numbers, but {row} has {quoted(column.iloc[place])}"
-            f"{f' ({others:,} more cells are no numbers either)' * bool(others)}. Correct it, call it a gap "
+            f"{f' (and {others:,} more like it)' * bool(others)}. Correct it, call it a gap "
             "with --missing VALUE, or name the column in --ignore or --categorical."
         )
     return numbers

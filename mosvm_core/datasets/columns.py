@@ -66,6 +66,8 @@ def find_column(frame: pd.DataFrame, wanted: str, option: str) -> str:
         return names[int(wanted) - 1]
     close = difflib.get_close_matches(wanted, names, n=1)
     hint = f" Did you mean {quoted(close[0])}?" if close else ""
+    if names and is_text(frame[names[0]]) and (frame[names[0]] == wanted).any():
+        hint = " A row has that name: transpose the table, so that each person is a row."
     raise InputError(
         f"There is no column {quoted(wanted)} for {option}.{hint} The columns are {listed(names, 30)}."
     )
@@ -98,7 +100,10 @@ def id_columns(frame: pd.DataFrame) -> list[str]:
         for name in frame.columns
         if _surely_id(name)
         or (_MAYBE_ID.fullmatch(plain_name(name)) and _varies_like_id(name, frame[name].dropna()))
-        or (name == first and _looks_like_codes(frame[name].dropna()))
+        or (
+            (name == first or plain_name(name) in ("code", "pseudonym"))
+            and _looks_like_codes(frame[name].dropna())
+        )
     ]
 
 

@@ -27,6 +27,7 @@ _TABLE_SUFFIXES = {
     ".parquet",
 }
 _PARTICIPANTS = re.compile(r"participants|pheno|demograph|subjects|labels|clinical|diagnos|metadata", re.I)
+_ONE_SUBJECT = re.compile(r"sub-|series|subjects[_ -]?[0-9]{1,3}\b", re.IGNORECASE)
 _NOT_DATA = re.compile(r"(readme|licen[cs]e|changes|changelog|notes|requirements|manifest|md5sums?)\b", re.I)
 _NOT_SERIES = re.compile(
     r"confounds|regressors|motion|^rp_|^fd_|_events|_scans\.|_sessions\.|_outliers|_xfm|dseg"
@@ -73,7 +74,7 @@ def table_files(files: list[Path]) -> list[Path]:
 
 
 def named_like_participants(path: Path) -> bool:
-    return bool(_PARTICIPANTS.search(path.name))
+    return bool(_PARTICIPANTS.search(path.name)) and not _ONE_SUBJECT.search(path.name)
 
 
 def participants_files(files: list[Path], root: Path) -> list[Path]:
@@ -115,13 +116,21 @@ def series_files(files: list[Path], root: Path, spec: DataSpec) -> tuple[list[Pa
             for path in found
             if path not in tables
             and not (_NOT_DATA.match(path.name) or _NOT_SERIES.search(path.name))
-            and not (_PARTICIPANTS.match(path.name) and suffix_of(path) in _TABLE_SUFFIXES)
+            and not (named_like_participants(path) and suffix_of(path) in _TABLE_SUFFIXES)
         ]
     forms = sorted(found, key=lambda path: -SERIES_SUFFIXES.index(suffix_of(path)))
     found = sorted(
         {os.path.splitext(str(path).removesuffix(".gz"))[0]: path for path in forms}.values(), key=str
     )
     return _one_atlas(found, root, spec)
+
+
+def cohort_name(root: Path) -> str:
+    """The folder's name, with its parent's if it says as little as 'series' does."""
+    root = root.resolve()
+    vague = re.fullmatch(r"(time.?)?series|data|training|rois?|derivatives", root.name, re.IGNORECASE)
+    in_cache = re.fullmatch("[0-9a-f]{32}", root.parent.name)
+    return f"{root.parent.name} {root.name}" if vague and not in_cache else root.name
 
 
 def path_from(root: Path, path: Path) -> str:

@@ -31,7 +31,7 @@ def read_participants(root: Path, spec: DataSpec) -> Table | None:
     found = participants_files(list_files(root), root)
     if not found:
         return None
-    if len({path.name for path in found}) > 1:
+    if len({path.parent for path in found}) < len(found):
         raise InputError(
             f"Several tables could list the participants: {listed(path.name for path in found)}. Name one "
             "with --participants FILE."
@@ -118,13 +118,11 @@ def _best_match(
         if all(matches):
             break
     if not tried:
-        raise InputError(
-            f"No column of the participants table holds IDs. Choose --id from {listed(frame.columns)}."
-        )
+        raise InputError(f"No column holds IDs. Choose --id from {listed(frame.columns)}.")
     column, ids, matches = max(tried, key=lambda attempt: sum(map(bool, attempt[2])))
     if not any(matches):
         raise InputError(
-            f"No subject matches an ID. The subjects are {listed(names, 3)}, and column {quoted(column)} holds "
+            f"No ID matches. The subjects are {listed(names, 3)}, and column {quoted(column)} holds "
             f"{listed(ids, 3)}. Check --participants, or name the column of IDs with --id."
         )
     return column, ids, matches
@@ -160,7 +158,7 @@ def _one_row_each(people: People, owners: Mapping[str, object], noun: str) -> Pe
             labels = match_keys(people.frame[people.label]).groupby(people.ids).nunique()
             torn = set(labels.index[labels > 1])
         people = replace(people, rows=people.rows[~repeated]).noting(
-            f"The first row is used for IDs that the participants table repeats: {listed(ids[repeated].unique(), 5)}."
+            f"The first row is used for IDs listed twice: {listed(ids[repeated].unique(), 5)}."
         )
     reasons = {place: f"no {noun} has this ID" for place, id in enumerate(people.ids) if id not in owners}
     reasons |= {

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from mosvm_core.datasets.cells import GAPS_AMONG_NUMBERS, as_text, match_key, match_keys
-from mosvm_core.datasets.columns import UNLIKE_LABEL, covariate_columns, find_column, label_rank, plain_name
+from mosvm_core.datasets.columns import covariate_columns, find_column, label_rank, plain_name
 from mosvm_core.datasets.spec import DataSpec
-from mosvm_core.datasets.wording import listed, quoted
+from mosvm_core.datasets.wording import either, listed, quoted
 from mosvm_core.errors import InputError
 
 MAX_LABEL_VALUES = 30
+_FEW = 4
 _UNDIAGNOSED = (GAPS_AMONG_NUMBERS - {"-", "none", "nil"}) | {"withheld", "-999", "-9999", "-99", "-9"}
 _LIVER_SELECTOR = {"2": 200, "1": 145}
 _CONTROL = re.compile(
@@ -36,8 +37,14 @@ def label_candidates(frame: pd.DataFrame) -> list[str]:
     names = list(frame.columns)
     covariates = covariate_columns(names).values()
     ends = names if len(names) <= 400 else names[:200] + names[-200:]
-    few = [name for name in reversed(ends) if 2 <= head[name].nunique() <= MAX_LABEL_VALUES]
-    return sorted(few, key=lambda name: (label_rank(name), name in covariates))
+    counts = {name: head[name].nunique() for name in reversed(ends)}
+
+    def unlikeliness(name: str) -> tuple[bool, int, bool]:
+        return counts[name] > _FEW and label_rank(name) > 0, label_rank(name), name in covariates
+
+    return sorted(
+        (name for name, count in counts.items() if 2 <= count <= MAX_LABEL_VALUES), key=unlikeliness
+    )
 
 
 def label_column(frame: pd.DataFrame, spec: DataSpec) -> str:
@@ -56,15 +63,25 @@ def label_column(frame: pd.DataFrame, spec: DataSpec) -> str:
             )
         return label
     candidates = label_candidates(frame)
-    named = [name for name in frame.columns if label_rank(name) < UNLIKE_LABEL]
-    # 'class' or 'group' is a label only if nothing else is named like one.
-    for likely in ([name for name in named if label_rank(name) == 0], named):
-        if len(likely) == 1 and (likely[0] in candidates or frame[likely[0]].nunique() < 2):
-            return likely[0]
     wanted = set(map(match_key, spec.positive))
-    holders = [name for name in candidates if wanted and wanted <= set(match_keys(frame[name]).dropna())]
-    if len(holders) == 1:
-        return holders[0]
+    keys = {
+        name: set(match_keys(frame[name].head(5000)).dropna()) - _UNDIAGNOSED for name in candidates[:100]
+    }
+    holders = [name for name in keys if wanted <= keys[name]]
+    binary = [
+        name for name in holders if len(keys[name]) == 2 and name not in covariate_columns([name]).values()
+    ]
+    # 'class' is the label if it has few values; 'group' or 'status' only if no other column could be.
+    for likely in (
+        [name for name in frame.columns if label_rank(name) == 0],
+        [name for name in holders if label_rank(name) == 1 and len(keys[name]) <= _FEW],
+        [name for name in holders if label_rank(name) == 2 and set(binary) <= {name}],
+        holders if wanted else [],
+    ):
+        if len(likely) == 1:
+            return likely[0]
+        if likely:
+            break
     hint = f"Likely ones: {listed(candidates, 6)}" if candidates else f"There are {listed(frame.columns)}"
     raise InputError(f"Say which column holds the label, with --label COLUMN. {hint}.")
 
@@ -136,8 +153,8 @@ def read_classes(column: pd.Series, positive: tuple[str, ...], known: pd.Series)
         )
     return Classes(
         match_keys(column).isin(wanted).to_numpy(),
-        _class_name(str(column.name), list(cases)),
-        _class_name(str(column.name), list(controls)),
+        _class_name(list(cases), list(controls)),
+        _class_name(list(controls), list(cases)),
         (f"The label is column {name}. Positive: {_tally(cases)}. Negative: {_tally(controls)}.",),
         tuple(warnings),
     )
@@ -153,6 +170,8 @@ def _tally(counts: dict[str, int]) -> str:
     return shown + (f" and {len(counts) - 10:,} more values" if len(counts) > 10 else "")
 
 
-def _class_name(column: str, values: list[str]) -> str:
+def _class_name(values: list[str], others: list[str]) -> str:
     """The label's own words, so that a prediction reads as the user's table does."""
-    return " or ".join(sorted(values)) if len(values) <= 3 else f"{len(values)} values of {column}"
+    if len(values) > _FEW:
+        return f"not {either(others)}" if len(others) <= _FEW else f"{either(values[:2])} and others"
+    return either(values)

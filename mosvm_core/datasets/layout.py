@@ -23,7 +23,8 @@ _NUMERIC = re.compile(r"[-+(]?[.,]?[0-9][0-9.,' ]*(?:[eE][-+]?[0-9]+)?[%)-]?")
 _UNIT = re.compile(r"[(\[].*[)\]]|.*[/%°].*|years?|yrs?|days?|kg|g|mg|cm|mm|m|s|ms|mmhg|bpm|units?|-", re.I)
 _SUMMARY = re.compile(
     r"((grand|sub) ?)?(totals?|sums?|means?|average|avg|median|sd|std|st\.? ?dev|min(imum)?|max(imum)?|count"
-    r"|summe|gesamt|mittelwert|moyenne|合计|总计|平均)( ?[:(].*| (of|all) .*)?",
+    r"|summe|gesamt|mittelwert|moyenne|合计|总计|平均)( ?[:(±].*)?"
+    r"|(\w+ )?(totals?|sum|mean|average)( .*)?",
     re.IGNORECASE,
 )
 _REMARK = re.compile(r"[#*`(\x1a].*|.*[:=].*|\S+ \S+ .*")
@@ -100,6 +101,8 @@ def find_layout(grid: Grid, spec: DataSpec) -> Layout:
     rows = start + np.flatnonzero(filled[start:end])
     if not len(rows):
         raise InputError("it has a header but no rows of data. Export it again.")
+    if len(names) == 1 and re.search("[,;\t]", names[0]):
+        raise InputError("each row is one cell. Split it into columns, with Excel's Text to Columns.")
     names, warnings = _check_lengths(grid, header, names, rows)
     return Layout(names, rows, tuple(notes), warnings)
 
@@ -190,9 +193,10 @@ class _Head:
             len(word) > 1 and (plain_name(word) in self.asked or has_known_name(word)) for word in words
         )
 
-    def _merit(self, place: int) -> tuple[int, bool]:
-        names = {cell for cell in self.rows[place] if cell and not _UNIT.fullmatch(cell)}
-        return len(names), self._known(place)
+    def _merit(self, place: int) -> tuple[int, bool, int]:
+        """A header names more columns than a title or units do, and more briefly than descriptions."""
+        names = {cell for cell in self.rows[place] if _is_word(cell) and not _UNIT.fullmatch(cell)}
+        return len(names), self._known(place), -sum(map(len, names))
 
     def _names_by_number(self, place: int) -> bool:
         """A header such as 'id,0,1,2,label', or one of wavelengths."""
@@ -200,6 +204,10 @@ class _Head:
         if any(_is_word(cell) and plain_name(cell) in self.asked for cell in row):
             return True
         if self._known(place) and not self._recurring(place):
+            return True
+        if any(_is_word(row[at]) for at in self.numeric) and all(
+            _is_word(cell) or cell.isdecimal() for cell in row
+        ):
             return True
         whole = [int(cell) for cell in row if cell.isascii() and cell.isdecimal() and len(cell) < 10]
         steps = Counter(after - before for before, after in pairwise(whole))
@@ -242,6 +250,9 @@ def _end_of_data(grid: Grid, filled: np.ndarray, start: int) -> int:
     for place in reversed(tail):
         row = grid.sample(place, place + 1)[0]
         at, first = next(((at, cell) for at, cell in enumerate(row) if cell), (0, ""))
+        # In a whole row, 'average' may be a category, and Max a person.
+        ordinary = all(row) and not re.match("total|sum", first, re.IGNORECASE)
+        ordinary &= any(_is_word(cell) and not re.search("[0-9]", cell) for cell in seen[at])
         summary = (
             _SUMMARY.fullmatch(first) and first.casefold() not in seen[at] and not _has_words(row[at + 1 :])
         )
@@ -249,15 +260,13 @@ def _end_of_data(grid: Grid, filled: np.ndarray, start: int) -> int:
         sparse = place >= apart and always and not row[always[0]] and not row[always[-1]]
         if not (summary or remark or sparse):
             break
-        end = place
-        if place == tail[-1] and first in ("Max", "Min") and all(row):
-            end = len(grid)  # a person, unless more summaries come before
+        if not ordinary or place >= apart:
+            end = place
     return end
 
 
 def _has_words(cells: list[str]) -> bool:
-    """Max, with a sex and a diagnosis, is a person."""
-    return any(map(_is_word, cells))
+    return any(_is_word(cell) and cell[0].isalpha() for cell in cells)
 
 
 def _check_lengths(
@@ -268,7 +277,8 @@ def _check_lengths(
         return names, ()
     lengths = np.array(grid.lengths)[rows]
     width = int(np.bincount(lengths).argmax()) if header is None else grid.lengths[header]
-    if header is not None and (lengths == width + 1).all() and grid.row(rows[0])[width]:
+    one_more = header is not None and (lengths == width + 1).all() and grid.row(rows[0])[width]
+    if one_more and len(grid.columns[0].take(rows).unique()) == len(rows):
         names, width = ["", *names[:-1]], width + 1  # R gives its row names no header
     usual = int(np.bincount(lengths).argmax())
     for place in rows[lengths > width]:

@@ -95,10 +95,10 @@ def find_source(spec: DataSpec, progress: Progress = silent) -> Source:
 
         if holds_images(path):
             return Source("images", path, tuple(files))
-    as_series = spec.time_axis or spec.regions or spec.files
-    if not as_series and not any(suffix_of(file) in (".1d", ".npy", ".mat") for file in files):
-        if source := _among_tables(table_files(files) if path.is_dir() else files, path):
-            return source
+    arrays = any(suffix_of(file) in (".1d", ".npy", ".mat") for file in files)
+    as_series = arrays or spec.time_axis or spec.regions or spec.files
+    if not as_series and (source := _among_tables(table_files(files) if path.is_dir() else files, path)):
+        return source
     if path.is_dir():
         return Source("series", path, tuple(files))
     folder = path.parent.resolve()  # one person's series
@@ -119,7 +119,7 @@ def _among_tables(tables: list[Path], root: Path) -> Source | None:
     others = [table for table in tables if table not in own]
     if len(own) > 1 or len(others) > 1:
         raise InputError(
-            f"{root.name} holds several tables: {listed(table.name for table in tables)}. Name one."
+            f"{root.name} holds several tables: {listed(table.name for table in tables)}. Give just one."
         )
     return Source("table", own[0], tuple(tables), str(others[0]) if others else None)
 

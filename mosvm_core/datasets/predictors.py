@@ -22,6 +22,7 @@ _DATE = (
     r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}"
     rf"|\d\d?[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:[ t].*)?|\d\d?:\d\d(?::[\d.]+)?"
 )
+_WITH_UNIT = r"[$€£¥] ?-?[\d.,]+|-?[\d.,]+ ?[^\d\s.,:/-]{1,6}(?:/\w+)?"
 _DATE_NAME = re.compile(r"(?:^|[\W_])(?:date|datum|dob|timestamp)(?:$|[\W_])", re.IGNORECASE)
 _WHY_LEFT_OUT = {
     "empty": "Left out, since they are empty",
@@ -108,7 +109,10 @@ def _is_meant_as_numbers(column: pd.Series) -> bool:
     numbers = as_numbers(column)
     good, n_strays = numbers[np.isfinite(numbers)], int(np.isinf(numbers).sum())
     if len(np.unique(good)) > 8:
-        return len(good) >= n_strays / 4
+        return len(good) >= n_strays / 4 or column[np.isinf(numbers)].nunique() <= 3
+    head = as_text(column.dropna().head(200))
+    if head.nunique() > 12 and head.str.fullmatch(_WITH_UNIT).mean() > 0.8:
+        return True
     return len(good) > n_strays and n_strays <= max(1, len(good) / 20)
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 from mosvm_core.datasets.atlases import AAL_CEREBRUM
 from mosvm_core.datasets.audits import duplicates_warning
 from mosvm_core.datasets.dataset import Dataset, Regions
-from mosvm_core.datasets.folders import atlas_named_in, series_files
+from mosvm_core.datasets.folders import atlas_named_in, cohort_name, series_files
 from mosvm_core.datasets.joining import join_files
 from mosvm_core.datasets.people import People
 from mosvm_core.datasets.series_files import SeriesFile, read_series_file
@@ -71,7 +71,8 @@ def read_series_folder(
 
     reasons = {path: f"{path.relative_to(root)}: {why}" for path, why in failures.items()}
     if reasons:
-        warning = f"{counted(len(reasons), 'file')} cannot be used. First, {next(iter(reasons.values())).rstrip('.')}."
+        first = next(iter(reasons.values())).rstrip(".")
+        warning = f"{counted(len(reasons), 'file')} cannot be used. First, {first}."
         people = people.noting(warnings=(warning,))
     usable = [[path for path in own if path in series] for own in runs]
     people = people.without({place: reasons[runs[place][0]] for place, own in enumerate(usable) if not own})
@@ -81,7 +82,7 @@ def read_series_folder(
             f"{listed((path.relative_to(root) for path in several[0]), 3)}. --files picks among them."
         )
     joined = [join_runs([series.pop(path) for path in own]) for own in usable if own]
-    return series_dataset(people, joined, spec, root.resolve().name, regions)
+    return series_dataset(people, joined, spec, cohort_name(root), regions)
 
 
 def _read_all(
@@ -119,7 +120,7 @@ def _varying(series: np.ndarray) -> np.ndarray:
 
 
 def join_runs(runs: Sequence[np.ndarray]) -> np.ndarray:
-    """One subject's runs end to end. Each is standardised first, or their offsets would pass for correlation."""
+    """One subject's runs end to end. Each is standardised, or their offsets would pass for correlation."""
     if len(runs) == 1:
         return runs[0]
     return np.concatenate(
@@ -147,12 +148,10 @@ def chosen_regions(regions: Regions, choice: str | None) -> np.ndarray:
             places.add(names.index(part.casefold()))
         else:
             raise InputError(
-                f"--regions takes 'all', names, or numbers and ranges from 1 to {count}; got {quoted(part)}."
+                f"--regions takes 'all', names, or ranges within 1 to {count}; got {quoted(part)}."
             )
     if len(places) < 2:
-        raise InputError(
-            f"A connection needs two regions, and --regions names one. Use a range such as 1-{count}."
-        )
+        raise InputError(f"A connection needs two regions. Give --regions a range such as 1-{count}.")
     return np.array(sorted(places))
 
 
@@ -178,7 +177,7 @@ def series_dataset(
     if not varying.all():
         people = people.noting(
             f"Constant regions in {counted(int((~varying).any(axis=1).sum()), 'subject')}: "
-            f"{listed(np.array(regions.names)[~varying.all(axis=0)], 6)}. Their connections are missing values."
+            f"{listed(np.array(regions.names)[~varying.all(axis=0)], 6)}. Their connections are missing."
         )
     twins = pd.Series([values[:MIN_VOLUMES].tobytes() + values.sum(axis=0).tobytes() for values in series])
     codes = np.where(twins.duplicated(keep=False), pd.factorize(twins)[0], -1)

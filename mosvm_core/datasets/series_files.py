@@ -239,10 +239,10 @@ def _without_bookkeeping(
     names = header[n_text:]
     with np.errstate(invalid="ignore", over="ignore"):
         top = values[0, 1:]
-        if not names and len(top) > 2 and (top % 1 == 0).all() and (np.diff(top) > 0).all():
-            if len(top) > 7 or (values[1:, 1:] % 1 != 0).any():
-                names = ["" if np.isnan(code) else f"{code:.0f}" for code in values[0]]
-                values, row_names = values[1:], row_names[1:]
+        codes = not names and len(top) > 2 and (top % 1 == 0).all() and (np.diff(top) > 0).all()
+        if codes and (len(top) > 7 or (values[1:, 1:] % 1 != 0).any()):
+            names = ["" if np.isnan(code) else f"{code:.0f}" for code in values[0]]
+            values, row_names = values[1:], row_names[1:]
         named = bool(names) and bool(_BOOKKEEPING.fullmatch(names[0])) and not n_text
         if named or _counts_up(values[:, 0]):
             values, names = values[:, 1:], names[1:]

@@ -84,8 +84,12 @@ def decide_layout(files: list[SeriesFile], spec: DataSpec, atlas: str) -> tuple[
 def _count_regions(files: list[SeriesFile], spec: DataSpec, atlas: str) -> tuple[int, str, bool]:
     """The number of regions, the reason for it, and whether the evidence conflicts."""
     if spec.time_axis or 2 * sum(file.time_in_rows for file in files) > len(files):
-        sizes = Counter(file.values.shape[spec.time_axis != "columns"] for file in files)
-        return sizes.most_common(1)[0][0], "as asked" if spec.time_axis else "the files' form shows it", False
+        widths = Counter(file.values.shape[spec.time_axis != "columns"] for file in files)
+        return (
+            widths.most_common(1)[0][0],
+            "as asked" if spec.time_axis else "the files' form shows it",
+            False,
+        )
     shared = Counter(size for file in files for size in set(file.values.shape)).most_common(2)
     (first, support), (second, rival_support) = shared[0], shared[-1]
     if len(shared) == 1:
@@ -111,11 +115,8 @@ def _count_regions(files: list[SeriesFile], spec: DataSpec, atlas: str) -> tuple
 
 
 def _name_regions(names: tuple[str, ...], n_regions: int, atlas: str) -> tuple[Regions, tuple[str, ...]]:
-    counting = (
-        not names
-        or all(re.fullmatch(r"\D*[0-9]+", name) for name in names)
-        and (len({re.sub("[0-9]", "", name) for name in names}) == 1)
-    )
+    numbered = all(re.fullmatch(r"\D*[0-9]+", name) for name in names)
+    counting = numbered and len({re.sub("[0-9]", "", name) for name in names}) <= 1
     if n_regions in _AAL_SIZES and atlas in ("", "aal"):
         aal = aal_regions(n_regions)
         if names in (aal.names, tuple(map(str, AAL_CODES[:n_regions]))) or (atlas == "aal" and counting):

@@ -65,7 +65,7 @@ def _subject_name(parts: list[list[str]], shared: set[str]) -> str:
         return next((word for word in numbered if number and number in word), "")
     flat = [word for part in own for word in part]
     number = _main_number(" ".join(flat))
-    anchor = next(filter(is_bids, flat), None) or next((word for word in flat if number in word))
+    anchor = next(filter(is_bids, flat), None) or next(word for word in flat if number in word)
     # What lies inside the subject's own folder tells runs apart, not people.
     depth = next(depth for depth, part in enumerate(own) if anchor in part)
     kept = [word for part in own[: depth + 1] for word in part]

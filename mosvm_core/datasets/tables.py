@@ -170,13 +170,26 @@ def _typed_table(given: list[str], cells: list[Any], rows: np.ndarray, spec: Dat
     if not columns:
         raise InputError("it holds no values. Export it again.")
     warnings = (f"The code -999 (or -9999) is read as a missing value in {listed(coded)}.",) * bool(coded)
-    return Table(pd.DataFrame(columns, index=pd.Index(rows, name="row")), notes, warnings)
+    frame = pd.DataFrame(columns, index=pd.Index(rows, name="row"))
+    if _ends_in_sums([column for name, column in columns.items() if name not in ids]):
+        frame, notes = frame.iloc[:-1], (*notes, f"Row {rows[-1]} holds the columns' sums, and is skipped.")
+    return Table(frame, notes, warnings)
+
+
+def _ends_in_sums(columns: list[Any]) -> bool:
+    """A row of totals that has no word to say so."""
+    ended = [column for column in columns[:50] if isinstance(column, np.ndarray) and np.isfinite(column[-1])]
+    if len(ended) < 2 or len(ended[0]) < 6:
+        return False
+    with np.errstate(invalid="ignore", over="ignore"):
+        sums = all(np.isclose(np.nansum(column[:-1]), column[-1], 1e-3, 0.01) for column in ended)
+    return sums and any((np.abs(column[:-1]) > 0).sum() > 3 and abs(column[-1]) > 1 for column in ended)
 
 
 def _decimal_mark(
     columns: dict[str, Any], raw: dict[str, Any], spec: DataSpec
 ) -> tuple[str | None, tuple[str, ...]]:
-    """The mark that settles numbers such as 1.234. Columns that looked plain are reopened if it is a comma."""
+    """The mark that settles numbers such as 1.234. If it is a comma, plain columns are reopened."""
     spelled = [column for column in columns.values() if isinstance(column, Spellings) and column.numeric]
     if not spelled and spec.decimal != ",":
         return spec.decimal, ()
@@ -185,7 +198,8 @@ def _decimal_mark(
     ]
     pointed = {name for name in plain if shows_decimal_point(raw[name])}
     marks = {mark for column in spelled for mark in column.marks} | ({"."} if pointed else set())
-    mark = spec.decimal or (next(iter(marks)) if len(marks) == 1 else None)
+    mark: str | None = spec.decimal
+    mark = mark or (next(iter(marks)) if len(marks) == 1 else None)
     if mark == ",":
         for name in set(plain) - pointed:
             if pc.any(pc.match_substring(raw[name], ".")).as_py():

@@ -31,7 +31,7 @@ def is_zip(name: str) -> bool:
 
 
 def keep_upload(files: Sequence[tuple[str, BinaryIO]], progress: Progress = silent) -> Path:
-    """Save named files, with zips unpacked, under a name no one can guess. Returns the file or their folder."""
+    """Save files, with zips unpacked, under a name no one can guess. Returns the file or their folder."""
     limits.check_bytes(sum(file.seek(0, 2) for _, file in files), limits.MAX_UPLOAD_BYTES, "The upload")
     home = cache_folder("uploads") / secrets.token_hex(16)
     name = _safe_path(files[0][0], "The upload").stem if len(files) == 1 and is_zip(files[0][0]) else "upload"
@@ -119,7 +119,7 @@ def _write(content: IO[bytes], path: Path) -> None:
             shutil.copyfileobj(content, file)
     except (FileExistsError, NotADirectoryError) as error:
         raise InputError(
-            f"Two files are named {quoted(path.name)}. Put each subject's files in a folder, and zip the folders."
+            f"Two files are named {quoted(path.name)}. Zip them in their own folders."
         ) from error
 
 
@@ -129,9 +129,7 @@ def _unpack(file: BinaryIO, name: str, folder: Path, room: int, progress: Progre
         with zipfile.ZipFile(file) as archive:
             members = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
             if len(members) > limits.MAX_FILES:
-                raise InputError(
-                    f"{name} holds more than the limit of {limits.MAX_FILES:,} files. Use a part of it."
-                )
+                raise InputError(f"{name} is past the limit of {limits.MAX_FILES:,} files. Use a part of it.")
             paths = [_safe_path(member.filename, name) for member in members]
             total = sum(member.file_size for member in members)
             limits.check_bytes(

@@ -19,3 +19,9 @@ def listed(values: Iterable[object], limit: int = 12) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def either(values: Iterable[str]) -> str:
+    """1, 2 or 3."""
+    *others, last = sorted(values)
+    return f"{', '.join(others)} or {last}" if others else last

@@ -41,7 +41,7 @@ def read_workbook(data: bytes, spec: DataSpec) -> tuple[Grid, tuple[str, ...]]:
         if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
             raise
         raise InputError(
-            f"it is damaged, has a password, or is no workbook ({quoted(error)}). Save it again as xlsx or CSV."
+            f"it is damaged, has a password, or is no workbook ({quoted(error)}). Save it as xlsx or CSV."
         ) from error
     rivals = _data_sheets([sheet for sheet in loaded if sheet.end], spec)
     if not rivals:
@@ -74,7 +74,7 @@ def _check_size(data: bytes) -> None:
                     if width * int(corner[2]) > limits.MAX_CELLS:
                         raise InputError(
                             f"a sheet reaches to cell {(corner[1] + corner[2]).decode()}, past the limit of "
-                            f"{limits.MAX_CELLS:,} cells. Delete the stray rows and columns, or save it as CSV."
+                            f"{limits.MAX_CELLS:,} cells. Delete the stray rows and columns."
                         )
 
 

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from mosvm_core import text
 from mosvm_core.datasets import Dataset
-from mosvm_core.datasets.summary import feature_names
+from mosvm_core.datasets.summary import class_titles, feature_names
 from mosvm_core.plots import theme
 
 _MAX_POINTS_A_CLASS = 1000
@@ -18,11 +18,8 @@ _SUBJECTS_AT_ONCE = 64
 
 
 def _classes(dataset: Dataset) -> tuple[tuple[bool, str, str], ...]:
-    return (True, text.plotly(dataset.positive), theme.POSITIVE), (
-        False,
-        text.plotly(dataset.negative),
-        theme.NEGATIVE,
-    )
+    cases, controls = map(text.plotly, class_titles(dataset))
+    return (True, cases, theme.POSITIVE), (False, controls, theme.NEGATIVE)
 
 
 def split_figure(dataset: Dataset, counts: dict[str, tuple[int, int]]) -> go.Figure:
@@ -46,7 +43,7 @@ def split_figure(dataset: Dataset, counts: dict[str, tuple[int, int]]) -> go.Fig
         *bars,
         height=230,
         xaxis={"visible": False, "range": [0, 1.15 * longest]},
-        yaxis={"autorange": "reversed"},
+        yaxis={"autorange": "reversed", "showgrid": False},
     )
 
 
@@ -146,6 +143,7 @@ def connectivity_figure(dataset: Dataset, rows: np.ndarray) -> go.Figure:
                 "xaxis": x,
                 "yaxis": y,
                 "coloraxis": "coloraxis2" if number == 3 else "coloraxis",
+                "hoverongaps": False,
                 "hovertemplate": "%{y} and %{x}: %{z:.2f}<extra></extra>",
             }
         )
@@ -165,7 +163,8 @@ def connectivity_figure(dataset: Dataset, rows: np.ndarray) -> go.Figure:
     bar = {"thickness": 10, "len": 0.8}
     return theme.figure(
         *traces,
-        height=340,
+        height=330,
+        margin={"t": 24},
         annotations=annotations,
         coloraxis={"colorscale": theme.SEQUENTIAL, "colorbar": bar | {"x": 0.585, "title": {"text": "r"}}},
         coloraxis2={

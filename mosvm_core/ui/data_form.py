@@ -11,12 +11,19 @@ from mosvm_core.datasets import DataSpec
 from mosvm_core.datasets.cells import match_key
 from mosvm_core.datasets.choices import Choices, with_guesses
 from mosvm_core.datasets.columns import matching_column
+from mosvm_core.datasets.wording import either
 from mosvm_core.ui.data_source import GUESSED, asked_for, choices_for, read
 from mosvm_core.ui.image_options import image_options
 from mosvm_core.ui.workspace import Workspace
 
 _AUTOMATIC = "Automatic"
 _ENCODINGS = ["utf-8", "windows-1252", "windows-1250", "windows-1251", "gb18030", "shift_jis", "utf-16-le"]
+
+
+def _titled(title: str, name: str) -> str:
+    """Messages name the command's options, so each widget shows its own."""
+    option = name.removesuffix("_column").replace("_", "-")
+    return title if name in ("label", "positive") else f"{title} `--{option}`"
 
 
 class _Form:
@@ -44,17 +51,22 @@ class _Form:
         value = value and (matching_column(options, value) or value)
         options = list(dict.fromkeys([*options, value] if value else options))
         more = {"placeholder": _AUTOMATIC, "index": None, **more}
-        st.selectbox(title, options, **self.bound(name, value, **(reset or {})), **more)
+        st.selectbox(_titled(title, name), options, **self.bound(name, value, **(reset or {})), **more)
 
     def several(self, title: str, name: str, options: Sequence[str], **more: Any) -> None:
         spelling = {match_key(option): option for option in options} if getattr(self.spec, name) else {}
         values = [spelling.get(match_key(value), value) for value in getattr(self.spec, name)]
         options = list(dict.fromkeys([*options, *values]))
-        st.multiselect(title, options, **self.bound(name, values, tuple), **{"placeholder": "None", **more})
+        st.multiselect(
+            _titled(title, name),
+            options,
+            **self.bound(name, values, tuple),
+            **{"placeholder": "None", **more},
+        )
 
     def words(self, title: str, name: str, placeholder: str) -> None:
         bound = self.bound(name, getattr(self.spec, name) or "", lambda words: words.strip() or None)
-        st.text_input(title, placeholder=placeholder, **bound)
+        st.text_input(_titled(title, name), placeholder=placeholder, **bound)
 
 
 def show_form(work: Workspace) -> None:
@@ -89,7 +101,7 @@ def _label_row(form: _Form, choices: Choices) -> None:
             index=0 if spec.label else None,
         )
     with positive:
-        form.several("Values that count as cases", "positive", list(counts), placeholder="Choose")
+        form.several("Cases", "positive", list(counts), placeholder="Choose")
     (name, values), *others = spec.where or ((None, ()),)
     filters = list(dict.fromkeys(filter(None, [*choices.values, name])))
     if name:
@@ -118,7 +130,7 @@ def _label_row(form: _Form, choices: Choices) -> None:
         ),
     )
     if st.session_state.get(GUESSED) == (spec.label, spec.positive):
-        cases = text.markdown(" or ".join(spec.positive[:5]))
+        cases = text.markdown(either(spec.positive))
         st.info(
             f"Check this guess: the label is **{text.markdown(spec.label)}**, and the cases are **{cases}**.",
             icon=":material/help:",
@@ -126,13 +138,17 @@ def _label_row(form: _Form, choices: Choices) -> None:
 
 
 def _column_options(form: _Form, choices: Choices) -> None:
-    cells = iter(st.columns(4))
+    cells = iter(st.columns(5))
     columns = [name for name in choices.columns if name != choices.label]
     with next(cells):
         form.one("ID column", "id_column", columns)
     with next(cells):
         form.one(
-            "Keep together in splits", "group", columns, placeholder="Each ID", help="A family, site or run."
+            "Keep together",
+            "group",
+            columns,
+            placeholder="Each ID",
+            help="A family, site or run that no split divides.",
         )
     with next(cells):
         if choices.kind == "table":
@@ -149,16 +165,18 @@ def _column_options(form: _Form, choices: Choices) -> None:
 def _table_options(form: _Form, choices: Choices) -> None:
     anew = {"label": None, "positive": (), "where": (), "ignore": (), "covariates": (), "categorical": ()}
     anew |= {"group": None, "id_column": None}
-    cells = iter([*st.columns(4), *st.columns(4)])
+    cells = iter(st.columns(5))
     with next(cells):
-        form.several("Read as categories", "categorical", choices.columns)
+        form.several("Categories", "categorical", choices.columns)
     with next(cells):
         form.several(
-            "Also means missing", "missing", ["999", "9999", "99", "-99", "-9", "-1"], accept_new_options=True
+            "Also missing", "missing", ["999", "9999", "99", "-99", "-9", "-1"], accept_new_options=True
         )
     with next(cells):
         bound = form.bound("header", form.spec.header, None, **anew)
-        st.number_input("Header row (0 for none)", 0, value=None, placeholder=_AUTOMATIC, **bound)
+        st.number_input(
+            _titled("Header row", "header"), 0, value=None, placeholder="Automatic; 0 for none", **bound
+        )
     with next(cells):
         form.one(
             "Decimal mark",
@@ -179,10 +197,12 @@ def _series_options(form: _Form) -> None:
     with next(cells):
         form.words("Regions", "regions", "1-90 for AAL; or all")
     with next(cells):
-        form.one("Time runs along", "time_axis", ["rows", "columns"])
+        form.one("Time runs in", "time_axis", ["rows", "columns"])
     with next(cells):
         form.words("Atlas", "atlas", "aal, cc200, other")
     with next(cells):
         form.words("Files", "files", "*_aal.1D")
     with next(cells):
-        st.number_input("Initial volumes to drop", 0, **form.bound("drop_volumes", form.spec.drop_volumes))
+        st.number_input(
+            _titled("Drop first", "drop_volumes"), 0, **form.bound("drop_volumes", form.spec.drop_volumes)
+        )

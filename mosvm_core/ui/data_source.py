@@ -23,9 +23,14 @@ _ASKED, _CHOICES, _TROUBLE = "data_asked", "data_choices", "data_trouble"
 def asked_for(work: Workspace) -> DataSpec:
     """What the form shows: data that is being read or could not be, and otherwise the study's."""
     spec, job = st.session_state.get(_ASKED, (None, None))
-    if job and job is work.jobs.get(DATA) and (job.running or job.error):
+    if job is work.jobs.get(DATA) and job is not None and (job.running or job.error):
         return spec
     return work.study.data if work.study else DataSpec(FIRST_DATA)
+
+
+def go_back(work: Workspace) -> None:
+    """Give up on data that could not be read."""
+    work.jobs.pop(DATA, None)
 
 
 def read(work: Workspace, spec: DataSpec, guess: bool = False) -> None:
@@ -68,7 +73,7 @@ def show_source(work: Workspace) -> None:
         st.file_uploader(
             "A table; or each subject's series or images with a participants table; or a zip of those",
             accept_multiple_files=True,
-            key="data_files",
+            key="data_upload",
             on_change=_take_upload,
             args=(work,),
             help=f"Up to {limits.size_in_words(limits.MAX_UPLOAD_BYTES)} in all. The files stay in this "
@@ -81,7 +86,7 @@ def show_source(work: Workspace) -> None:
 
 
 def _take_upload(work: Workspace) -> None:
-    if files := st.session_state["data_files"]:
+    if files := st.session_state["data_upload"]:
         try:
             with st.spinner("Saving the upload"):
                 path = keep_upload([(file.name, file) for file in files])

@@ -9,7 +9,7 @@ import streamlit as st
 
 from mosvm_core import text
 from mosvm_core.datasets import Dataset
-from mosvm_core.datasets.summary import covariates_by_class, size_of
+from mosvm_core.datasets.summary import class_titles, covariates_by_class, size_of
 from mosvm_core.plots import data as plots
 from mosvm_core.study.record import Study
 from mosvm_core.ui import shell
@@ -52,13 +52,12 @@ def show_split(work: Workspace, study: Study, dataset: Dataset) -> None:
         fractions = (100 - validation - test) / 100, validation / 100, test / 100
         work.resplit(replace(settings, fractions=fractions, seed=seed))
 
-    with st.container(horizontal=True):
-        for title, key, now in (
-            ("Validation, %", "data_validation", validation),
-            ("Test, %", "data_test", test),
-        ):
-            st.number_input(title, min(5, now), max(45, now), step=5, key=key, on_change=resplit)
-        st.number_input("Seed", 0, 2**31 - 1, key="data_seed", on_change=resplit)
+    *shares, seed = st.columns(3)
+    for cell, (part, now) in zip(shares, {"validation": validation, "test": test}.items(), strict=True):
+        cell.number_input(
+            f"{part.title()}, %", min(5, now), max(45, now), step=5, key=f"data_{part}", on_change=resplit
+        )
+    seed.number_input("Seed", 0, 2**31 - 1, key="data_seed", on_change=resplit)
 
 
 def show_picture(work: Workspace, study: Study, dataset: Dataset) -> None:
@@ -77,12 +76,11 @@ def show_picture(work: Workspace, study: Study, dataset: Dataset) -> None:
 @st.fragment
 def _show_subject(dataset: Dataset) -> None:
     st.markdown("**One subject's series, as read**")
+    titles = class_titles(dataset)
     row = st.selectbox(
         "Subject",
         range(len(dataset)),
-        format_func=lambda row: (
-            f"{dataset.ids[row]} ({dataset.positive if dataset.y[row] else dataset.negative})"
-        ),
+        format_func=lambda row: f"{dataset.ids[row]} · {titles[not dataset.y[row]]}",
         label_visibility="collapsed",
     )
     show_chart(plots.series_figure(dataset, row), "data_series", "One subject's regions over time")
@@ -110,8 +108,8 @@ def show_values(work: Workspace, study: Study, dataset: Dataset) -> None:
 def show_people(dataset: Dataset) -> None:
     if rows := covariates_by_class(dataset):
         st.markdown("**Who is in each class**")
-        sizes = (dataset.positive, dataset.y.sum()), (dataset.negative, (~dataset.y).sum())
-        header = [" ", *(text.markdown(f"{name} (n = {size:,})") for name, size in sizes)]
+        sizes = zip(class_titles(dataset), (dataset.y.sum(), (~dataset.y).sum()), strict=True)
+        header = [" ", *(text.markdown(f"{name}, n = {size:,}") for name, size in sizes)]
         cells = [[text.markdown(cell) for cell in row] for row in rows]
         st.table(pd.DataFrame(cells, columns=header).set_index(" "), border="horizontal")
     st.markdown("**Left out**")

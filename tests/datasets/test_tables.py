@@ -81,6 +81,9 @@ SAVED = {
     "commented header": "# " + CSV,
     "totals": CSV + "Total,2480.75,1041615,,\nMean,248,86801,,\n",
     "unnamed summary": CSV + ",,,,\n,248,86801,,\n",
+    "bare sums": CSV + ",2480.75,1041615,,\n",
+    "title with commas": "Trial A, site B, 2024, final, checked\n" + CSV,
+    "dashes for units": f"{HEADER}\n,-,-,,\n{BODY}",
     "remark": CSV + "\nSource: the trial office\n",
     "empty rows": CSV.replace("\n003", "\n\n  \n,,,,\n003") + ",,,,\n",
     "trailing separators": CSV.replace("\n", ",\n"),
@@ -97,6 +100,11 @@ SAVED = {
 @pytest.mark.parametrize("form", SAVED)
 def test_every_way_of_saving_reads_alike(read, form):
     assert_clean(read(SAVED[form]))
+
+
+def test_lines_longer_than_the_csv_module_allows(read):
+    frame = pd.DataFrame(np.full((2, 3000), 0.5)).add_prefix("probe" * 10)
+    assert read(frame.to_csv(index=False)).frame.shape == (2, 3000)
 
 
 def test_gzip(read):
@@ -140,9 +148,13 @@ def test_people_named_like_summaries_stay(read):
     assert len(read("name,x,dx\nAnn,1,0\nBob,2,1\nCy,2,1\nMax,3,0\n").frame) == 4
 
 
+def test_a_category_named_like_a_summary_stays(read):
+    assert len(read("build,x\nslim,1\nabove average,2\n").frame) == 2
+
+
 def test_a_mark_in_doubt_is_asked_about(read):
     content = "a;b\n1,234;1\n2,500;2\n"
-    with pytest.raises(InputError, match="'1,234' in column 'a'.*--decimal"):
+    with pytest.raises(InputError, match=r"'1,234' in column 'a'.*--decimal"):
         read(content)
     assert list(read(content, decimal=",").frame["a"]) == [1.234, 2.5]
     assert list(read(content, decimal=".").frame["a"]) == [1234, 2500]
@@ -163,7 +175,7 @@ def test_sheets(read):
     book = workbook(One=CLEAN, Two=CLEAN.head(8))
     assert "'Two'" in read(book).warnings[0]
     assert len(read(book, sheet="two").frame) == 8
-    with pytest.raises(InputError, match="no sheet 'Three'.*'One', 'Two'"):
+    with pytest.raises(InputError, match=r"no sheet 'Three'.*'One', 'Two'"):
         read(book, sheet="Three")
 
 
@@ -178,6 +190,8 @@ def test_a_cut_off_row_is_pointed_out(read):
         (HEADER, "no rows"),
         (CSV.replace("1234.5", "1,234.5", 1), "row 4 has 6 cells"),
         ('a,b\n1,"x\n2,y\n3,z\n', "row 2 has a quotation mark"),
+        ('"a,b"\n"1,2"\n"3,4"\n', "each row is one cell"),
+        ("a,b\n1,5,2\n1,5,3\n", "row 2 has 3 cells"),
         ("<html><table></table></html>", "HTML"),
         (bytes(range(256)) * 4, "not text"),
         (SAVED["workbook"][:900], "damaged"),
@@ -186,14 +200,14 @@ def test_a_cut_off_row_is_pointed_out(read):
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
 )
 def test_refusals_name_the_cause(read, content, cause):
-    with pytest.raises(InputError, match=f"table.csv.*{cause}"):
+    with pytest.raises(InputError, match=rf"table.csv.*{cause}"):
         read(content)
 
 
 @pytest.mark.parametrize("form", ["plain", "title", "workbook", "parquet"])
 def test_the_row_limit(read, monkeypatch, form):
     monkeypatch.setattr(limits, "MAX_ROWS", 10)
-    with pytest.raises(InputError, match="limit (is|of) 10"):
+    with pytest.raises(InputError, match=r"limit (is|of) 10"):
         read(SAVED[form])
 
 

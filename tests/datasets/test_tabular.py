@@ -95,6 +95,12 @@ def test_a_slip_in_a_label_is_pointed_out(load, slip):
         (BASE, {"ignore": ("x", "z")}, "No column is left"),
         (BASE, {"covariates": ("dx",)}, "is the label"),
         (changed("x", r5="<0.1"), {}, "'x' holds numbers, but row 7 has '<0.1'"),
+        (
+            BASE.assign(x=BASE["x"].round(1).astype(str) + " kg"),
+            {},
+            "'x' holds numbers, but row 2 has '.* kg'",
+        ),
+        (BASE.T.reset_index(), {"label": "dx"}, "transpose"),
         (changed("x", r5="inf"), {}, "row 7 has 'inf'"),
     ],
 )
@@ -104,7 +110,7 @@ def test_refusals(load, frame, options, cause):
 
 
 def test_a_missing_file():
-    with pytest.raises(InputError, match="does not exist.*Did you mean 'breast-cancer'"):
+    with pytest.raises(InputError, match=r"does not exist.*Did you mean 'breast-cancer'"):
         load_dataset("breast_cancer")
 
 

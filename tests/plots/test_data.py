@@ -27,7 +27,7 @@ def test_the_overview_is_the_pca_of_the_given_rows(n_columns):
         np.testing.assert_allclose(
             np.abs(trace.x), np.abs(expected[list(map(int, trace.text)), 0]), atol=1e-5
         )
-    assert figure.data[1].name == "&lt;b&gt;"
+    assert figure.data[1].name == "Cases (&lt;b&gt;)"
 
 
 def test_one_constant_column_is_still_drawn():

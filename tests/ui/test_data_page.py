@@ -1,0 +1,87 @@
+"""The Data page, driven without a browser."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from mosvm_core.storage import APP_ROOT
+from mosvm_core.ui import data_source, server
+from mosvm_core.ui.workspace import DATA, workspace_for
+
+IMAGE = "![x](y.png)"
+
+
+class Visitor:
+    def __init__(self):
+        self.app = AppTest.from_file(str(APP_ROOT / "app.py"), default_timeout=120)
+        self.app.switch_page("pages/1_Data.py").run()
+        self.work = workspace_for(self.app.session_state["study"])
+        self.do(self.app)
+
+    def do(self, widget):
+        widget.run()
+        self.work.jobs[DATA].wait()
+        self.app.run()
+        assert not self.app.exception
+
+    def name_path(self, path):
+        self.app.session_state["data_way"] = data_source.PATH
+        self.do(self.app)
+        self.app.text_input("data_source").set_value(str(path))
+        self.do(next(button for button in self.app.button if button.label == "Read").click())
+
+
+@pytest.fixture
+def table(tmp_path):
+    rows, noise = np.arange(90), np.random.default_rng(0).normal(size=(90, 2))
+    frame = pd.DataFrame(noise, columns=["x", "z"]).assign(
+        site=np.where(rows < 60, "A", "B"), **{IMAGE: rows % 3}
+    )
+    frame.to_csv(tmp_path / "trial.csv", index=False)
+    return tmp_path / "trial.csv"
+
+
+@pytest.fixture
+def visitor(monkeypatch):
+    for module in (server, data_source):
+        monkeypatch.setattr(module, "may_read_folders", lambda: True)
+    return Visitor()
+
+
+def test_each_widget_reaches_the_study(visitor, table):
+    app, work = visitor.app, visitor.work
+    assert work.study.summary.simulated
+    visitor.name_path(table)
+    assert work.study.data.label == IMAGE
+    assert "Check this guess" in app.info[0].value
+    assert not any(IMAGE in element.value for element in [*app.info, *app.markdown])
+
+    visitor.do(app.multiselect("data_positive").set_value(["2"]))
+    assert (work.study.summary.n_positive, len(app.info)) == (30, 0)
+    visitor.do(app.selectbox("data_filter").set_value("site"))
+    visitor.do(app.multiselect("data_where").set_value(["A"]))
+    visitor.do(app.multiselect("data_ignore").set_value(["z"]))
+    assert work.problem.dataset.samples.shape == (60, 2)
+    visitor.do(app.number_input("data_test").set_value(30))
+    visitor.do(app.number_input("data_seed").set_value(7))
+    assert (work.study.settings.seed, work.study.summary.counts["test"]) == (7, (6, 12))
+    visitor.do(app.selectbox("data_label").set_value("site"))
+    assert "Only one class" in app.error[0].value
+
+
+def test_a_bad_path_keeps_the_study_and_offers_the_way_back(visitor, tmp_path):
+    visitor.name_path(tmp_path / "nothing.csv")
+    assert "does not exist" in visitor.app.error[0].value
+    next(button for button in visitor.app.button if button.label.startswith("Go back")).click().run()
+    assert not visitor.app.error
+    assert "Simulated" in visitor.app.subheader[0].value
+
+
+def test_a_shared_server_shows_nothing_of_its_files(visitor, table, monkeypatch):
+    monkeypatch.setattr(server, "may_read_folders", lambda: False)
+    visitor.name_path(table)
+    assert "reads none of its folders" in visitor.app.error[0].value
+    assert "data_label" not in [box.key for box in visitor.app.selectbox]
+    monkeypatch.setattr(data_source, "may_read_folders", lambda: False)
+    assert "data_source" not in [box.key for box in Visitor().app.text_input]
