@@ -5,11 +5,18 @@ from typing import TYPE_CHECKING
 from mosvm_core.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from mosvm_core.front.curve import two_objective_front as two_objective_front
     from mosvm_core.front.nbi import compute_front as compute_front
     from mosvm_core.front.nbi import refine_front as refine_front
     from mosvm_core.front.record import Front as Front
     from mosvm_core.front.weighted import solve_weighted as solve_weighted
 
 __getattr__, __all__ = lazy_exports(
-    __name__, {"nbi": ["compute_front", "refine_front"], "record": ["Front"], "weighted": ["solve_weighted"]}
+    __name__,
+    {
+        "curve": ["two_objective_front"],
+        "nbi": ["compute_front", "refine_front"],
+        "record": ["Front"],
+        "weighted": ["solve_weighted"],
+    },
 )

@@ -1,6 +1,6 @@
 """A HiGHS model that stays warm between solves and can be cancelled in the middle of one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import highspy
@@ -19,6 +19,7 @@ _OPTIONS = {
     "solver": "simplex",
     "simplex_scale_strategy": 0,  # Training has scaled the columns
     "small_matrix_value": 1e-12,
+    "dual_simplex_cost_perturbation_multiplier": 0.0,  # it would swamp the rays' tie-break
     "primal_feasibility_tolerance": 1e-9,
 }
 
@@ -34,11 +35,11 @@ class SolverError(MosvmError):
 class Model:
     """min cost·x subject to bounds on x and on matrix @ x."""
 
-    def __init__(self, pulse: Pulse, **options: Any) -> None:
+    def __init__(self, pulse: Pulse) -> None:
         self.highs = highspy.Highs()
         self._pulse = pulse
-        self._long = False
-        self.configure(**_OPTIONS | options)
+        self._n_entries = 0
+        self.configure(**_OPTIONS)
 
     def configure(self, **options: Any) -> None:
         for name, value in options.items():
@@ -52,31 +53,44 @@ class Model:
         columns: tuple[np.ndarray, np.ndarray, np.ndarray],
     ) -> None:
         """Replace the problem. `columns` is the matrix in compressed form: starts, rows, values."""
-        n_entries = len(columns[2])
-        self._long = n_entries > _LONG_SOLVE_ENTRIES
-        sizes = len(cost), len(row_bounds[0]), n_entries
+        self._n_entries = len(columns[2])
+        sizes = len(cost), len(row_bounds[0]), self._n_entries
         layout = int(highspy.MatrixFormat.kColwise), int(highspy.ObjSense.kMinimize), 0.0
         continuous = np.zeros(len(cost), dtype=np.int32)
         status = self.highs.passModel(*sizes, *layout, cost, *bounds, *row_bounds, *columns, continuous)
         if status == highspy.HighsStatus.kError:
             raise SolverError
 
+    def add_columns(self, cost: np.ndarray, columns: tuple[np.ndarray, np.ndarray, np.ndarray]) -> None:
+        """Add variables that are 0 or more. The basis stays warm."""
+        count, n_entries = len(cost), len(columns[2])
+        self._n_entries += n_entries
+        status = self.highs.addCols(
+            count, cost, np.zeros(count), np.full(count, INFINITY), n_entries, *columns
+        )
+        if status == highspy.HighsStatus.kError:
+            raise SolverError
+
     def run(self) -> bool:
         """Solve from the last basis, and say whether HiGHS believes that it found the optimum."""
         self._pulse()
-        if self._long:
+        if self._n_entries > _LONG_SOLVE_ENTRIES:
             self._run_with_pulse()
         else:
             self.highs.run()
         return self.highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
 
-    def run_afresh(self, scale: bool) -> bool:
-        """Solve with no memory of earlier solves, on HiGHS's own scaling if asked."""
-        self.highs.clearSolver()
-        self.configure(simplex_scale_strategy=2 if scale else 0)
-        solved = self.run()
-        self.configure(simplex_scale_strategy=0)
-        return solved
+    def attempts(self) -> Iterator[bool]:
+        """Solve warm, then refactorised, then afresh, then on HiGHS's own scaling, for as long as the caller's check fails."""
+        yield self.run()
+        self.highs.setBasis(self.highs.getBasis())  # a new factorisation sheds the updates' rounding
+        yield self.run()
+        for scaling in (0, 2):
+            self.highs.clearSolver()
+            self.configure(simplex_scale_strategy=scaling)
+            solved = self.run()
+            self.configure(simplex_scale_strategy=0)
+            yield solved
 
     def _run_with_pulse(self) -> None:
         raised: list[BaseException] = []

@@ -1,60 +1,215 @@
-"""Normal boundary intersection."""
+"""Normal boundary intersection: choose a ray, follow it to the front, and certify the result."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from numbers import Integral
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
 
-from mosvm_core.front.highs import INFINITY, Model, compressed
+from mosvm_core.errors import InputError
+from mosvm_core.front.certificate import Certificate, certify
+from mosvm_core.front.curve import Curve
+from mosvm_core.front.frame import TOLERANCE, Frame, Hits
+from mosvm_core.front.placement import Survey, opening_rays
+from mosvm_core.front.published import check_published, even_rays
+from mosvm_core.front.rays import Rays
 from mosvm_core.front.record import Front
+from mosvm_core.front.threads import one_blas_thread
 from mosvm_core.front.training import Training
-from mosvm_core.front.weighted import WeightedModel
-from mosvm_core.progress import silent
+from mosvm_core.progress import Progress, silent
+
+MAX_POINTS = 2_000
+_SAME_POINT = 1e-5  # normalised
+_BATCH_ENDS = (0.2, 0.85, 1, 1, 1, 1, 1)  # shares of n_points; the repeats make up for duplicates
+_ANCHORS_FROM = 12  # a smaller front has no points to spare for classifiers that call everyone the same
+_FURTHEST_CAP = 1_000  # times the norm at which the balanced slack stops falling
+_NO_SIGNAL = (
+    "No feature tells the classes apart: each has the same mean in both, so no linear classifier does better "
+    "than ignoring the data. Every point here calls everyone the same. Check the label, or add features."
+)
 
 
-def _shoot(t, scale, cap, rays, progress):
-    n, d = t.n_rows, t.n_columns
-    A = np.zeros((n + 4, 2 * d + n + 2))
-    A[:n, :d], A[:n, d : 2 * d], A[:n, -2] = t.signed[:, :-1], -t.signed[:, :-1], t.signed[:, -1]
-    A[:n, 2 * d : -2] = np.eye(n)
-    A[[n, n + 3], : 2 * d] = np.tile(t.price, 2)
-    A[n + 1, 2 * d : -2], A[n + 2, 2 * d : -2] = t.by_class([1, 0]), t.by_class([0, 1])
-    cost = 1e-6 * (A[n : n + 3] / scale[:, None]).sum(0)
-    A[n : n + 3, -1], cost[-1] = -scale, 1
-    model = Model(lambda: None)
-    low = np.r_[np.zeros(2 * d + n), -INFINITY, -INFINITY]
-    rows = np.r_[np.ones(n), np.full(4, -INFINITY)], np.r_[np.full(n, INFINITY), 0, 0, 0, cap]
-    model.load(cost * n * 1e3, (low, np.full(len(low), INFINITY)), rows, compressed(A.T))
-    zs, duals = [], []
-    for i, ray in enumerate(rays):
-        progress(i / len(rays), "Following rays")
-        for j in range(3):
-            model.highs.changeRowBounds(n + j, -INFINITY, ray[j])
-        model.run() or model.run_afresh(True)
-        s = model.highs.getSolution()
-        x = np.array(s.col_value)
-        zs.append(np.r_[x[:d] - x[d : 2 * d], x[-2]])
-        duals.append(s.row_dual[:n])
-    z, planes = np.array(zs), t.planes(np.array(duals))
-    f = t.objectives(z)
-    keep = np.sort(np.unique((f / scale).round(7), axis=0, return_index=True)[1])
-    c = planes[keep, 1:3] / np.maximum(planes[keep, :1], 1e-12)
-    return Front(f[keep], *t.classifiers(z[keep]), rays[keep], -scale, cap, scale, 1.0, *c.T, np.zeros(len(keep), bool), planes)
+def compute_front(
+    X: ArrayLike,
+    y: ArrayLike,
+    positive: object = None,
+    n_points: int = 200,
+    *,
+    max_norm: float | None = None,
+    published: bool = False,
+    progress: Progress = silent,
+    on_partial: Callable[[Front], None] | None = None,
+) -> Front:
+    """The Pareto front of (‖w‖₁, Σξ+, Σξ−), with X used as given, in order of ‖w‖₁.
+
+    `positive` names the condition of interest; boolean, 0/1 and ±1 labels need none. `max_norm` replaces the
+    cap that is worked out from the data. `published` runs the paper's plain NBI. `on_partial` is handed
+    coarse fronts on the way.
+    """
+    _check_count(n_points, 2)
+    if max_norm is not None and not max_norm > 0:
+        raise InputError(f"max_norm must be above 0; got {max_norm}.")
+    with one_blas_thread():
+        training = Training.of(X, y, positive)
+        if published:
+            check_published(training, max_norm)
+        curve = Curve(
+            training, training.by_class(1 / training.counts), lambda: progress(0, "Finding the range")
+        )
+        if curve.is_flat:
+            return _collapsed(training, n_points)
+        if published:
+            return _published(training, curve, n_points, progress)
+        cap = curve.cap() if max_norm is None else min(float(max_norm), _FURTHEST_CAP * curve.end().norm)
+        scale = np.append(cap if max_norm is None else min(cap, curve.end().norm), 2 * training.counts)
+        return _adaptive(training, Frame(scale, -scale, cap), curve, n_points, progress, on_partial)
 
 
-def compute_front(X, y, positive=None, n_points=200, *, max_norm=None, published=False, progress=silent, on_partial=None):
-    t = Training.of(X, y, positive)
-    model = WeightedModel(t, lambda: None)
-    f = t.objectives(np.array([model.solve(t.by_class(c / t.counts)) for c in np.geomspace(1, 1e4, 14)]))
-    slack = f[:, 1:] @ (0.5 / t.counts)
-    cap = float(max_norm or f[np.argmax(slack <= 0.03 + 0.97 * slack[-1]), 0] or 1)
-    scale = np.r_[cap, 2 * t.counts]
-    side = max(int(n_points**0.5), 2)
-    rays = [[u, (1 - u) * v, (1 - u) * (1 - v)] for i, u in enumerate(np.linspace(0.02, 0.9, side)) for v in np.linspace(0.2, 0.8, side)[:: (-1) ** i]]
-    return _shoot(t, scale, cap, (np.array(rays) * scale)[:n_points], progress)
+def refine_front(
+    front: Front, X: ArrayLike, y: ArrayLike, index: int, n_points: int = 30, progress: Progress = silent
+) -> Front:
+    """Append up to `n_points` points around point `index`. X and y (True for positive) made the front."""
+    _check_count(n_points, 1)
+    if not 0 <= index < len(front):
+        raise InputError(f"The point must be from 0 to {len(front) - 1}; got {index}.")
+    if len(front) + n_points > MAX_POINTS:
+        raise InputError(f"A front holds up to {MAX_POINTS:,} points, and this one has {len(front):,}.")
+    with one_blas_thread():
+        training = Training.of(X, y)
+        old = _hits_of(front, training)
+        if front.note:
+            return front
+        frame = Frame(front.scale, front.direction, front.max_norm)
+        guides = Hits.join(old[~front.dominated], _anchors(training))
+        survey = Survey(training, frame, guides[_distinct(frame, guides)])
+        new = _rays(training, frame, n_points, progress).shoot(
+            *survey.rays(survey.aim_around(front.objectives[index] / front.scale, n_points))
+        )
+        planes = np.vstack([front.planes, new.plane])
+        new = new[_distinct(frame, Hits.join(old, new))[len(old) :]]
+        certificate = certify(frame, np.vstack([front.objectives, new.objectives]), planes)
+        added = _front(training, frame, new, planes, certificate)
+    by_point = "objectives", "coef", "intercept", "reference", "c_positive", "c_negative", "dominated"
+    return replace(
+        added, **{name: np.concatenate([vars(front)[name], vars(added)[name]]) for name in by_point}
+    )
 
 
-def refine_front(front, X, y, index, n_points=30, progress=silent):
-    rays = front.objectives[index] + np.random.default_rng(len(front)).normal(0, 0.02, (n_points, 3)) * front.scale
-    new = _shoot(Training.of(X, y), front.scale, front.max_norm, rays, progress)
-    names = "objectives coef intercept reference c_positive c_negative dominated planes".split()
-    return replace(front, **{name: np.concatenate([getattr(front, name), getattr(new, name)]) for name in names})
+def _adaptive(
+    training: Training,
+    frame: Frame,
+    curve: Curve,
+    n_points: int,
+    progress: Progress,
+    on_partial: Callable[[Front], None] | None,
+) -> Front:
+    rays = _rays(training, frame, n_points, progress)
+    hits = _anchors(training)
+    hidden = len(hits) * (n_points < _ANCHORS_FROM)  # anchors that only guide the rays
+    planes = hits.plane
+    batch = opening_rays(training, frame, curve, n_points + hidden - len(hits))
+    ends = iter(_BATCH_ENDS)
+    while True:
+        new = rays.shoot(*batch)
+        planes, hits = np.vstack([planes, new.plane]), Hits.join(hits, new)
+        hits = hits[_distinct(frame, hits)]
+        shown = hits[hidden:]
+        certificate = certify(frame, shown.objectives, planes)
+        wanted = (round(end * n_points) - len(shown) for end in ends)
+        n_rays = next((count for count in wanted if count > 0), 0)
+        if not n_rays:
+            return _front(training, frame, _by_norm(shown), planes, certificate)
+        if on_partial is not None:
+            on_partial(_front(training, frame, _by_norm(shown), planes, certificate))
+        survey = Survey(training, frame, hits)
+        known = certify(frame, hits.objectives, planes) if hidden else certificate
+        batch = survey.rays(survey.aim(n_rays, n_points, known))
+
+
+def _published(training: Training, curve: Curve, n_points: int, progress: Progress) -> Front:
+    anchors = np.vstack([_anchors(training).objectives, training.objectives(curve.end().solution[None])])
+    frame, references = even_rays(anchors, n_points)
+    hits = _rays(training, frame, len(references), progress, published=True).shoot(references)
+    hits = _by_norm(hits[_distinct(frame, hits)])
+    frame = replace(frame, max_norm=float(max(frame.scale[0], hits.objectives[:, 0].max())))
+    planes, dominated = hits.plane.copy(), np.zeros(len(hits), dtype=bool)
+    if (doubtful := ~frame.pareto_optimal(hits)).any():
+        # A ray that starts at the hit finds a better classifier, or else proves that there is none.
+        checker = Rays(training, replace(frame, direction=-frame.scale), lambda: progress(1, "Checking hits"))
+        below = checker.shoot(hits.objectives[doubtful])
+        planes[doubtful] = below.plane
+        dominated[doubtful] = ((below.reference - below.objectives) / frame.scale).sum(
+            axis=1
+        ) > 10 * TOLERANCE
+    own = np.where(dominated[:, None], np.nan, planes)
+    front = _front(training, frame, replace(hits, plane=own), planes, certify(frame, hits.objectives, planes))
+    return replace(front, dominated=dominated)
+
+
+def _collapsed(training: Training, n_points: int) -> Front:
+    scale = np.append(1.0, 2 * training.counts)
+    hits = Hits.constant(training, np.linspace(-1, 1, n_points))
+    hits.plane[:, 0] = np.maximum(hits.plane[:, 0], 1)  # the norm has no pull, so any weight on it will do
+    return replace(_front(training, Frame(scale, -scale, 0.0), hits, hits.plane[:1], None), note=_NO_SIGNAL)
+
+
+def _front(
+    training: Training, frame: Frame, hits: Hits, planes: np.ndarray, certificate: Certificate | None
+) -> Front:
+    coef, intercept = training.classifiers(hits.solution)
+    return Front(
+        objectives=hits.objectives,
+        coef=coef,
+        intercept=intercept,
+        reference=hits.reference,
+        direction=frame.direction,
+        max_norm=frame.max_norm,
+        scale=frame.scale,
+        gap=certificate.gap if certificate else 0.0,
+        c_positive=hits.plane[:, 1] / hits.plane[:, 0],
+        c_negative=hits.plane[:, 2] / hits.plane[:, 0],
+        dominated=np.zeros(len(hits), dtype=bool),
+        planes=planes,
+    )
+
+
+def _hits_of(front: Front, training: Training) -> Hits:
+    if len(training.varying) == front.coef.shape[1]:
+        solutions = training.solutions(front.coef, front.intercept)
+        if np.allclose(
+            training.objectives(solutions) / front.scale, front.objectives / front.scale, atol=1e-6
+        ):
+            weights = np.column_stack([np.ones(len(front)), front.c_positive, front.c_negative])
+            planes = np.column_stack([weights, (weights * front.objectives).sum(axis=1)])
+            return Hits(front.reference, solutions, front.objectives, planes)
+    raise InputError("This front was computed from other data. Give the same X and y, or compute it again.")
+
+
+def _rays(training: Training, frame: Frame, n_rays: int, progress: Progress, published: bool = False) -> Rays:
+    rays: Rays = Rays(
+        training, frame, lambda: progress(min(rays.n_done / n_rays, 1), "Following rays"), published
+    )
+    return rays
+
+
+def _anchors(training: Training) -> Hits:
+    return Hits.constant(training, np.array([1.0, -1.0]))
+
+
+def _distinct(frame: Frame, hits: Hits) -> np.ndarray:
+    """Which hits differ from every earlier one."""
+    points = hits.objectives / frame.scale
+    return ~np.tril(cdist(points, points, "chebyshev") < _SAME_POINT, -1).any(axis=1)
+
+
+def _by_norm(hits: Hits) -> Hits:
+    return hits[np.lexsort(hits.objectives.T[::-1])]
+
+
+def _check_count(n_points: int, least: int) -> None:
+    if not isinstance(n_points, Integral) or not least <= n_points <= MAX_POINTS:
+        raise InputError(
+            f"The number of points must be a whole number from {least} to {MAX_POINTS:,}; got {n_points}."
+        )

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from mosvm_core.errors import InputError
 
-MAX_CELLS = 20_000_000
+MAX_CELLS = 10_000_000
+MAX_LONG_SIDE = 200_000
 MAX_SHORT_SIDE = 2_000  # the simplex basis is a dense square of up to this side
 
 
@@ -25,7 +26,6 @@ class Training:
     price: np.ndarray  # (columns,)
     centre: np.ndarray  # (columns,)
     varying: np.ndarray  # (n_features,): constant features are left out, as the intercept does their work
-    order: np.ndarray  # (rows,): each row's place in X
 
     @classmethod
     def of(cls, X: ArrayLike, y: ArrayLike, positive: object = None) -> "Training":
@@ -42,7 +42,7 @@ class Training:
         columns *= price
         n_positive = int(is_positive.sum())
         signed[n_positive:] *= -1
-        return cls(signed, n_positive, price, centre, varying, order)
+        return cls(signed, n_positive, price, centre, varying)
 
     @property
     def n_rows(self) -> int:
@@ -80,6 +80,15 @@ class Training:
         pull = (np.abs(alpha @ self.signed)[:, :-1] / self.price).max(axis=1, initial=0)
         return np.column_stack([pull, np.maximum.reduceat(alpha, classes, axis=1), 2 * shared])
 
+    @cached_property
+    def edge_plane(self) -> np.ndarray:
+        """The plane that touches the front along w = 0."""
+        return self.planes(self.by_class(1 / self.counts)[None])[0]
+
+    def sized(self, weights: np.ndarray) -> np.ndarray:
+        """The multiple of (λ₁, λ±) that keeps the dual's bounds furthest from HiGHS's tolerances."""
+        return weights / np.sqrt(weights[0] * weights[1:].max() * (self.price.min() if self.n_columns else 1))
+
     def classifiers(self, solutions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The coefficients and intercepts that act on X as it was given."""
         weights = solutions[:, :-1] * self.price
@@ -92,11 +101,18 @@ class Training:
         return np.column_stack([weights / self.price, intercept + weights @ self.centre])
 
 
+def without_dust(solution: np.ndarray) -> np.ndarray:
+    """Rounding leaves specks where a weight is zero, and they would count as features in use."""
+    return np.where(np.abs(solution) < 1e-12, 0.0, solution)
+
+
 def check_size(n_rows: int, n_features: int) -> None:
-    if n_rows * n_features > MAX_CELLS or min(n_rows, n_features) > MAX_SHORT_SIDE:
+    short, long = sorted((n_rows, n_features))
+    if short * long > MAX_CELLS or short > MAX_SHORT_SIDE or long > MAX_LONG_SIDE:
         raise InputError(
             f"The training matrix is {n_rows:,} × {n_features:,}. The limit is {MAX_CELLS:,} values, with at "
-            f"most {MAX_SHORT_SIDE:,} on the shorter side. Use fewer rows, or fewer features (with PCA, say)."
+            f"most {MAX_SHORT_SIDE:,} on the shorter side and {MAX_LONG_SIDE:,} on the longer. "
+            "Use fewer rows, or fewer features (with PCA, say)."
         )
 
 
@@ -106,7 +122,9 @@ def _checked_matrix(X: ArrayLike) -> np.ndarray:
         if given.ndim != 2 or 0 in given.shape:
             raise InputError(f"X must be a table of rows by features, and its shape is {given.shape}.")
         check_size(*given.shape)
-        matrix = given.astype(float, casting="unsafe" if given.dtype.kind in "OU" else "same_kind", copy=False)
+        matrix = given.astype(
+            float, casting="unsafe" if given.dtype.kind in "OU" else "same_kind", copy=False
+        )
     except InputError:
         raise
     except (TypeError, ValueError) as error:

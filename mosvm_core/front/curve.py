@@ -1,0 +1,130 @@
+"""The two-objective front of ‖w‖₁ against one weighted sum of slacks. It sets the cap, and is B-SVM's front."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mosvm_core.front.highs import Pulse
+from mosvm_core.front.training import Training
+from mosvm_core.front.weighted import WeightedModel
+from mosvm_core.progress import Progress, silent
+
+_CAP_FALL = 0.995  # of the slack's possible fall
+# The last of that fall can take a hundred times the norm, which would crowd out every useful classifier.
+_KNEE_FALL, _BEYOND_KNEE = 0.97, 4
+_CAP_PRECISION = 1.5  # the corners on either side of the cap differ in norm by at most this factor
+_FLAT = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Corner:
+    solution: np.ndarray
+    norm: float
+    slack: float  # a weighted mean
+    cost: float  # the corner minimises norm + cost * slack
+
+
+class Curve:
+    """The corners that are known so far, in order of norm, starting from w = 0."""
+
+    def __init__(self, training: Training, row_weights: np.ndarray, pulse: Pulse) -> None:
+        self._training = training
+        self.row_weights = row_weights / row_weights.sum()
+        self._model = WeightedModel(training, pulse)
+        self._complete = False
+        constant = np.zeros(training.n_columns + 1)
+        constant[-1] = 1 if self.row_weights[: training.n_positive].sum() > 0.5 else -1
+        # Up to a cost of 1 / pull the best classifier is the constant one.
+        pull = training.edge_plane[0] * min(self.row_weights[[0, -1]] * training.counts)
+        self.corners = [self._corner(constant, 1 / max(pull, 1e-30))]
+        # The far end is the dearest corner to find, and is not needed if the slack all but vanishes first.
+        while pull and self.corners[-1].slack > (1 - _CAP_FALL) * self.corners[0].slack:
+            if not self._extend(4 * self.corners[-1].cost, least_fall=0.002):
+                self.end()
+                break
+
+    @property
+    def is_flat(self) -> bool:
+        return len(self.corners) == 1
+
+    def end(self) -> Corner:
+        """The smallest classifier with the least slack."""
+        if not self._complete:
+            self._extend(1e8 * self._training.price.max(initial=1e-30), least_fall=0)
+            self._complete = True
+        return self.corners[-1]
+
+    def cap(self) -> float:
+        """The norm past which a larger model gains next to nothing."""
+        return min(self._norm_after(_CAP_FALL), _BEYOND_KNEE * self._norm_after(_KNEE_FALL))
+
+    def _norm_after(self, fall: float) -> float:
+        """A norm by which the slack has made this share of its possible fall, and not much more."""
+        least = self.corners[-1].slack if self._complete else 0
+        level = fall * least + (1 - fall) * self.corners[0].slack
+        while True:
+            index = sum(corner.slack > level for corner in self.corners) - 1
+            left, right = self.corners[index : index + 2]
+            if right.norm <= _CAP_PRECISION * left.norm or not self._split(index):
+                return float(np.interp(level, [right.slack, left.slack], [right.norm, left.norm]))
+
+    def fill(self, n_corners: int) -> None:
+        """Split the chords that could hide the most, until there are `n_corners` or no more exist."""
+        self.end()
+        straight: set[Corner] = set()
+        while len(self.corners) < n_corners:
+            areas = [
+                (left not in straight) * (1 - left.norm / right.norm) * (left.slack - right.slack)
+                for left, right in pairwise(self.corners)
+            ]
+            if not any(areas):
+                return
+            index = int(np.argmax(areas))
+            if not self._split(index):
+                straight.add(self.corners[index])
+
+    def _extend(self, cost: float, least_fall: float) -> bool:
+        found, last = self._solve(cost), self.corners[-1]
+        if found.slack < last.slack - _FLAT and found.norm > last.norm:
+            self.corners.append(found)
+        return found.slack < last.slack - least_fall
+
+    def _split(self, index: int) -> bool:
+        """Add the corner furthest below the chord from corner `index` to the next, if there is one."""
+        left, right = self.corners[index : index + 2]
+        found = self._solve((right.norm - left.norm) / (left.slack - right.slack))
+        is_below = (found.norm - left.norm) / found.cost + found.slack < left.slack - _FLAT
+        if is_new := is_below and left.norm < found.norm < right.norm and found.slack > right.slack:
+            self.corners.insert(index + 1, found)
+        return is_new
+
+    def _solve(self, cost: float) -> Corner:
+        return self._corner(self._model.solve(cost * self.row_weights), cost)
+
+    def _corner(self, solution: np.ndarray, cost: float) -> Corner:
+        slack = self.row_weights @ np.maximum(1 - self._training.signed @ solution, 0)
+        return Corner(solution, float(self._training.price @ np.abs(solution[:-1])), float(slack), cost)
+
+
+def two_objective_front(
+    X: ArrayLike,
+    y: ArrayLike,
+    n_points: int = 30,
+    class_weights: tuple[float, float] = (1, 1),
+    progress: Progress = silent,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Up to `n_points` corners of the front of ‖w‖₁ against total slack, in order of ‖w‖₁.
+
+    `y` is True for the positive class, whose weight comes first. Returns coefficients, intercepts, and
+    each corner's (C+, C−).
+    """
+    training = Training.of(X, y)
+    row_weights = training.by_class(np.array(class_weights, dtype=float))
+    curve = Curve(training, row_weights, lambda: progress(0.5, "Tracing the two-objective front"))
+    curve.fill(n_points)
+    kept = np.unique(np.linspace(0, len(curve.corners) - 1, n_points).round().astype(int))
+    corners = [curve.corners[index] for index in kept]
+    costs = np.outer([corner.cost for corner in corners], class_weights) / row_weights.sum()
+    return *training.classifiers(np.array([corner.solution for corner in corners])), costs

@@ -1,0 +1,89 @@
+"""The coordinates in which rays are aimed, and the classifiers that they hit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mosvm_core.front.training import Training
+
+TOLERANCE = 1e-7  # on normalised objectives
+_PLANE_AXES = np.array([[2, -1, -1], [0, 3**0.5, -(3**0.5)]]).T / 6**0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """One row a ray."""
+
+    reference: np.ndarray
+    solution: np.ndarray
+    objectives: np.ndarray
+    plane: np.ndarray  # no classifier passes it, and it touches the hit
+
+    @classmethod
+    def of(
+        cls, training: Training, references: np.ndarray, solutions: np.ndarray, duals: np.ndarray
+    ) -> "Hits":
+        """Work out objectives and planes from the data, taking no figure on the solver's word."""
+        planes = training.planes(duals)
+        constant = ~solutions[:, :-1].any(axis=1)
+        if constant.any():  # their duals can be all zero
+            planes[constant] = training.edge_plane
+        return cls(references, solutions, training.objectives(solutions), planes)
+
+    @classmethod
+    def constant(cls, training: Training, intercepts: np.ndarray) -> "Hits":
+        """The front's edge with w = 0, which lies in the reference plane and needs no solver."""
+        solutions = np.column_stack([np.zeros((len(intercepts), training.n_columns)), intercepts])
+        objectives = np.column_stack([0 * intercepts, (1 + np.outer(intercepts, [-1, 1])) * training.counts])
+        return cls(objectives, solutions, objectives, np.tile(training.edge_plane, (len(intercepts), 1)))
+
+    @classmethod
+    def join(cls, *parts: "Hits") -> "Hits":
+        return cls(*map(np.vstack, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def __len__(self) -> int:
+        return len(self.reference)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Hits":
+        return Hits(*(values[rows] for values in vars(self).values()))
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Objectives divided by `scale` are called *normalised*. Rays start where those sum to 1."""
+
+    scale: np.ndarray
+    direction: np.ndarray
+    max_norm: float
+
+    def references(self, targets: np.ndarray) -> np.ndarray:
+        """Where the rays through these normalised points start, in the objectives' own units."""
+        travel = (1 - targets.sum(axis=1, keepdims=True)) / (self.direction / self.scale).sum()
+        return targets * self.scale + travel * self.direction
+
+    def flatten(self, targets: np.ndarray) -> np.ndarray:
+        """The same starting points, as two coordinates on their plane."""
+        return self.references(targets) / self.scale @ _PLANE_AXES
+
+    def weights(self, planes: np.ndarray) -> np.ndarray:
+        """Planes on the normalised objectives, with weights that sum to 1. A void plane stays zero."""
+        scaled = planes * np.append(self.scale, 1)
+        return scaled / np.maximum(scaled[:, :3].sum(axis=1, keepdims=True), 1e-300)
+
+    def pareto_optimal(self, hits: Hits) -> np.ndarray:
+        """Which hits touch a plane whose weights are all above 0."""
+        planes = self.weights(hits.plane)
+        above = (planes[:, :3] * hits.objectives / self.scale).sum(axis=1) - planes[:, 3]
+        return (planes[:, :3] > 0).all(axis=1) & (above <= TOLERANCE)
+
+    def furthest(self, hits: Hits) -> np.ndarray:
+        """Which hits are as far along their ray as their plane, the cap and f >= 0 let any classifier be."""
+        start, step, (weights, level) = hits.reference, -self.direction, np.hsplit(hits.plane, [3])
+        spare = weights * start
+        with np.errstate(divide="ignore", invalid="ignore"):  # a void plane bounds nothing
+            by_plane = (spare.sum(axis=1) - level[:, 0]) / (weights @ step)
+            capped = weights[:, 0] * self.max_norm + spare[:, 1:].sum(axis=1) - level[:, 0]
+            by_cap = capped / (weights[:, 1:] @ step[1:])
+        bound = np.fmin(np.fmin(by_plane, by_cap), (start / step).min(axis=1))
+        reached = ((start - hits.objectives) / step).min(axis=1)
+        return (reached >= bound - 3 * TOLERANCE) & (hits.objectives[:, 0] <= self.max_norm * (1 + 1e-9))

@@ -1,0 +1,125 @@
+"""A ray's linear programme as it is written, on one warm model that takes in features as they are needed."""
+
+import numpy as np
+
+from mosvm_core.front.frame import Frame, Hits
+from mosvm_core.front.highs import INFINITY, Model, Pulse, SolverError, compressed
+from mosvm_core.front.training import Training, without_dust
+
+_TIE_BREAK = 1e-7
+_COST_SIZE = 1e4  # lifts the tie-break clear of HiGHS's dual tolerance
+_FEW_ENTRIES = 4_000  # a matrix this small is solved sooner than its features are priced
+_NEARLY_NEEDED = 0.85
+_FEATURES_AT_ONCE = 40
+
+
+class PrimalRays:
+    """max t − tie_break·Σ f/scale subject to f <= reference + t·direction and ‖w‖₁ <= max_norm.
+
+    The tie-break gives every objective a weight above 0, so a ray that passes the front's rim returns a
+    Pareto-optimal point below its hit. `published` drops it and asks for f = reference + t·direction.
+    """
+
+    #            b   t           ξ   |w|, one column for each sign
+    # margins    y               I   ±y·x      >= 1
+    # ‖w‖₁           −direction      price     <= reference
+    # Σξ+, Σξ−       −direction  1             <= reference
+    # cap                            price     <= max_norm
+
+    def __init__(self, training: Training, frame: Frame, pulse: Pulse, published: bool = False) -> None:
+        self._training, self._frame, self._published = training, frame, published
+        self._model = Model(pulse)
+        self.n_done = 0
+        n_rows = training.n_rows
+        self._row_size = np.array([n_rows / frame.scale[0], 1, 1])
+        self._prices = np.tile(training.price, 2) * self._row_size[0]
+        self._tie_costs = (not published) * _TIE_BREAK * _COST_SIZE * n_rows / (frame.scale * self._row_size)
+        self._load_without_features()
+        self._present = np.empty(0, dtype=int)  # signed features: j for w_j > 0, n_columns + j for w_j < 0
+        if published or training.signed.size <= _FEW_ENTRIES:
+            self._add(np.arange(len(self._prices)))
+
+    def shoot(self, references: np.ndarray) -> Hits:
+        """Neighbouring rays in turn are the quickest."""
+        answers = []
+        for reference in references:
+            self._aim(reference)
+            self._complete(self._model.run())
+            answers.append(self._answer())
+            self.n_done += 1
+        hits = self._hits(references, answers)
+        if not self._published and (doubtful := np.flatnonzero(~self._proven(hits))).size:
+            for ray in doubtful:
+                answers[ray] = self._insist(references[ray])
+            hits = self._hits(references, answers)
+        return hits
+
+    def _insist(self, reference: np.ndarray) -> tuple[np.ndarray, list[float], list[float]]:
+        self._aim(reference)
+        for solved in self._model.attempts():
+            self._complete(solved)
+            answer = self._answer()
+            if self._proven(self._hits(reference[None], [answer]))[0]:
+                return answer
+        raise SolverError
+
+    def _proven(self, hits: Hits) -> np.ndarray:
+        return self._frame.pareto_optimal(hits) & self._frame.furthest(hits)
+
+    def _aim(self, reference: np.ndarray) -> None:
+        for row, limit in enumerate((reference * self._row_size).tolist(), self._training.n_rows):
+            self._model.highs.changeRowBounds(row, limit if self._published else -INFINITY, limit)
+
+    def _complete(self, solved: bool) -> None:
+        """Take in the absent features that would improve the optimum, until none would."""
+        if not solved and not any(self._model.attempts()):
+            raise SolverError
+        if len(self._present) == len(self._prices):
+            return
+        duals = np.array(self._model.highs.getSolution().row_dual)
+        pull = (duals[:-4] @ self._training.signed)[:-1]
+        need = np.concatenate([pull, -pull]) / self._prices
+        need[self._present] = 0
+        norm_weight = self._tie_costs[0] - duals[-4] - duals[-1]
+        if need.max() > norm_weight * (1 + 1e-9):
+            wanted = np.argsort(-need)[:_FEATURES_AT_ONCE]
+            self._add(wanted[need[wanted] > _NEARLY_NEEDED * norm_weight])
+            self._complete(self._model.run())
+
+    def _answer(self) -> tuple[np.ndarray, list[float], list[float]]:
+        solution = self._model.highs.getSolution()
+        return self._present, solution.col_value, solution.row_dual
+
+    def _hits(
+        self, references: np.ndarray, answers: list[tuple[np.ndarray, list[float], list[float]]]
+    ) -> Hits:
+        n_rows, n_columns = self._training.n_rows, self._training.n_columns
+        sizes = np.zeros((len(answers), 2 * n_columns))
+        for row, (present, values, _) in zip(sizes, answers, strict=True):
+            row[present] = values[2 + n_rows :]
+        intercepts = [values[0] for _, values, _ in answers]
+        solutions = without_dust(np.column_stack([sizes[:, :n_columns] - sizes[:, n_columns:], intercepts]))
+        return Hits.of(self._training, references, solutions, np.array([duals[:-4] for *_, duals in answers]))
+
+    def _load_without_features(self) -> None:
+        training, n_rows = self._training, self._training.n_rows
+        rows, objective = np.arange(n_rows), training.by_class([1, 2])
+        starts = np.append([0, n_rows], n_rows + 3 + 2 * np.arange(n_rows + 1))
+        indices = np.append(np.arange(n_rows + 3), np.column_stack([rows, n_rows + objective]))
+        entries = [training.signed[:, -1], -self._frame.direction * self._row_size, np.ones(2 * n_rows)]
+        cost = np.append([0, -_COST_SIZE * n_rows], self._tie_costs[objective])
+        bounds = np.append([-INFINITY] * 2, np.zeros(n_rows)), np.full(n_rows + 2, INFINITY)
+        cap = self._frame.max_norm * self._row_size[0]
+        row_bounds = (
+            np.append(np.ones(n_rows), [-INFINITY] * 4),
+            np.append(np.full(n_rows + 3, INFINITY), cap),
+        )
+        self._model.load(cost, bounds, row_bounds, (starts, indices, np.concatenate(entries)))
+
+    def _add(self, features: np.ndarray) -> None:
+        backward, columns = np.divmod(features, self._training.n_columns)
+        block = np.zeros((len(features), self._training.n_rows + 4))
+        block[:, :-4] = (self._training.signed[:, columns] * (1 - 2 * backward)).T
+        block[:, -4] = block[:, -1] = prices = self._prices[features]
+        self._model.add_columns(prices * self._tie_costs[0], compressed(block))
+        self._present = np.append(self._present, features)

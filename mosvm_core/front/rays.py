@@ -1,0 +1,91 @@
+"""Solves batches of rays, by whichever method suits the data's shape, on two cores."""
+
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from threading import Event
+
+import numpy as np
+
+from mosvm_core.errors import Cancelled
+from mosvm_core.front.dual import DualRays
+from mosvm_core.front.frame import Frame, Hits
+from mosvm_core.front.highs import Pulse
+from mosvm_core.front.primal import PrimalRays
+from mosvm_core.front.training import Training
+
+_THREAD_ENTRIES = 6_000  # below this a ray takes less time than handing over the interpreter's lock
+_TALL_ROWS = 300
+_TALL_RATIO = 3
+
+
+class Rays:
+    """The rays are dealt to a fixed number of chains that share nothing, so cores cannot change the result."""
+
+    def __init__(self, training: Training, frame: Frame, pulse: Pulse, published: bool = False) -> None:
+        self._frame, self._pulse = frame, pulse
+        self._stop = Event()
+        threaded = training.signed.size > _THREAD_ENTRIES
+        pulses = [self._check_stop] * 2 if threaded else [pulse]
+        self._chains = [_Chain(training, frame, each, published) for each in pulses]
+        self._backward = False
+
+    @property
+    def n_done(self) -> int:
+        return sum(chain.n_done for chain in self._chains)
+
+    def shoot(self, references: np.ndarray, guesses: np.ndarray | None = None) -> Hits:
+        """The rays' hits, in the order given. A guess is λ followed by a solution; tall data needs one."""
+        places = self._frame.flatten(references / self._frame.scale)
+        sides = np.array_split(np.argsort(places[:, 1], kind="stable"), len(self._chains))
+        # Every other batch runs backward, so that a chain starts near where it ended.
+        routes = [side[tour(places[side])][:: -1 if self._backward else 1] for side in sides if len(side)]
+        self._backward = not self._backward
+        work = [(references[route], None if guesses is None else guesses[route]) for route in routes]
+        parts = [self._chains[0].shoot(*work[0])] if len(self._chains) == 1 else self._in_threads(work)
+        return Hits.join(*parts)[np.argsort(np.concatenate(routes))]
+
+    def _in_threads(self, work: list[tuple[np.ndarray, np.ndarray | None]]) -> list[Hits]:
+        with ThreadPoolExecutor(len(work)) as pool:
+            jobs = [pool.submit(chain.shoot, *part) for chain, part in zip(self._chains, work, strict=False)]
+            try:
+                while True:
+                    self._pulse()  # in the caller's thread, where its callback expects to run
+                    done, waiting = wait(jobs, timeout=0.1, return_when=FIRST_EXCEPTION)
+                    results = [job.result() for job in jobs if job in done]
+                    if not waiting:
+                        return results
+            except BaseException:
+                self._stop.set()
+                raise
+
+    def _check_stop(self) -> None:
+        if self._stop.is_set():
+            raise Cancelled
+
+
+class _Chain:
+    def __init__(self, training: Training, frame: Frame, pulse: Pulse, published: bool) -> None:
+        is_tall = training.n_rows >= max(_TALL_ROWS, _TALL_RATIO * training.n_columns)
+        self._dual = DualRays(training, frame, pulse) if is_tall else None
+        self._primal = PrimalRays(training, frame, pulse, published)
+        self._n_dual = 0
+
+    @property
+    def n_done(self) -> int:
+        return self._n_dual + self._primal.n_done
+
+    def shoot(self, references: np.ndarray, guesses: np.ndarray | None) -> Hits:
+        if self._dual is None or guesses is None:
+            return self._primal.shoot(references)
+        hits = []
+        for reference, guess in zip(references, guesses, strict=True):
+            hit = self._dual.shoot(reference, guess[3:], guess[:3])
+            self._n_dual += hit is not None
+            hits.append(hit or self._primal.shoot(reference[None]))
+        return Hits.join(*hits)
+
+
+def tour(places: np.ndarray) -> np.ndarray:
+    """An order in which each place is near the last: along one strip and back along the next."""
+    n_strips = max(round(np.sqrt(len(places))), 1)
+    strip = np.argsort(np.argsort(places[:, 0], kind="stable")) * n_strips // len(places)
+    return np.lexsort((np.where(strip % 2, -places[:, 1], places[:, 1]), strip))
