@@ -81,10 +81,14 @@ def _posterior(
     rows: HeldOut, cells: np.ndarray, n_cells: int, influence: np.ndarray, error_rate: float
 ) -> np.ndarray:
     """(2 classes, draws, cells): plausible shares of each class's rows that fall in each cell."""
-    worth = _row_worth(rows, influence, error_rate)
-    random = np.random.default_rng(0)
-    counts = [np.bincount(cells[rows.y == side], minlength=n_cells) for side in (False, True)]
-    return np.array([random.dirichlet(worth * count + 0.5, _DRAWS) for count in counts])
+    worth, random = _row_worth(rows, influence, error_rate), np.random.default_rng(0)
+    shares = []
+    for side in (~rows.y, rows.y):
+        sizes = np.bincount(rows.groups[side])
+        least = sizes.sum() / (sizes @ sizes)  # at worst, the rows of a group are copies of one row
+        counts = max(worth, least) * np.bincount(cells[side], minlength=n_cells)
+        shares.append(random.dirichlet(counts + 0.5, _DRAWS))
+    return np.array(shares)
 
 
 def _influence(y: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -98,16 +102,18 @@ def _influence(y: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 def _row_worth(rows: HeldOut, influence: np.ndarray, error_rate: float) -> float:
     """How many independent rows one row is worth: 1 without groups, and 0 where a class is in one group."""
-    n_groups = rows.groups.max() + 1
-    if n_groups == len(rows.y):
+    if not _is_grouped(rows):
         return 1.0
     if not (freedom := _fewest_groups(rows) - 1):
         return 0.0
     within, between = influence @ influence, (np.bincount(rows.groups, influence) ** 2).sum()
-    # With no errors to learn from, rows of a group are taken to be copies of each other.
-    effect = between / within * (freedom + 1) / freedom if within > 1e-20 else len(rows.y) / n_groups
+    effect = between / within * (freedom + 1) / freedom if within > 1e-20 else 1.0
     tail = 1 - error_rate / 2
     return 1 / (max(effect, 1.0) * float(stdtrit(freedom, tail) / ndtri(tail)) ** 2)
+
+
+def _is_grouped(rows: HeldOut) -> bool:
+    return bool(rows.groups.max() + 1 < len(rows.y))
 
 
 def _fewest_groups(rows: HeldOut) -> int:
@@ -129,7 +135,7 @@ def summary(comparison: Comparison) -> str:
         f"{rows.y.sum():,} cases with {metrics.false_alarms:,} false alarm{'s' * (metrics.false_alarms != 1)}"
     )
     if not comparison.test:
-        return f"{counts}. {OPTIMISM} They allow no verdict."
+        return f"{counts}. {OPTIMISM} They allow no verdict.{_few_groups(rows)}"
     sentences = [f"{counts}: g-mean {g_mean.value:.2f} (95% interval {g_mean.low:.2f} to {g_mean.high:.2f})."]
     titles = {
         verdict: [standing.entry.title for standing in ranked if standing.verdict == verdict]
@@ -143,12 +149,16 @@ def summary(comparison: Comparison) -> str:
         some = "The other " if titles[BETTER] or titles[WORSE] else "All "
         who = undecided[0] if len(undecided) == 1 else f"{some}{len(undecided)} rivals"
         sentences.append(f"{who} {UNDECIDED} from it on these rows.")
-    if rows.groups.max() + 1 < len(rows.y) and (groups := _fewest_groups(rows)) < 5:
-        sentences.append(
-            f"The test rows hold only {groups} group{'s' * (groups > 1)} of a class, so the intervals are "
-            "wide. Validate uses every group."
-        )
-    return " ".join(sentences)
+    return " ".join(sentences) + _few_groups(rows)
+
+
+def _few_groups(rows: HeldOut) -> str:
+    if not _is_grouped(rows) or (groups := _fewest_groups(rows)) >= 5:
+        return ""
+    return (
+        f" A class is in only {groups} group{'s' * (groups > 1)} of these rows, so the intervals are wide. "
+        "Validate uses every group."
+    )
 
 
 def standings_table(comparison: Comparison) -> pd.DataFrame:

@@ -14,6 +14,7 @@ METHODS: dict[str, Method] = {
         covariates.METHOD,
         baselines.MAJORITY,
         sparse.L1SVM,
+        sparse.BSVM,
         baselines.L2SVM,
         elm.METHOD,
         *proximal.METHODS,

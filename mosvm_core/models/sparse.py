@@ -5,9 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mosvm_core.front import solve_weighted
-from mosvm_core.models.method import Method
-from mosvm_core.models.tuning import Sample, Settings, Tuned, grid
+from mosvm_core.front import solve_weighted, two_objective_front
+from mosvm_core.models.method import Fitted, Method
+from mosvm_core.models.tuning import Sample, Settings, Tuned, describe, grid, sample_of
+from mosvm_core.progress import Progress
+from mosvm_core.selection.metrics import g_means
+from mosvm_core.selection.problem import Problem
+
+FRONT_POINTS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +32,36 @@ def _l1_svms(settings: Sequence[Settings], sample: Sample) -> Iterator[_Hyperpla
     return map(_Hyperplane, *solved)
 
 
+def _two_objective_points(settings: Sequence[Settings], sample: Sample) -> list[_Hyperplane]:
+    """A setting is a position along the front, from 0 at w = 0 to 1 at its far end."""
+    negative, positive = sample.class_weights
+    coef, intercept, _ = two_objective_front(
+        sample.X, sample.y, FRONT_POINTS, (positive, negative), lambda *_: sample.pulse()
+    )
+    points = [round(setting["position"] * (len(coef) - 1)) for setting in settings]
+    return [_Hyperplane(coef[point], intercept[point]) for point in points]
+
+
+_POSITIONS = grid(position=np.linspace(0, 1, FRONT_POINTS)[1:].tolist())
+
+
+def _fit_bsvm(problem: Problem, progress: Progress) -> Fitted:
+    if not problem.published:
+        return Tuned(_two_objective_points, _POSITIONS, {})(problem, progress)
+    # The paper picks its point as it picks the T-SVM's: by the best validation g-mean.
+    points = _two_objective_points(_POSITIONS, sample_of(problem, lambda: progress(0.5, "Fitting")))
+    X, y = problem.matrix(problem.validation), problem.y[problem.validation]
+    merits = g_means(y, np.column_stack([point.decision_function(X) for point in points]))
+    best = int(merits.argmax())
+    return Fitted(
+        lambda rows: points[best].decision_function(problem.matrix(rows)),
+        describe(_POSITIONS[best]),
+        float(merits[best]),
+        points[best],
+    )
+
+
+BSVM = Method("bsvm", "B-SVM", "The best point of the front of model size against total error.", _fit_bsvm)
 L1SVM = Method(
     "l1svm",
     "L1-SVM",

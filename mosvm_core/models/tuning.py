@@ -95,7 +95,7 @@ class Tuned:
         for step, fold in enumerate(folds):
             pulse = partial(progress, step / len(folds), "Tuning")
             estimators = []
-            for estimator in self.sweep(self.grid, _sample(fold, pulse)):
+            for estimator in self.sweep(self.grid, sample_of(fold, pulse)):
                 estimators.append(estimator)
                 pulse()
             blocks.append([decision_scores(each, fold.matrix(fold.validation)) for each in estimators])
@@ -111,7 +111,7 @@ class Tuned:
         return _fitted(problem, self._fit_one(setting, problem, progress), setting)
 
     def _fit_one(self, setting: Settings, problem: Problem, progress: Progress) -> Any:
-        (estimator,) = self.sweep([setting], _sample(problem, partial(progress, 1.0, "Fitting")))
+        (estimator,) = self.sweep([setting], sample_of(problem, partial(progress, 1.0, "Fitting")))
         return estimator
 
 
@@ -137,7 +137,7 @@ def describe(setting: Settings) -> str:
     )
 
 
-def _sample(problem: Problem, pulse: Callable[[], None]) -> Sample:
+def sample_of(problem: Problem, pulse: Callable[[], None]) -> Sample:
     rows = problem.train
     return Sample(problem.matrix(rows), problem.y[rows], problem.seed, problem.published, pulse)
 

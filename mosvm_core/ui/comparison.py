@@ -162,7 +162,7 @@ def show_table(comparison: Comparison) -> None:
     paired = " The differences' intervals allow for the number of rivals." if comparison.test else ""
     words, button = st.columns([4, 1], vertical_alignment="center")
     words.caption(f"All methods share one split and one set of features. {contest}{paired}")
-    with button:
+    with button, st.container(horizontal_alignment="right"):
         download_csv(table, "comparison")
 
 
@@ -212,9 +212,12 @@ def show_methods(comparison: Comparison, problem: Problem) -> None:
     dataset = problem.dataset
     reasons = {name: method.obstacle(dataset) for name, method in METHODS.items()}
     reasons |= {entry.method: entry.failure for entry in comparison.absent}
-    for name, reason in reasons.items():
-        if reason:
-            st.caption(f"**{METHODS[name].title_for(dataset)}** is left out. {text.markdown(reason)}")
+    if lines := [
+        f"**{METHODS[name].title_for(dataset)}** is left out. {text.markdown(reason)}"
+        for name, reason in reasons.items()
+        if reason
+    ]:
+        st.caption("  \n".join(lines))
     with st.expander("What each method is"):
         for method in METHODS.values():
             st.caption(f"**{method.title_for(dataset)}.** {text.markdown(method.summary)}")

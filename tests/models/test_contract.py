@@ -18,6 +18,9 @@ from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import Problem
 
 ESTIMATORS = [
+    models.TSVM(n_points=10),
+    models.BSVM(n_points=5),
+    models.L1SVM(),
     models.PSVM(),
     models.SSVM(),
     models.NSVM(),
