@@ -13,7 +13,8 @@ from mosvm_core.front.frame import Frame, Hits
 from mosvm_core.front.highs import INFINITY, Model, Pulse, compressed
 from mosvm_core.front.training import Training, without_dust
 
-_ON_MARGIN = 1e-9
+_ON_MARGIN = 1e-8
+_LEAST_GUESS = 1e-4  # of a normalised weight; the steps can take it lower
 _TRUST = 4.0  # a step changes each weight by at most this factor
 _MAX_STEPS = 60
 
@@ -26,10 +27,10 @@ class DualRays:
 
     def shoot(self, reference: np.ndarray, solution: np.ndarray, weights: np.ndarray) -> Hits | None:
         """The proven hit, starting from a guess of it and of its λ; None if the steps do not settle."""
-        training = self._training
-        point = _Point(training, solution, weights)
+        training, scale = self._training, self._frame.scale
+        point = _Point(training, solution, np.maximum(weights, _LEAST_GUESS * (weights @ scale) / scale))
         n_near = int(1.2 * training.n_rows**0.7) + 3 * training.n_columns
-        window, trust, was_cut = None, _TRUST, np.zeros(3)
+        window, trust, last_change = None, _TRUST, np.zeros(3)
         for _ in range(_MAX_STEPS):
             window = window or _Window(training, point, n_near, self._lengths)
             step = self._step(reference, point, window, trust)
@@ -40,22 +41,17 @@ class DualRays:
                 continue
             solution, alpha, change, cap_share = step
             excess = training.signed @ solution - 1
-            crossed = np.maximum(-excess, 0) + point.share * excess > _ON_MARGIN
-            n_crossed = np.count_nonzero(crossed)
-            n_unseen = n_crossed - np.count_nonzero(crossed[window.rows])
+            error = np.maximum(-excess, 0) + point.share * excess  # of the linearised slack
+            crossed = error > _ON_MARGIN
+            n_unseen = np.count_nonzero(crossed) - np.count_nonzero(crossed[window.rows])
             if n_unseen > n_near / 8:
                 n_near, window = min(2 * n_near, training.n_rows), None
                 continue
-            if not n_crossed:
+            if error.sum() < _ON_MARGIN * training.n_rows:
                 hit = Hits.of(training, reference[None], solution[None], alpha[None])
                 if self._frame.pareto_optimal(hit)[0] and self._frame.furthest(hit)[0]:
                     return hit
-            is_cut = np.sign(change) * (np.abs(np.log1p(change)) > 0.999 * np.log(trust))
-            if (is_cut * was_cut < 0).any():  # bouncing between the ends of the trust region
-                trust **= 0.5
-            elif (is_cut * was_cut > 0).any():
-                trust = min(trust**1.5, _TRUST**2)
-            was_cut = is_cut
+            trust, last_change = _next_trust(trust, change, last_change), change
             point.move(solution, excess, alpha, change, cap_share)
             window = None if n_unseen else window
         return None
@@ -108,6 +104,16 @@ class DualRays:
         alpha = point.share * training.by_class(weights[1:] * (1 + change[1:]))
         alpha[window.rows] += values[:n_rows] - ceilings * point.share[window.rows]
         return without_dust(window.origin - answer.row_dual[:-2]), alpha, change, values[-1] / (1 + change[0])
+
+
+def _next_trust(trust: float, change: np.ndarray, last_change: np.ndarray) -> float:
+    """Narrower when the weights swing back and forth, and wider when they keep pressing one way."""
+    step, last = np.log1p(change), np.log1p(last_change)
+    if step @ last < -0.4 * (last @ last):
+        return float(np.exp(max(np.abs(step).max() / 2, 1e-7)))
+    if step @ last > 0 and np.abs(step).max() > 0.999 * np.log(trust):
+        return min(trust**1.5, _TRUST**2)
+    return trust
 
 
 class _Point:

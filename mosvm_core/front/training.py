@@ -103,7 +103,7 @@ class Training:
 
 def without_dust(solution: np.ndarray) -> np.ndarray:
     """Rounding leaves specks where a weight is zero, and they would count as features in use."""
-    return np.where(np.abs(solution) < 1e-12, 0.0, solution)
+    return np.where(np.abs(solution) < 1e-10, 0.0, solution)
 
 
 def check_size(n_rows: int, n_features: int) -> None:
