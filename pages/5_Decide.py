@@ -4,10 +4,10 @@ import streamlit as st
 
 from mosvm_core.ui import session
 from mosvm_core.ui.decide import choosing, expecting, exporting, relying, scoring
-from mosvm_core.ui.decide.shared import STEP, STEPS, show_cautions
+from mosvm_core.ui.decide.shared import STEP, STEPS, need_choice, show_cautions
 
 work = session.begin("Decide")
-study, problem = session.need_front(work)
+study, problem = need_choice(work)
 show_cautions(work, study, problem)
 
 steps = (choosing.show, expecting.show, relying.show, exporting.show, scoring.show)

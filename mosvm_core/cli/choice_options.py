@@ -1,5 +1,6 @@
 """Options that choose a classifier from a study's front: a clinic's needs, or one point."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import wraps
@@ -47,8 +48,8 @@ class Wish:
 
 
 def _point(_: click.Context, __: click.Parameter, given: str | None) -> str | None:
-    if given not in (None, BLEND):
-        click.INT.convert(given, __, _)
+    if given not in (None, BLEND) and not re.fullmatch(r"-?[0-9]{1,9}", given or ""):
+        raise click.BadParameter(f"write a point's number, or {BLEND}; got {given!r}.")
     return given
 
 

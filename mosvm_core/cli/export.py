@@ -17,16 +17,14 @@ from mosvm_core.cli.files import FILE, require_other
 def command(source: Path, wish: Wish, out: Path, seed: int, as_json: bool) -> None:
     """Save a study's choice, without any person's rows. The study's data is not needed."""
     from mosvm_core.study import load_study
-    from mosvm_core.study.cautions import cautions
     from mosvm_core.study.classifier import describe, export_classifier, save_classifier
 
     require_other(out, source)
     study = wish.applied_to(load_study(source))
     classifier = export_classifier(study)
     save_classifier(classifier, out)
-    warnings = [f"{caution.headline} {caution.detail}" for caution in cautions(study)]
-    warn(warnings)
+    warn(classifier.origin.cautions)
     if as_json:
-        print_json({"out": str(out), **vars(classifier.origin), "warnings": warnings})
+        print_json({"out": str(out), **vars(classifier.origin)})
     else:
         say(describe(classifier), f"Saved as {out}.")

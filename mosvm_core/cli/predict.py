@@ -38,12 +38,12 @@ def command(model: Path, spec: DataSpec, out: Path | None, seed: int, as_json: b
     with progress_line() as progress:
         people = read_people(classifier, spec, portion(progress, 0, 0.6))
         predictions = predict(classifier, people, portion(progress, 0.6, 1))
-    warn(predictions.warnings)
+    warn([*classifier.origin.cautions, *predictions.warnings])
     if out:
         with atomic_path(out) as draft:
             draft.write_bytes(text.csv(predictions.table()))
     if as_json:
-        print_json({"classifier": describe(classifier), **_as_json(predictions)})
+        print_json({"classifier": classifier.origin, **_as_json(predictions)})
         return
     if not out:
         table = predictions.table().head(_PRINTED_ROWS)

@@ -29,10 +29,15 @@ class Outlook:
 
     def sentence(self, condition: str) -> str:
         cases = self.found + self.missed
+        misses, alarms = (
+            f"{people * (1 - rate.high):.0f} to {people * (1 - rate.low):.0f}"
+            for people, rate in ((cases, self.sensitivity), (CROWD - cases, self.specificity))
+        )
         return (
             f"Of {CROWD:,} people seen, {cases} would be cases ({condition}). It would find {self.found} of "
             f"them and miss {self.missed}. Of the other {CROWD - cases}, it would clear {self.cleared} and "
-            f"raise a false alarm for {self.false_alarms}."
+            f"raise a false alarm for {self.false_alarms}. "
+            f"The misses could be anywhere from {misses}, and the false alarms from {alarms}."
         )
 
     def rates(self) -> dict[str, Estimate]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from mosvm_core.datasets.dataset import Regions
 from mosvm_core.features import Features
+from mosvm_core.features.pipeline import principal_axes
 from mosvm_core.front import Front, solve_weighted
 from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.selection.choice import Choice
@@ -138,8 +139,11 @@ def _stability(
             # Fewer rows carry less slack, so each must cost more for the trade-off to stay the same.
             growth = np.array([[y.sum() / y[rows].sum()], [(~y).sum() / (~y[rows]).sum()]])
             step = portion(progress, len(refits) / (2 * HALVINGS), (len(refits) + 1) / (2 * HALVINGS))
-            coef, _ = solve_weighted(X[rows], y[rows], *(costs * growth), step)
-            refits.append(features.collapse(np.array(choice.shares) @ coef, 0)[0] * features.spread)
+            half, axes = _on_own_axes(X[rows], len(features.components))
+            c_positive, c_negative = costs * growth
+            coef = np.array(choice.shares) @ solve_weighted(half, y[rows], c_positive, c_negative, step)[0]
+            coef = np.concatenate([coef[: len(axes)] @ axes, coef[len(axes) :]])
+            refits.append(features.collapse(coef, 0)[0] * features.spread)
     if not refits:
         return None
     n_leading = min(20, -(-len(weight) // 3))
@@ -150,3 +154,12 @@ def _stability(
     unit = [refit / (np.linalg.norm(refit) or 1) for refit in refits]
     agreement = np.mean([one @ other for one, other in zip(unit[::2], unit[1::2], strict=True)])
     return Stability(len(refits), n_leading, leading / len(refits), float(agreement))
+
+
+def _on_own_axes(X: np.ndarray, n_components: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rows after a PCA of their own, and its axes. Halves that shared a basis would agree too well."""
+    if not n_components:
+        return X, np.empty((0, 0))
+    centred = X[:, :n_components] - X[:, :n_components].mean(axis=0)
+    axes = principal_axes(centred)
+    return np.hstack([centred @ axes.T, X[:, n_components:]]), axes

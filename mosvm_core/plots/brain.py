@@ -14,7 +14,6 @@ from mosvm_core.plots import theme
 from mosvm_core.plots.explanation import MEASURES, SHOWN, sign_colours
 
 _VERTICES = 2562  # fsaverage's vertices are ordered so that the first 2,562 cover the cortex evenly
-_LABELLED = 8
 
 
 def has_brain(explanation: Explanation) -> bool:
@@ -50,10 +49,8 @@ def brain_figure(explanation: Explanation, measure: Measure, count: int = SHOWN)
     strength = np.bincount(explanation.pairs[rows].ravel(), np.repeat(sizes, 2), len(names))
     nodes = largest(strength, None)
     regions = {
-        **_placed(centres[nodes], "markers+text"),
+        **_placed(centres[nodes], "markers"),
         "marker": {"size": (6 + 4 * np.sqrt(strength[nodes])).tolist(), "color": theme.MUTED, "opacity": 1},
-        "text": [*names[nodes[:_LABELLED]].tolist(), *[""] * len(nodes[_LABELLED:])],
-        "textfont": {"size": 11},
         "hovertext": names[nodes].tolist(),
     }
     sides = {
@@ -66,11 +63,11 @@ def brain_figure(explanation: Explanation, measure: Measure, count: int = SHOWN)
     scene = {
         **{axis: {"visible": False, "showspikes": False} for axis in ("xaxis", "yaxis", "zaxis")},
         "aspectmode": "data",
-        "camera": {"eye": {"x": 0, "y": -0.55, "z": 1.75}, "up": {"x": 0, "y": 0, "z": 1}},
+        "camera": {"eye": {"x": 0, "y": -0.4, "z": 1.65}, "up": {"x": 0, "y": 0, "z": 1}},
     }
     margin = dict.fromkeys("lrtb", 0)
     traces = (*_cortex(), *lines, middles, regions, sides)
-    return theme.figure(*traces, scene=scene, margin=margin, showlegend=False, height=500)
+    return theme.figure(*traces, scene=scene, margin=margin, showlegend=False, height=440)
 
 
 def _placed(places: np.ndarray, mode: str) -> dict[str, Any]:

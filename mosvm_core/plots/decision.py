@@ -15,7 +15,7 @@ _PART_COLOURS = {"validation": theme.VALIDATION, "test": theme.TEST}
 
 def crowd_figure(clinic: Outlook) -> go.Figure:
     """One icon a person. Colour tells cases from the others, and a filled icon is an alarm."""
-    groups = (
+    groups: tuple[tuple[int, str, dict[str, object]], ...] = (
         (clinic.found, "found", {"color": theme.POSITIVE}),
         (clinic.missed, "missed", {"color": theme.POSITIVE, "symbol": "circle-open", "line": {"width": 1.6}}),
         (clinic.false_alarms, "false alarms", {"color": theme.NEGATIVE, "symbol": "square", "size": 7.5}),
@@ -77,24 +77,26 @@ def calibration_figure(bands: Sequence[RiskBand], part: str) -> go.Figure:
 
 def decision_curve_figure(clinic: Outlook, miss_cost: float | None = None) -> go.Figure:
     """Net benefit (Vickers and Elkin), with a mark at the threshold that `miss_cost` implies."""
-    risk, cases = np.linspace(0, 0.95, 191), CROWD * clinic.prevalence
+    own_risk = 1 / (1 + miss_cost) if miss_cost else 0
+    end = min(1.3 * np.nanmax([clinic.ppv.value, own_risk, 2 * clinic.prevalence]), max(0.95, own_risk))
+    risk, cases = np.linspace(0, end, 120), CROWD * clinic.prevalence
 
     def curve(sensitivity: float, specificity: float, *look: str) -> dict[str, object]:
         benefit = CROWD * net_benefit(sensitivity, specificity, clinic.prevalence, risk)
-        return _line(risk.round(3).tolist(), benefit.round(2).tolist(), *look)
+        return _line(risk.round(5).tolist(), benefit.round(2).tolist(), *look)
 
     figure = theme.figure(
         curve(clinic.sensitivity.value, clinic.specificity.value, "This classifier", theme.CHOICE, "solid"),
         curve(1, 0, "Act on everyone", theme.RIVAL, "dash"),
         curve(0, 1, "Act on no one", theme.MUTED, "dot"),
-        xaxis={"title": "Risk at which you would act", "tickformat": ".0%", "range": [0, 0.95]},
+        xaxis={"title": "Risk at which you would act", "tickformat": ".3~%", "range": [0, end]},
         yaxis={"title": f"Net cases found, of {CROWD:,} seen", "range": [-0.12 * cases, 1.05 * cases]},
         hovermode="x unified",
         height=320,
     )
     if miss_cost:
         line = {"color": theme.MUTED, "width": 1}
-        figure.add_vline(1 / (1 + miss_cost), line=line, annotation_text="your costs")
+        figure.add_vline(own_risk, line=line, annotation_text="your costs")
     return figure
 
 

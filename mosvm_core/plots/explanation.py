@@ -41,7 +41,7 @@ def features_figure(explanation: Explanation, measure: Measure, count: int = SHO
             "nticks": 4,
             **({"range": [0, 1.05], "tickformat": ".0%", "dtick": 0.5} if share else {}),
         }
-    return theme.figure(*traces, **axes, **_rows(labels))
+    return theme.figure(*traces, **axes, **_rows(labels), margin_t=72)
 
 
 def matrix_figure(explanation: Explanation, measure: Measure) -> go.Figure:
@@ -70,7 +70,7 @@ def matrix_figure(explanation: Explanation, measure: Measure) -> go.Figure:
         "hovertemplate": "%{y} – %{x}<br>%{z:.3g}<extra></extra>",
     }
     yaxis = {**axis, "autorange": "reversed", "scaleanchor": "x"}
-    return theme.figure(heatmap, xaxis=axis, yaxis=yaxis, height=520, margin_t=10)
+    return theme.figure(heatmap, xaxis=axis, yaxis=yaxis, height=470, margin_t=10)
 
 
 def drivers_figure(drivers: Drivers) -> go.Figure:
@@ -115,4 +115,4 @@ def _rows(labels: list[str]) -> dict[str, Any]:
         "showgrid": False,
         "zeroline": False,
     }
-    return {"yaxis": yaxis, "height": 80 + 21 * max(len(labels), 3), "showlegend": False, "bargap": 0.3}
+    return {"yaxis": yaxis, "height": 80 + 19 * max(len(labels), 3), "showlegend": False, "bargap": 0.3}

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 
-import numpy as np
 import pandas as pd
 
 from mosvm_core.datasets.summary import covariates_by_class, size_of
@@ -92,6 +91,7 @@ def choice(study: Study) -> Blocks:
         place = front_plots.xyz(front.objectives[list(chosen.points)])
         marker = {"size": 14, "color": theme.CHOICE, "symbol": "circle-open", "line": {"width": 3}}
         figure.add_scatter3d(**place, mode="markers", marker=marker, name=f"Chosen: {chosen.title.lower()}")
+    figure.update_layout(height=520, margin_b=40, legend={"y": 0, "yanchor": "top"})
     yield Chart(figure, "front", f"Each dot is a classifier; drag to rotate. {certificate(study)}")
     yield Table(None, "front", points_table(study))
     yield Text(decision.needs_sentence(study), lead="Needs.")
@@ -140,9 +140,7 @@ def reliance(study: Study, explanation: Explanation) -> Blocks:
     yield Text(READING)
     if explanation.stability:
         yield Text(explanation.stability.sentence)
-    yield Text(
-        f"The most weight, of {counted(np.count_nonzero(explanation.weight), 'feature')} with any", "heading"
-    )
+    yield Text(f"The heaviest of its {counted(len(explanation.strongest('weight')), 'feature')}", "heading")
     shown = explanation.table("weight", SHOWN)
     shown.columns = [name.replace("_", " ").capitalize().replace(" sd", " SD") for name in shown.columns]
     yield Table(shown, "features", explanation.table("weight"), ".3g")
@@ -202,7 +200,7 @@ def validation(study: Study) -> Blocks:
     for answer in answers.answers(result):
         yield Text(answer.question, "heading")
         if answer.tone == "absent":
-            yield Text(f"{answer.verdict}. {answer.sentence.partition('Ask for')[0]}")
+            yield Text(f"{answer.verdict}. {answer.sentence}")
         else:
             yield Chart(validation_plots.figure(result, answer.key), answer.key, answer.sentence)
 

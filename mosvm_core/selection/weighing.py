@@ -65,9 +65,9 @@ def shortlist(needs: Needs, front: Front, held_out: Sequence[Metrics], unit: str
         reason = "No point meets your needs without calling everyone the same. This is the nearest"
         reason += f": {' and '.join(lacks)}." if lacks else "."
     elif count == 1:
-        reason = "It is the only point that meets your needs."
+        reason = "It is the only point that meets your needs on the validation rows."
     else:
-        reason = f"Of the {count} points that meet your needs, it {merit}."
+        reason = f"Of the {count} points that meet your needs on the validation rows, it {merit}."
     return Shortlist(qualifies, Choice((point,), "needs", reason=reason))
 
 

@@ -31,6 +31,9 @@ class Caution:
     headline: str
     detail: str
 
+    def __str__(self) -> str:
+        return f"{self.headline} {self.detail}"
+
 
 def cautions(study: Study, problem: Problem | None = None) -> tuple[Caution, ...]:
     """Without the data, the covariates are judged only where a saved comparison has done so."""
@@ -75,7 +78,7 @@ def _too_few(study: Study, seen: Evidence) -> Iterator[Caution]:
         if n < (needed := people_needed(least)):
             enough = f"it takes at least {needed:,}" if least < 1 else "no number can show 100%"
             best = percent(wilson(1, n).low)
-            yield Caution(headline, f"{held}. Even with no error that shows only {best} or more; {enough}.")
+            yield Caution(headline, f"{held}. Even a perfect result would prove only {best}; {enough}.")
         elif rate.low < least <= rate.value:
             yield Caution(
                 headline, f"{held}, so its {percent(rate.value)} could be as low as {percent(rate.low)}."
@@ -87,7 +90,7 @@ def _too_few(study: Study, seen: Evidence) -> Iterator[Caution]:
     if fewest < FEW_CASES and not said:
         yield Caution(
             f"Few {noun}s.",
-            f"The {seen.part} rows hold {fewest}, so one person moves a figure by {100 / fewest:.0f} points.",
+            f"The {seen.part} rows hold {fewest}, so each one counts for {1 / fewest:.0%}.",
         )
 
 
@@ -109,10 +112,12 @@ def _covariates(study: Study, problem: Problem | None, seen: Evidence) -> Iterat
         return
     rows, chosen, baseline, used = contest
     if paired_difference(rows, chosen, baseline).low <= 0:
+        theirs, own = measure(rows.y, baseline).g_mean, seen.metrics.g_mean
+        names = " and ".join(used.replace("iq", "IQ").rsplit(", ", 1))
+        luck = ", a lead that could be luck" if own > theirs else ""
         yield Caution(
-            f"Not shown to be better than {used.replace('iq', 'IQ')} alone.",
-            f"On the {seen.part} rows that baseline has a g-mean of {measure(rows.y, baseline).g_mean:.2f}, "
-            f"and this classifier {seen.metrics.g_mean:.2f}.",
+            f"Not shown to be better than {names} alone.",
+            f"On the {seen.part} rows its g-mean is {own:.2f} against {theirs:.2f}{luck}.",
         )
 
 
@@ -141,7 +146,9 @@ def _saved_contest(study: Study) -> _Contest | None:
     if not saved or saved.classifier != study.classifier or bool(saved.test) != bool(study.commitment):
         return None
     baseline = next((entry for entry in saved.scored if entry.method == BASELINE), None)
-    return baseline and (saved.rows, saved.scores(saved.choice), saved.scores(baseline), baseline.settings)
+    if baseline is None:
+        return None
+    return (saved.rows, saved.scores(saved.choice), saved.scores(baseline), baseline.settings)
 
 
 def _validation(study: Study) -> Iterator[Caution]:
@@ -167,11 +174,12 @@ def _needs(study: Study, seen: Evidence) -> Iterator[Caution]:
 
 
 def _reuse(study: Study, problem: Problem | None) -> Iterator[Caution]:
-    looks = len(study.own_looks)
-    if study.commitment and looks > 1:
+    looks, own = len(study.own_looks), study.commitment
+    # A validation that came after the commit cannot have guided it.
+    if own and any(look is not own and (look.test or look.time < own.time) for look in study.own_looks):
         yield Caution(
             f"Test rows of this data have been used {looks} times.",
-            "If an earlier look guided this choice, its test figures are optimistic too.",
+            "If another look guided this choice, its test figures are optimistic too.",
         )
     groups = problem.dataset.groups if problem else None
     rows = decision.open_rows(study)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,9 +16,11 @@ from mosvm_core.features.settings import CONNECTIVITY_KINDS
 from mosvm_core.selection.metrics import Metrics
 
 if TYPE_CHECKING:
+    from mosvm_core.selection.problem import Problem
     from mosvm_core.study.record import Study
 
 SUFFIX = ".mosvm-model"
+FEWEST_ROWS = 3  # of each class in training
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,9 @@ class Reading:
 
     def applied_to(self, spec: DataSpec) -> DataSpec:
         """`spec`, with these wherever it says nothing. Codes for missing values add up."""
-        options = {name: getattr(spec, name) or own for name, own in vars(self).items()}
-        return replace(spec, **options | {"missing": tuple(dict.fromkeys(self.missing + spec.missing))})
+        options: dict[str, Any] = {name: getattr(spec, name) or own for name, own in vars(self).items()}
+        options["missing"] = tuple(dict.fromkeys(self.missing + spec.missing))
+        return replace(spec, **options)
 
 
 @dataclass(frozen=True)
@@ -49,10 +52,11 @@ class Origin:
     data: str
     digest: str
     simulated: bool
-    n_train: int
+    n_train: tuple[int, int]  # cases and others
     choice: str
     test: Metrics | None  # None if it was exported without a commit
     n_looks: int
+    cautions: tuple[str, ...]
     software: str
 
 
@@ -76,8 +80,13 @@ class Classifier:
 _FORMAT = Format("mosvm classifier", 1, Classifier)
 
 
-def export_classifier(study: "Study") -> Classifier:
-    """The study's choice. A PCA basis spans the training rows, so it is folded into the weights."""
+def export_classifier(study: "Study", problem: "Problem | None" = None) -> Classifier:
+    """The study's choice. A PCA basis spans the training rows, so it is folded into the weights.
+
+    The data in `problem` changes no score. It only lets the cautions cover the covariates.
+    """
+    from mosvm_core.study.cautions import cautions
+
     if study.front is None:
         raise InputError("This study has no front yet. Compute one on the Front page, or with `mosvm front`.")
     features, front, choice = study.solved
@@ -94,10 +103,11 @@ def export_classifier(study: "Study") -> Classifier:
         data=data.title,
         digest=data.digest,
         simulated=data.simulated,
-        n_train=len(study.split.train),
+        n_train=data.counts["train"],
         choice=choice.title,
         test=look.test if look else None,
         n_looks=len(study.own_looks),
+        cautions=tuple(map(str, cautions(study, problem))),
         software=f"mosvm {version('mosvm')}",
     )
     return Classifier(
@@ -119,7 +129,7 @@ def describe(classifier: Classifier) -> str:
     origin = classifier.origin
     source = (
         f"{origin.choice}, for {classifier.positive} against {classifier.negative}, trained on "
-        f"{origin.n_train:,} rows of {origin.data}."
+        f"{sum(origin.n_train):,} rows of {origin.data}."
     )
     if (test := origin.test) is None:
         return f"{source} It has not been scored on test rows."
@@ -129,12 +139,21 @@ def describe(classifier: Classifier) -> str:
     )
 
 
+def require_anonymous(classifier: Classifier) -> Classifier:
+    if min(classifier.origin.n_train) < FEWEST_ROWS:
+        raise InputError(
+            f"A class has fewer than {FEWEST_ROWS} training rows, so the weights and means would give those "
+            "people's values away. Add data, or give training a larger share, before exporting."
+        )
+    return classifier
+
+
 def classifier_bytes(classifier: Classifier) -> bytes:
-    return _FORMAT.to_bytes(classifier)
+    return _FORMAT.to_bytes(require_anonymous(classifier))
 
 
 def save_classifier(classifier: Classifier, path: Path | str) -> None:
-    _FORMAT.write(classifier, Path(path))
+    _FORMAT.write(require_anonymous(classifier), Path(path))
 
 
 def load_classifier(source: Path | str | bytes) -> Classifier:

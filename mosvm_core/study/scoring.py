@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from mosvm_core.datasets import Dataset, DataSpec, Exclusion, load_dataset
-from mosvm_core.datasets.columns import matching_column
 from mosvm_core.datasets.wording import counted, listed, quoted
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.explanation import largest
@@ -14,10 +13,8 @@ from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.selection.metrics import Metrics, measure
 from mosvm_core.selection.weighing import share_of_cases
 from mosvm_core.study.classifier import Classifier
+from mosvm_core.study.flags import flag
 
-FAR_VALUE = 2.0  # times a column's reach in training
-FAR_OVERALL = 2.0  # the root mean square of a person's standard scores, which is 1 in training
-MOSTLY_GAPS = 0.25  # of the weight
 _CELLS_A_BATCH = 2**18
 
 
@@ -79,16 +76,14 @@ def read_people(
     if labelled is None:
         labelled = bool(given.label or given.positive)
     spec = classifier.reading.applied_to(given)
-    if not labelled:
-        spec = replace(spec, label=None, positive=())
-    dataset = load_dataset(spec, progress, labelled=labelled)
-    if labelled and (dropped := _lacking(classifier, dataset)):
-        # The audit of a labelled table may drop a column that the classifier needs.
-        everything = load_dataset(replace(spec, label=None, positive=()), labelled=False)
-        if not _lacking(classifier, everything):
-            dataset = load_dataset(replace(spec, covariates=dropped))
-        else:
-            return everything  # for `predict` to refuse, naming only what is truly absent
+    unlabelled = replace(spec, label=None, positive=())
+    if labelled and (columns := classifier.encoder.table.columns):
+        # Reading a labelled table audits its columns and guesses their types. The classifier's must stand.
+        everything = load_dataset(unlabelled, labelled=False)
+        classifier.encoder.transform(everything, np.arange(0))  # refuses a missing column
+        words = tuple(column.name for column in columns if column.levels)
+        spec = replace(spec, covariates=tuple(column.name for column in columns), categorical=words)
+    dataset = load_dataset(spec if labelled else unlabelled, progress, labelled=labelled)
     changed = [
         f"--{name.replace('_', '-')} differs from training, so these scores are not the classifier's own."
         for name in ("confounds", "band_pass", "smoothing")
@@ -100,17 +95,18 @@ def read_people(
 def predict(classifier: Classifier, dataset: Dataset, progress: Progress = silent) -> Predictions:
     """Columns are matched by name. A missing column, or other regions, raises InputError."""
     _require_same_atlas(classifier, dataset)
-    encoder, scores, flags = classifier.encoder, np.empty(len(dataset)), {}
+    encoder, scores = classifier.encoder, np.empty(len(dataset))
+    flags: dict[int, str] = {}
     step = max(_CELLS_A_BATCH // len(classifier.weights), 64)
     for start in range(0, len(dataset), step):
         rows = np.arange(start, min(start + step, len(dataset)))
         batch = portion(progress, start / len(dataset), (rows[-1] + 1) / len(dataset))
         batch(0, "Scoring")
         X = encoder.transform(dataset, rows, batch)
-        with np.errstate(over="ignore", invalid="ignore"):
+        with np.errstate(all="ignore"):
             scores[rows] = X @ classifier.weights + classifier.intercept
-            doubts = _doubts(classifier, X, encoder.gaps(dataset, rows))
-        flags |= {start + row: doubt for row, doubt in doubts.items()}
+            doubts = flag(classifier, X, encoder.gaps(dataset, rows))
+        flags |= {start + row: doubt for row, doubt in sorted(doubts.items())}
     if len(broken := np.flatnonzero(~np.isfinite(scores))):
         raise InputError(
             f"The values of {quoted(dataset.ids[broken[0]])} are too large to score. Correct them."
@@ -142,13 +138,6 @@ def drivers(classifier: Classifier, dataset: Dataset, row: int, count: int = 12)
     )
 
 
-def _lacking(classifier: Classifier, dataset: Dataset) -> tuple[str, ...]:
-    if not isinstance(dataset.samples, pd.DataFrame):
-        return ()
-    names, present = (column.name for column in classifier.encoder.table.columns), dataset.samples.columns
-    return tuple(name for name in names if name not in present and not matching_column(present, name))
-
-
 def _require_same_atlas(classifier: Classifier, dataset: Dataset) -> None:
     """The encoder checks the regions' number and names, which another atlas can share."""
     trained, given = classifier.encoder.regions, dataset.regions
@@ -167,33 +156,6 @@ def _require_same_atlas(classifier: Classifier, dataset: Dataset) -> None:
         )
 
 
-def _doubts(classifier: Classifier, X: np.ndarray, gaps: np.ndarray) -> dict[int, str]:
-    """The rows that lie far outside the training data, or whose score rests on filled-in gaps."""
-    varies = classifier.spread > 0
-    z = X - classifier.mean
-    z *= np.divide(1, classifier.spread, out=np.zeros(len(varies)), where=varies)
-    np.abs(z, out=z)
-    n = max(int(varies.sum()), 1)
-    overall = np.sqrt(np.einsum("ij,ij->i", z, z) / n)
-    names, doubts = classifier.encoder.names, {}
-    # With few columns the root mean square is itself erratic, so it gets more room.
-    for row in np.flatnonzero(overall > FAR_OVERALL + 12 / np.sqrt(n)).tolist():
-        doubts[row] = f"far outside the training data overall: {overall[row]:.2g} times the usual distance"
-    limit = FAR_VALUE * np.maximum(classifier.reach, 4)
-    far = np.flatnonzero((z > limit).any(axis=1))
-    for row, column in zip(far.tolist(), (z[far] / limit).argmax(axis=1).tolist(), strict=True):
-        doubts[row] = (
-            f"far outside the training data: {quoted(names[column])} is {X[row, column]:.4g}, "
-            f"{z[row, column]:.3g} standard deviations from the mean"
-        )
-    weight = np.abs(classifier.weights) * classifier.spread
-    gapped = np.flatnonzero(gaps.any(axis=1))
-    for row, share in zip(gapped.tolist(), gaps[gapped] @ weight / (weight.sum() or 1), strict=True):
-        if share >= MOSTLY_GAPS:
-            doubts.setdefault(row, f"{share:.0%} of the weight is on missing values, which were filled in")
-    return dict(sorted(doubts.items()))
-
-
 def _warnings(classifier: Classifier, dataset: Dataset, n_flagged: int) -> tuple[str, ...]:
     origin, warnings = classifier.origin, list(dataset.warnings)
     if origin.simulated and not dataset.simulated:
@@ -202,16 +164,15 @@ def _warnings(classifier: Classifier, dataset: Dataset, n_flagged: int) -> tuple
         warnings.append("This is the data that the classifier was made from, so it is no outside validation.")
     if dataset.labelled and dataset.positive.casefold() != classifier.positive.casefold():
         warnings.append(
-            f"{quoted(dataset.positive)} here is taken to mean the classifier's {quoted(classifier.positive)}."
+            f"{quoted(dataset.positive)} here is read as the classifier's {quoted(classifier.positive)}."
         )
     for column, words in classifier.encoder.unfamiliar(dataset).items():
         warnings.append(
-            f"Column {quoted(column)} holds {listed(words, 5)}, unknown in training and read as gaps."
+            f"Column {quoted(column)} holds {listed(words, 5)}, which training never met. "
+            "These count as missing values."
         )
     if n_flagged:
-        warnings.append(
-            f"Flagged, as the score should not be trusted: {n_flagged:,} of {counted(len(dataset), 'row')}."
-        )
+        warnings.append(f"Flagged, so not to be trusted: {n_flagged:,} of {counted(len(dataset), 'row')}.")
     if dataset.excluded:
         first = dataset.excluded[0]
         warnings.append(

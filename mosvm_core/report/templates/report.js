@@ -1,7 +1,7 @@
 async function draw(figure) {
   const plot = figure.querySelector(".plot");
   const { data, layout } = JSON.parse(figure.querySelector("script").textContent);
-  layout.font = { family: getComputedStyle(figure).fontFamily, size: 12, ...layout.font };
+  layout.font = { family: getComputedStyle(figure).fontFamily, size: 11, ...layout.font };
   layout.paper_bgcolor = "white";
   await Plotly.newPlot(plot, data, layout, CONFIG);
   for (const trace of Object.values(plot._fullLayout.scene?._scene?.traces ?? {})) {

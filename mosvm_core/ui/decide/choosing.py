@@ -20,7 +20,7 @@ from mosvm_core.ui.picker import pick_point
 from mosvm_core.ui.workspace import Workspace
 
 
-def show(work: Workspace, study: Study, problem: Problem) -> None:
+def show(work: Workspace, study: Study, problem: Problem | None) -> None:
     _needs(work, study)
     left, right = st.columns([3, 2], gap="large")
     with left:
@@ -101,7 +101,7 @@ def _front(work: Workspace, study: Study) -> None:
     pick_point(figure, point_id(study.solved[2]), picker_for(work, study), "decide_front", family(study))
 
 
-def _choice(work: Workspace, study: Study, problem: Problem) -> None:
+def _choice(work: Workspace, study: Study, problem: Problem | None) -> None:
     choice, seen, advised = study.solved[2], decision.evidence(study), decision.recommendation(study)
     pinned = any(decision.same(choice, other) for other in study.pins)
     with st.container(border=True, key="choice"):

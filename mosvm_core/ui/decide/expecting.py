@@ -13,7 +13,7 @@ from mosvm_core.ui.decide.shared import commit_button, next_step, part_badge
 from mosvm_core.ui.workspace import Workspace
 
 
-def show(work: Workspace, study: Study, problem: Problem) -> None:
+def show(work: Workspace, study: Study, problem: Problem | None) -> None:
     seen = decision.evidence(study)
     clinic = seen.outlook
     sentence = clinic.sentence(study.summary.positive)
@@ -34,9 +34,10 @@ def show(work: Workspace, study: Study, problem: Problem) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("Does a higher score mean a higher risk?", anchor=False)
-        figure = plots.calibration_figure(decision.calibration(study, problem), seen.part)
-        show_chart(figure, "calibration", "Predicted risk against the share who were cases")
-        st.caption(decision.calibration_note(study))
+        if problem:
+            figure = plots.calibration_figure(decision.calibration(study, problem), seen.part)
+            show_chart(figure, "calibration", "Predicted risk against the share who were cases")
+        st.caption(decision.calibration_note(study) if problem else "Calibration needs the study's data.")
     with right:
         st.subheader("Is it worth using?", anchor=False)
         figure = plots.decision_curve_figure(clinic, study.needs.miss_cost)

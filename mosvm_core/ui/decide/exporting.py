@@ -5,21 +5,22 @@ from collections.abc import Callable
 import streamlit as st
 
 from mosvm_core import text
+from mosvm_core.errors import InputError
 from mosvm_core.selection.problem import Problem
 from mosvm_core.study import classifier, decision, store
 from mosvm_core.study.record import Study
 from mosvm_core.ui.decide.relying import explained
-from mosvm_core.ui.decide.shared import commit_button, next_step
+from mosvm_core.ui.decide.shared import classifier_of, commit_button, next_step
 from mosvm_core.ui.workspace import Workspace
 
 
-def show(work: Workspace, study: Study, problem: Problem) -> None:
+def show(work: Workspace, study: Study, problem: Problem | None) -> None:
     def report() -> str:
         from mosvm_core.report import render_report
 
         return render_report(study, problem, explanation=explained(work, study))
 
-    exported = classifier.export_classifier(study)
+    exported = classifier_of(work, study, problem)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(text.markdown(classifier.describe(exported)), width="stretch")
         commit_button(work, study, problem)
@@ -27,12 +28,13 @@ def show(work: Workspace, study: Study, problem: Problem) -> None:
     held = store.per_person_data(study)
     cards = st.columns(3, border=True)
     with cards[0]:
-        _offer(
-            "classifier",
-            "Scores new people, in the next step or with `mosvm predict`. It holds no person's rows.",
-            lambda: classifier.classifier_bytes(exported),
-            f"classifier{classifier.SUFFIX}",
-        )
+        try:
+            content = classifier.classifier_bytes(exported)
+        except InputError as refusal:
+            st.warning(text.markdown(refusal))
+        else:
+            about = "Scores new people, in the next step or from a terminal. It holds no person's rows."
+            _offer("classifier", about, lambda: content, f"classifier{classifier.SUFFIX}")
     with cards[1]:
         _offer(
             "report",

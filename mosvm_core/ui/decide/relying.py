@@ -10,10 +10,9 @@ from mosvm_core.plots import explanation as plots
 from mosvm_core.plots.brain import brain_figure, has_brain
 from mosvm_core.selection.problem import Problem
 from mosvm_core.study import decision
-from mosvm_core.study.classifier import export_classifier
 from mosvm_core.study.record import Study
 from mosvm_core.ui.charts import download_csv, show_chart
-from mosvm_core.ui.decide.shared import next_step, show_person
+from mosvm_core.ui.decide.shared import classifier_of, next_step, show_person
 from mosvm_core.ui.jobs import Job
 from mosvm_core.ui.picker import View, show_view
 from mosvm_core.ui.progress import show_job
@@ -21,11 +20,11 @@ from mosvm_core.ui.workspace import Workspace
 
 _JOB = "explanation"
 _BRAIN = (
-    '<div data-figure="brain" style="height: 500px" role="img" aria-label="The strongest connections"></div>'
+    '<div data-figure="brain" style="height: 480px" role="img" aria-label="The strongest connections"></div>'
 )
 
 
-def show(work: Workspace, study: Study, problem: Problem) -> None:
+def show(work: Workspace, study: Study, problem: Problem | None) -> None:
     explanation = _explanation(work, study, problem)
     if not explanation.weight.any():
         st.info("This classifier uses no feature: it gives everyone the same score.", icon=":material/info:")
@@ -48,10 +47,10 @@ def show(work: Workspace, study: Study, problem: Problem) -> None:
     if explanation.pattern is None:
         measure = "weight"
     _figures(work, explanation, measure)
-    st.subheader("One person", anchor=False)
-    show_person(
-        export_classifier(study), problem.dataset, decision.open_rows(study).tolist(), "decide_person"
-    )
+    if problem:
+        st.subheader("One person", anchor=False)
+        rows = decision.open_rows(study).tolist()
+        show_person(classifier_of(work, study, problem), problem.dataset, rows, "decide_person")
     next_step(4)
 
 
@@ -61,14 +60,15 @@ def explained(work: Workspace, study: Study) -> Explanation | None:
     return job.preview if job and work.memo.get(_JOB) == study.classifier else None
 
 
-def _explanation(work: Workspace, study: Study, problem: Problem) -> Explanation:
+def _explanation(work: Workspace, study: Study, problem: Problem | None) -> Explanation:
     """The weights at once, and the rest when its job is done."""
     features, front, choice = study.solved
 
     def run(job: Job) -> None:
+        assert problem
         job.show(explain(problem, front, choice, job.progress))
 
-    if work.memo.get(_JOB) != study.classifier or _JOB not in work.jobs:
+    if problem and (work.memo.get(_JOB) != study.classifier or _JOB not in work.jobs):
         work.start(_JOB, "Checking how stable the weights are", run)
         work.memo[_JOB] = study.classifier
     show_job(work, _JOB)

@@ -1,6 +1,10 @@
 """Step 5: score new people, or check the classifier on an outside cohort."""
 
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import BinaryIO
 
 import streamlit as st
 
@@ -10,6 +14,7 @@ from mosvm_core.datasets.uploads import keep_upload
 from mosvm_core.errors import InputError
 from mosvm_core.progress import portion
 from mosvm_core.selection.problem import Problem
+from mosvm_core.storage import cache_folder
 from mosvm_core.study import workflow
 from mosvm_core.study.classifier import Classifier, describe, export_classifier, load_classifier
 from mosvm_core.study.record import Study
@@ -31,15 +36,15 @@ class _Scored:
     predictions: Predictions
 
 
-def show(work: Workspace, study: Study, problem: Problem) -> None:
-    _form(work, study)
+def show(work: Workspace, study: Study, problem: Problem | None) -> None:
+    _form(work, study, problem)
     show_job(work, _JOB)
     job = work.jobs.get(_JOB)
     if job and job.preview:
         _results(job.preview, f"scored_{id(job)}")
 
 
-def _form(work: Workspace, study: Study) -> None:
+def _form(work: Workspace, study: Study, problem: Problem | None) -> None:
     wanted = (
         "a table with the same columns" if study.summary.kind == "table" else "each person's files, or a zip"
     )
@@ -58,10 +63,10 @@ def _form(work: Workspace, study: Study) -> None:
             if may_read_folders():
                 cells[0].text_input("Folder, table or zip", key="score_source")
                 cells[1].text_input("Participants table", key="score_participants")
-        st.form_submit_button("Score", type="primary", on_click=_start, args=(work, study))
+        st.form_submit_button("Score", type="primary", on_click=_start, args=(work, study, problem))
 
 
-def _start(work: Workspace, study: Study) -> None:
+def _start(work: Workspace, study: Study, problem: Problem | None) -> None:
     state = st.session_state
     uploads, model = [(file.name, file) for file in state["score_files"]], state["score_model"]
     label, positive, source, participants = (
@@ -76,12 +81,13 @@ def _start(work: Workspace, study: Study) -> None:
             raise InputError(
                 "Upload the files or name their path, not both." if source else "Add the people to score."
             )
-        classifier = load_classifier(model.getvalue()) if model else export_classifier(study)
-        spec = replace(asked, source=str(keep_upload(uploads))) if uploads else asked
-        if classifier.origin.digest == study.summary.digest:
-            spec = replace(spec, **{name: getattr(study.data, name) for name in classifier.own_files})
-        require_readable(spec)
-        people = read_people(classifier, spec, portion(job.progress, 0, 0.6))
+        classifier = load_classifier(model.getvalue()) if model else export_classifier(study, problem)
+        with _laid_out(uploads, keep=classifier.encoder.kind == "scans") as uploaded:
+            spec = replace(asked, source=uploaded or source)
+            if classifier.origin.digest == study.summary.digest:
+                spec = replace(spec, **{name: getattr(study.data, name) for name in classifier.own_files})
+            require_readable(spec)
+            people = read_people(classifier, spec, portion(job.progress, 0, 0.6))
         predictions = predict(classifier, people, portion(job.progress, 0.6, 1))
         if people.labelled and people.digest == study.summary.digest:
             work.update(
@@ -93,12 +99,26 @@ def _start(work: Workspace, study: Study) -> None:
     work.start(_JOB, "Scoring", run)
 
 
+@contextmanager
+def _laid_out(uploads: Sequence[tuple[str, BinaryIO]], keep: bool) -> Iterator[str]:
+    """The uploads' path. They are deleted once read, except scans, which are read only as they are used."""
+    if not uploads:
+        yield ""
+        return
+    path, root = keep_upload(uploads), cache_folder("uploads")
+    try:
+        yield str(path)
+    finally:
+        if not keep:
+            shutil.rmtree(root / path.relative_to(root).parts[0])
+
+
 def _results(scored: _Scored, key: str) -> None:
     classifier, predictions = scored.classifier, scored.predictions
     if predictions.warnings:
         st.warning("  \n".join(map(text.markdown, predictions.warnings)), icon=":material/warning:")
     st.markdown(text.markdown(predictions.summary(classifier.positive)))
-    st.caption(text.markdown(describe(classifier)))
+    st.caption(text.markdown(" ".join([describe(classifier), *classifier.origin.cautions])))
     table = predictions.table()
     rows = [
         *predictions.flags,

@@ -10,11 +10,12 @@ from mosvm_core.plots.explanation import drivers_figure
 from mosvm_core.selection.problem import Problem
 from mosvm_core.study import workflow
 from mosvm_core.study.cautions import cautions
-from mosvm_core.study.classifier import Classifier
+from mosvm_core.study.classifier import Classifier, export_classifier
 from mosvm_core.study.record import Study
 from mosvm_core.study.scoring import drivers
+from mosvm_core.ui import session
 from mosvm_core.ui.charts import show_chart
-from mosvm_core.ui.workspace import Workspace
+from mosvm_core.ui.workspace import DATA, Workspace
 
 STEP = "decide_step"
 STEPS = [
@@ -32,20 +33,43 @@ def change(work: Workspace, shown: Study, step: Callable[[Study], Study]) -> Non
     work.update(lambda now: step(now) if now.choice and now.classifier == shown.classifier else now)
 
 
-def show_cautions(work: Workspace, study: Study, problem: Problem) -> None:
-    key = study.classifier, study.needs, len(study.looks), study.validation
-    found = work.remember("cautions", key, lambda: cautions(study, problem))
+def need_choice(work: Workspace) -> tuple[Study, Problem | None]:
+    """A saved study can be read, exported and used after its data has gone. It then has no Problem."""
+    if not (work.study and work.study.front and work.problem is None):
+        return session.need_front(work)
+    study, ready = work.study, session.data_if_ready(work)
+    if ready:
+        st.rerun()
+    if work.running(DATA):
+        st.stop()
+    st.info("These are the saved results. Whatever needs the data is left out.", icon=":material/info:")
+    session.show_warnings(study)
+    return study, None
+
+
+def classifier_of(work: Workspace, study: Study, problem: Problem | None) -> Classifier:
+    return work.remember("classifier", _state(study, problem), lambda: export_classifier(study, problem))
+
+
+def _state(study: Study, problem: Problem | None) -> tuple[object, ...]:
+    """All that the cautions depend on."""
+    return study.classifier, study.needs, len(study.looks), study.validation, problem
+
+
+def show_cautions(work: Workspace, study: Study, problem: Problem | None) -> None:
+    found = work.remember("cautions", _state(study, problem), lambda: cautions(study, problem))
     with st.container(key="cautions"):  # always there, so that the tabs keep their place
         if found:
             lines = (f"**{text.markdown(one.headline)}** {text.markdown(one.detail)}" for one in found)
             st.warning("  \n".join(lines), icon=":material/warning:")
 
 
-def commit_button(work: Workspace, study: Study, problem: Problem) -> None:
+def commit_button(work: Workspace, study: Study, problem: Problem | None) -> None:
     def commit() -> None:
+        assert problem
         change(work, study, lambda now: workflow.commit(now, problem, "Decide"))
 
-    if not study.commitment:
+    if problem and not study.commitment:
         st.button(
             "Commit and open the test rows",
             type="primary",
@@ -59,7 +83,7 @@ def part_badge(study: Study) -> None:
     if study.commitment:
         st.badge("Committed: test figures", icon=":material/verified:", color="violet")
     else:
-        st.badge("Validation figures: optimistic", icon=":material/lock:", color="green")
+        st.badge("Validation figures: optimistic", icon=":material/lock:", color="gray")
 
 
 def next_step(number: int) -> None:
@@ -84,11 +108,11 @@ def show_person(classifier: Classifier, dataset: Dataset, rows: list[int], key: 
         called = classifier.positive if found.score > 0 else classifier.negative
         known = classifier.positive if dataset.y[row] else classifier.negative
         st.markdown(
-            f"Score **{found.score:+.2f}**, so it says **{text.markdown(called)}**."
+            f"Score **{found.score:+.3g}**, so it says **{text.markdown(called)}**."
             + (f" The label is {text.markdown(known)}." if dataset.labelled else "")
         )
         st.caption(
-            f"The average person in training scores {found.baseline:+.2f}. Each bar is how far one of this "
+            f"The average person in training scores {found.baseline:+.3g}. Each bar is how far one of this "
             f"person's values moves that: to the right toward {text.markdown(classifier.positive)}, and to "
             "the left away from it."
         )

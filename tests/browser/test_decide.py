@@ -1,0 +1,115 @@
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from mosvm_core.datasets import DataSpec, load_dataset
+from mosvm_core.study import decision, load_study
+from tests.browser.driving import clear_points, go_to, pixels, settle
+
+pytestmark = pytest.mark.browser
+
+
+def step(page, name):
+    page.get_by_role("tab", name=name).click()
+    settle(page)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).last.click()
+    settle(page)
+
+
+def download(page, name, folder):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=name).first.click()
+    started.value.save_as(path := folder / started.value.suggested_filename)
+    return path
+
+
+def test_from_a_need_to_new_peoples_scores(page, own_server, real_data, tmp_path):
+    cohort, aside = tmp_path / "cni", tmp_path / "aside"
+    shutil.copytree(real_data / "cni2019", cohort, copy_function=shutil.copyfile)
+    kept_aside = sorted((cohort / "Training").iterdir())[::20]
+    for subject in kept_aside:
+        shutil.move(subject, aside / subject.name)
+
+    page.goto(f"{own_server.url}/Data")
+    settle(page)
+    page.get_by_text("Folder or file").click()
+    page.get_by_label("Folder, table or zip").fill(str(cohort))
+    page.get_by_role("button", name="Read", exact=True).click()
+    expect(page.get_by_role("heading", name="cni")).to_be_visible()
+    go_to(page, "Decide")
+
+    need = page.get_by_role("spinbutton", name="Cases to find")
+    need.fill("80")
+    need.press("Enter")
+    card = page.locator(".st-key-choice")
+    expect(card).to_contain_text("raises the fewest false alarms")
+    settle(page)
+    recommended = card.get_by_role("heading").inner_text()
+    press(page, "Pin")
+    other, spot = next(one for one in clear_points(page, 2) if f"Point {one[0]}" != recommended)
+    page.mouse.click(*spot)
+    expect(card.get_by_role("heading")).to_have_text(f"Point {other}")
+    page.get_by_role("button", name="keep icon Pin", exact=True).first.click()
+    expect(page.get_by_role("columnheader")).to_have_text(["Figure", recommended, f"Point {other}"])
+    press(page, f"Choose {recommended}")
+    press(page, "Commit")
+    expect(card).to_contain_text("On the test rows")
+
+    step(page, "What it relies on")
+    page.wait_for_function("document.querySelector('[data-figure=brain]')?._fullLayout?.scene?._scene")
+    step(page, "Take it away")
+    model, report, saved = (
+        download(page, f"Download the {it}", tmp_path) for it in ("classifier", "report", "study")
+    )
+    study = load_study(saved)
+    assert (study.needs.min_sensitivity, study.choice.title, len(study.looks)) == (0.8, recommended, 1)
+    assert decision.shortlist_of(study).choice.points == study.choice.points
+
+    link = page.url
+    page.goto("about:blank")
+    own_server.restart()
+    page.goto(link)
+    expect(card).to_contain_text(decision.evidence(study).basis)
+
+    page.goto(f"{own_server.url}/Decide")  # a visitor with no study, who opens the file
+    settle(page)
+    page.get_by_role("button", name="Save or open").click()
+    page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(saved)
+    expect(card).to_contain_text(decision.evidence(study).basis)
+    page.keyboard.press("Escape")
+    expect(need).to_have_value("80")
+    expect(page.get_by_role("columnheader")).to_have_text(["Figure", recommended, f"Point {other}"])
+    assert other in pixels(page)
+
+    step(page, "Score new people")
+    zipped = shutil.make_archive(tmp_path / "new", "zip", aside)
+    for key, path in (("score_files", zipped), ("score_model", model)):
+        with page.expect_response(lambda response: "upload_file" in response.url):
+            page.locator(f".st-key-{key} input[type=file]").set_input_files(path)
+    settle(page)
+    page.get_by_role("button", name="Score", exact=True).click()
+    scores = pd.read_csv(download(page, "Download the scores", tmp_path))
+    people = load_dataset(DataSpec(str(aside)), labelled=False)
+    assert scores["id"].tolist() == [subject.name for subject in kept_aside]
+    before_export = study.choice.scores(study.front, study.features.transform(people))
+    np.testing.assert_allclose(scores["score"], before_export, rtol=0, atol=1e-9)
+    assert not list((own_server.cache / "uploads").iterdir())
+
+    # The report draws every figure with the network off, and its figures download.
+    with page.context.browser.new_context(offline=True) as offline:
+        reader, errors = offline.new_page(), []
+        reader.on("pageerror", lambda error: errors.append(error))
+        reader.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        reader.goto(report.as_uri())
+        reader.wait_for_selector("body[data-drawn]", timeout=120_000)
+        expect(reader.locator("main")).to_contain_text("were used once")
+        assert reader.locator("figure .js-plotly-plot").count() == reader.locator("figure").count() == 7
+        assert download(reader, "SVG", tmp_path).read_text(encoding="utf-8").startswith("<svg")
+        assert download(reader, "PNG", tmp_path).read_bytes().startswith(b"\x89PNG")
+        assert not errors

@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+from mosvm_core.evaluation.calibration import platt_scale, risk_bands
+from mosvm_core.evaluation.clinic import benefit_sentence, net_benefit, outlook, percent
+from mosvm_core.selection.metrics import Metrics
+
+
+def test_a_crowd_worked_by_hand():
+    clinic = outlook(Metrics(16, 4, 12, 28, 0.8), 0.05)
+    assert (clinic.found, clinic.missed, clinic.false_alarms, clinic.cleared) == (40, 10, 285, 665)
+    assert clinic.ppv.value == pytest.approx(40 / (40 + 285))
+    assert clinic.npv.value == pytest.approx(665 / (665 + 10))
+    assert "50 would be cases (ADHD). It would find 40 of them and miss 10" in clinic.sentence("ADHD")
+    assert "between 1% and 12%" in benefit_sentence(clinic)
+
+
+@given(st.data(), st.integers(1, 60), st.integers(1, 60), st.floats(0.001, 0.999))
+def test_the_crowd_adds_up_and_intervals_hold_their_estimates(data, cases, controls, prevalence):
+    found, cleared = data.draw(st.integers(0, cases)), data.draw(st.integers(0, controls))
+    clinic = outlook(Metrics(found, cases - found, controls - cleared, cleared, 0.5), prevalence)
+    people = (clinic.found, clinic.missed, clinic.false_alarms, clinic.cleared)
+    assert sum(people) == 1000 and min(people) >= 0
+    assert np.isnan(clinic.ppv.value) == (found == 0 and cleared == controls)
+    for rate in clinic.rates().values():
+        assert np.isnan(rate.value) or 0 <= rate.low <= rate.value <= rate.high <= 1
+
+
+@pytest.mark.parametrize(
+    ("cases", "controls", "found", "cleared"), [(10, 25, 0.8, 0.7), (40, 70, 0.95, 0.95)]
+)
+def test_predictive_values_cover_the_truth(cases, controls, found, cleared):
+    random = np.random.default_rng(0)
+    ppv = 0.1 * found / (0.1 * found + 0.9 * (1 - cleared))
+    npv = 0.9 * cleared / (0.9 * cleared + 0.1 * (1 - found))
+    draws = zip(random.binomial(cases, found, 1000), random.binomial(controls, cleared, 1000), strict=True)
+    clinics = [outlook(Metrics(a, cases - a, controls - d, d, 0.5), 0.1) for a, d in draws]
+    assert 0.92 < np.mean([one.ppv.low <= ppv <= one.ppv.high for one in clinics]) < 0.99
+    assert 0.92 < np.mean([one.npv.low <= npv <= one.npv.high for one in clinics]) < 0.99
+
+
+def test_net_benefit_is_counted_as_vickers_and_elkin_do():
+    assert net_benefit(16 / 20, 28 / 40, 20 / 60, np.array(0.2)) == pytest.approx(16 / 60 - 12 / 60 / 4)
+
+
+def test_the_decision_curve_crosses_where_its_sentence_says():
+    clinic = outlook(Metrics(16, 4, 12, 28, 0.8), 0.3)
+    ends = np.array([1 - clinic.npv.value, clinic.ppv.value])
+    assert net_benefit(0.8, 0.7, 0.3, ends) == pytest.approx([net_benefit(1, 0, 0.3, ends[0]), 0])
+
+
+def test_rounding_never_claims_certainty():
+    assert [percent(rate) for rate in (0, 0.002, 0.998, 1)] == ["0%", "<1%", ">99%", "100%"]
+
+
+def test_platt_scaling_agrees_with_logistic_regression_and_is_calibrated():
+    random = np.random.default_rng(0)
+    scores = random.normal(size=6000) * 1e-3
+    y = random.random(6000) < expit(1500 * scores - 1)
+    peer = LogisticRegression(C=np.inf, tol=1e-8).fit(scores[:3000, None] * 1000, y[:3000])
+    scale = platt_scale(y[:3000], scores[:3000])
+    assert scale == pytest.approx((1000 * peer.coef_[0, 0], peer.intercept_[0]), rel=0.01)
+    bands = risk_bands(y[3000:], scores[3000:], scale)
+    assert [band.n for band in bands] == [300] * 10
+    assert max(abs(band.predicted - band.observed.value) for band in bands) < 0.07
+
+
+@pytest.mark.parametrize("scores", [np.zeros(20), -np.arange(20.0)], ids=["constant", "backward"])
+def test_scores_that_say_nothing_give_everyone_one_risk(scores):
+    y = np.arange(20) >= 15
+    (band,) = risk_bands(y, scores, platt_scale(y, scores))
+    assert (band.predicted, band.observed.value) == (pytest.approx(0.25, abs=0.02), 0.25)

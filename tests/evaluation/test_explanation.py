@@ -1,0 +1,68 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mosvm_core.datasets import Dataset, DataSpec
+from mosvm_core.evaluation.explanation import activation_pattern, explain, named_weights
+from mosvm_core.features import FeatureSettings
+from mosvm_core.study import Settings, solve, start_study
+from mosvm_core.study.workflow import study_of
+
+
+def explained(columns, y, pca=None):
+    dataset = Dataset("made up", "table", pd.DataFrame(columns), y, np.arange(len(y)).astype(str))
+    settings = Settings(n_points=40, features=FeatureSettings(pca=pca))
+    study, problem = study_of(DataSpec("made up"), dataset, settings)
+    study = solve(study, problem)
+    return explain(problem, study.front, study.choice)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_the_planted_connections_come_out_on_top(seed):
+    study, problem = start_study("simulated-adhd", Settings(seed=seed, n_points=40))
+    study = solve(study, problem)
+    explanation, planted = explain(problem, study.front, study.choice), problem.dataset.planted
+    for measure in ("pattern", "weight"):
+        top = explanation.strongest(measure, len(planted))
+        assert set(map(tuple, explanation.pairs[top].tolist())) == set(planted)
+    assert explanation.stability.leading[top].mean() > 0.8
+
+
+def test_a_column_that_only_cancels_noise_has_weight_and_no_pattern():
+    random = np.random.default_rng(0)
+    y, noise = np.arange(600) % 3 == 0, random.normal(size=600)
+    columns = {"signal": y + noise + 0.2 * random.normal(size=600), "noise": 1000 * noise}
+    explanation = explained(columns, y)
+    assert explanation.weight[1] < -0.7 * explanation.weight[0] < 0
+    assert abs(explanation.pattern[1]) < 0.15 and explanation.pattern[0] > 0.3
+    assert explanation.raw_weight[1] == pytest.approx(explanation.weight[1] / 1000, rel=0.1)
+    assert explanation.stability.agreement > 0.95
+
+
+@pytest.mark.parametrize("pca", [False, True])
+def test_weights_learned_from_noise_are_called_unstable(pca):
+    X = np.random.default_rng(1).normal(size=(100, 300))
+    stability = explained(
+        {f"x{i}": column for i, column in enumerate(X.T)}, np.arange(100) < 40, pca
+    ).stability
+    assert abs(stability.agreement) < 0.15
+    assert stability.sentence.startswith("The weights are unstable")
+
+
+def test_the_pattern_is_each_columns_correlation_with_the_score():
+    random = np.random.default_rng(0)
+    X, weights = random.normal(size=(50, 4)) @ random.normal(size=(4, 4)), random.normal(size=5)
+    X = np.column_stack([X, np.full(50, 0.1)])
+    expected = [np.corrcoef(column, X @ weights)[0, 1] for column in X.T[:4]]
+    assert activation_pattern(X, weights) == pytest.approx([*expected, 0])
+
+
+def test_held_out_labels_change_no_explanation(cancer):
+    study, problem = cancer
+    flipped = ~problem.y
+    flipped[problem.train] = problem.y[problem.train]
+    one, other = (explain(p, study.front, study.choice) for p in (problem, replace(problem, y=flipped)))
+    pd.testing.assert_frame_equal(one.table(), other.table())
+    assert named_weights(*study.solved).table(count=3).equals(one.table(count=3).iloc[:, :3])

@@ -1,0 +1,120 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import binomtest, fisher_exact
+
+from mosvm_core.datasets import Dataset, DataSpec
+from mosvm_core.errors import InputError
+from mosvm_core.selection.metrics import Metrics, measure
+from mosvm_core.selection.needs import Needs
+from mosvm_core.study import Settings, choose, commit, decision, solve
+from mosvm_core.study.cautions import cautions, chance_p_value, people_needed
+from mosvm_core.study.comparing import compare
+from mosvm_core.study.workflow import study_of
+
+
+def headlines(study, problem=None):
+    return [caution.headline for caution in cautions(study, problem)]
+
+
+@pytest.fixture(scope="module")
+def noise():
+    """Columns that say nothing, beside an age that says a lot."""
+    random, y = np.random.default_rng(0), np.arange(150) % 3 == 0
+    samples = pd.DataFrame(random.normal(size=(150, 40))).add_prefix("x")
+    ages = pd.DataFrame({"age": 3.0 * y + random.normal(size=150)})
+    dataset = Dataset("noise", "table", samples, y, np.arange(150).astype(str), covariates=ages)
+    study, problem = study_of(DataSpec("noise"), dataset, Settings(n_points=60))
+    return solve(study, problem), problem
+
+
+def test_test_figures_lead_only_for_the_committed_choice(cancer):
+    study, problem = cancer
+    assert "optimistic" in decision.evidence(study).basis
+    committed = commit(study, problem, "Decide")
+    rows, seen = study.split.test, decision.evidence(committed)
+    assert seen.metrics == measure(problem.y[rows], study.choice.scores(study.front, problem.matrix(rows)))
+    assert "optimistic" not in seen.basis
+    assert decision.evidence(choose(committed, 5)).part == "validation"
+
+
+def test_closed_test_rows_change_nothing_that_is_shown(noise):
+    study, problem = noise
+    y = problem.y.copy()
+    y[study.split.test] ^= True
+    other = replace(problem, y=y)
+    assert decision.calibration(study, other) == decision.calibration(study, problem)
+    assert cautions(study, other) == cautions(study, problem)
+
+
+def test_needs_move_the_choice_and_prevalence_alone_does_not(cancer):
+    study = decision.state_needs(cancer[0], Needs(min_sensitivity=0.95))
+    assert study.choice.rule == "needs" and decision.evidence(study).metrics.sensitivity >= 0.95
+    picked = choose(study, 0)
+    rare = decision.state_needs(picked, Needs(min_sensitivity=0.95, prevalence=0.01))
+    assert rare.choice == picked.choice and decision.why(rare).startswith("Picked by hand")
+    assert decision.evidence(rare).outlook.prevalence == 0.01
+    assert decision.state_needs(rare, Needs()).choice == study.recommended
+
+
+def test_up_to_four_are_pinned_once_each(cancer):
+    study = decision.pin(cancer[0])
+    for point in (10, 10, 11, 12):
+        study = decision.pin(choose(study, point))
+    table = decision.pins_table(study).set_index("Figure")
+    assert list(table.columns) == [study.recommended.title, "Point 10", "Point 11", "Point 12"]
+    assert table.loc["Columns used", "Point 11"] == str(study.front.n_used[11])
+    with pytest.raises(InputError, match="At most 4"):
+        decision.pin(choose(study, 13))
+    assert len(decision.unpin(study, study.choice).pins) == 3
+
+
+def test_a_good_classifier_on_enough_people_needs_no_caution(cancer):
+    assert not cautions(decision.state_needs(cancer[0], Needs(min_sensitivity=0.7)), cancer[1])
+
+
+def test_too_few_cases_are_the_first_thing_said(cancer, noise):
+    first = cautions(decision.state_needs(noise[0], Needs(min_sensitivity=0.9)), noise[1])[0]
+    assert first.headline == "Too few cases to support a sensitivity of 90%."
+    assert "hold 10 cases" in first.detail and "at least 35" in first.detail
+    assert "no number can" in cautions(decision.state_needs(cancer[0], Needs(min_sensitivity=1)))[0].detail
+
+
+def test_the_best_point_on_noise_beats_neither_chance_nor_age(noise):
+    study, problem = choose(noise[0], noise[0].best), noise[1]
+    expected = ["Not shown to be better than chance.", "Not shown to be better than age alone."]
+    assert headlines(study, problem) == expected
+    assert headlines(study) == expected[:1]
+    assert headlines(compare(study, problem, ["majority"])) == expected
+
+
+def test_a_second_commit_and_a_missed_need_are_said(cancer):
+    study, problem = cancer
+    once = commit(study, problem, "Decide")
+    twice = commit(choose(once, study.best), problem, "Decide")
+    assert headlines(once) == []
+    assert headlines(twice) == ["Test rows of this data have been used 2 times."]
+    assert headlines(replace(once, needs=Needs(max_features=1))) == ["It does not meet your needs."]
+
+
+def test_it_is_said_when_acting_on_everyone_costs_less(noise):
+    study = replace(choose(noise[0], noise[0].best), needs=Needs(miss_cost=1000))
+    assert str(cautions(study)[-1]).startswith("At these costs it does not pay. Treating everyone")
+
+
+@given(st.tuples(*[st.integers(0, 40)] * 4))
+def test_the_chance_test_is_fishers(counts):
+    expected = fisher_exact(np.reshape(counts, (2, 2)), "greater").pvalue
+    assert chance_p_value(Metrics(*counts, 0.5)) == pytest.approx(expected)
+
+
+@given(st.floats(0.3, 0.99))
+def test_the_people_needed_are_the_fewest_that_do(least):
+    def proven(n):
+        return binomtest(n, n).proportion_ci(method="wilson").low
+
+    assert proven(people_needed(least) - 1) < least <= proven(people_needed(least)) + 1e-12

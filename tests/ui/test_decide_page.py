@@ -1,0 +1,96 @@
+from dataclasses import replace
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from mosvm_core.datasets import DataSpec
+from mosvm_core.selection.needs import Needs
+from mosvm_core.storage import APP_ROOT
+from mosvm_core.study import choose, save_study
+from mosvm_core.study.store import new_token, token_path
+from mosvm_core.ui import server
+from mosvm_core.ui.decide import scoring
+from mosvm_core.ui.decide.shared import STEP, STEPS
+from mosvm_core.ui.workspace import workspace_for
+
+
+class Page:
+    def __init__(self, study):
+        token = new_token()
+        save_study(study, token_path(token))
+        self.work, self.step = workspace_for(token), STEPS[0]
+        self.app = AppTest.from_file(str(APP_ROOT / "app.py"), default_timeout=120)
+        self.app.session_state["study"] = token
+        self.do(self.app.switch_page("pages/5_Decide.py"))
+
+    def do(self, widget):
+        for runnable in (widget, self.app):
+            self.app.session_state[STEP] = self.step
+            runnable.run()
+            for job in list(self.work.jobs.values()):
+                job.wait()
+        assert not self.app.exception
+
+    def open(self, number):
+        self.step = STEPS[number - 1]
+        self.do(self.app)
+
+    def press(self, label):
+        self.do(next(button for button in self.app.button if button.label.startswith(label)).click())
+
+    @property
+    def text(self):
+        parts = (self.app.warning, self.app.info, self.app.error, self.app.markdown, self.app.caption)
+        return " ".join(element.value for part in parts for element in part).replace("\\", "")
+
+
+def test_needs_choose_and_clearing_them_restores_the_default(cancer):
+    page = Page(cancer[0])
+    page.do(page.app.number_input("need_min_sensitivity").set_value(95.0))
+    page.do(page.app.number_input("need_max_features").set_value(6))
+    study = page.work.study
+    assert study.needs == Needs(min_sensitivity=0.95, max_features=6)
+    assert study.choice.reason in page.text and study.front.n_used[study.choice.points[0]] <= 6
+    assert "Too few cases" in page.app.warning[0].value
+    for key in ("need_min_sensitivity", "need_max_features"):
+        page.do(page.app.number_input(key).set_value(None))
+    assert page.work.study.choice == study.recommended
+
+
+def test_pins_and_the_commit_are_kept(cancer):
+    page = Page(choose(cancer[0], 9))
+    page.press("Pin")
+    page.press("Take blend")
+    page.press("Commit")
+    study = page.work.study
+    assert ([pin.title for pin in study.pins], study.commitment.where) == (["Point 9"], "Decide")
+    page.open(2)
+    assert page.app.metric[0].value == f"{study.commitment.test.sensitivity:.0%}"
+
+
+@pytest.mark.parametrize("case", ["no weights", "no data"])
+def test_every_step_opens(cancer, case):
+    study = cancer[0]
+    if case == "no data":
+        page = Page(replace(study, data=DataSpec("moved-away.csv")))
+    else:
+        page = Page(choose(study, int(study.front.n_used.argmin())))
+    for number in range(1, len(STEPS) + 1):
+        page.open(number)
+        assert ("saved results" if case == "no data" else "better than chance") in page.text
+    assert "Score" in [button.label for button in page.app.button]
+
+
+def test_checking_against_the_studys_own_labels_is_a_look(cancer, monkeypatch):
+    for module in (server, scoring):
+        monkeypatch.setattr(module, "may_read_folders", lambda: True)
+    page = Page(cancer[0])
+    page.open(5)
+    page.press("Score")
+    assert "Add the people" in page.text
+    page.app.text_input("score_source").set_value("breast-cancer")
+    page.press("Score")
+    assert len(page.app.dataframe[0].value) == 569 and not page.work.study.looks
+    page.app.text_input("score_positive").set_value("malignant")
+    page.press("Score")
+    assert "no outside validation" in page.text and len(page.work.study.looks) == 1
