@@ -31,13 +31,13 @@ _MAX_CORNERS = 400
 
 
 def ranking_figure(comparison: Comparison) -> go.Figure:
-    ranked = standings(comparison)
+    ranked = _worth_drawing(comparison)
     chosen = [standing for standing in ranked if standing.entry is comparison.choice]
     rivals = [standing for standing in ranked if standing.entry is not comparison.choice]
     figure = theme.figure(
         _intervals(rivals, [each.g_mean for each in rivals], "Rivals", theme.RIVAL),
         _intervals(chosen, [chosen[0].g_mean], "Your choice", theme.CHOICE, "diamond", 12),
-        xaxis={"title": f"g-mean on the {comparison.part} rows, with its 95% interval", **_UNIT},
+        xaxis={"title": f"g-mean on the {comparison.part} rows, with its 95% interval", "zeroline": False},
         showlegend=False,
         shapes=[_guide(chosen[0].g_mean.value)],
     )
@@ -46,7 +46,7 @@ def ranking_figure(comparison: Comparison) -> go.Figure:
 
 def difference_figure(comparison: Comparison) -> go.Figure:
     """Each rival's paired difference from the choice. Only for a comparison on the test rows."""
-    ranked = standings(comparison)
+    ranked = _worth_drawing(comparison)
     looks = {
         BETTER: (theme.POSITIVE, "triangle-right"),
         UNDECIDED: (theme.MUTED, "circle"),
@@ -134,6 +134,11 @@ def rivals_on_front_figure(comparison: Comparison, points: Sequence[PointScores]
         legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "font": {"size": 11}},
         height=HEIGHT,
     )
+
+
+def _worth_drawing(comparison: Comparison) -> list[Standing]:
+    """The majority class is left to the table: its g-mean is always 0, and would squash the axis."""
+    return [standing for standing in standings(comparison) if standing.entry.method != "majority"]
 
 
 def _intervals(

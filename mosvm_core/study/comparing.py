@@ -69,7 +69,8 @@ def fit_rivals(
     for index, method in enumerate(methods):
 
         def report(fraction: float, step: str, index: int = index, method: Method = method) -> None:
-            progress((index + fraction) / len(methods), method.title_for(contest.problem.dataset))
+            # Squared, because the later methods are the slower ones.
+            progress(((index + fraction) / len(methods)) ** 2, method.title_for(contest.problem.dataset))
 
         report(0, "")
         yield contest.entry(method, _open_test_rows(study), report)
