@@ -71,6 +71,13 @@ class Model:
         if status == highspy.HighsStatus.kError:
             raise SolverError
 
+    def restore(self, basis: Any) -> None:
+        """Start the next solve from an earlier basis. Variables that were added since start at 0."""
+        statuses = basis.col_status
+        if added := self.highs.getNumCol() - len(statuses):
+            basis.col_status = statuses + [highspy.HighsBasisStatus.kLower] * added
+        self.highs.setBasis(basis)
+
     def run(self) -> bool:
         """Solve from the last basis, and say whether HiGHS believes that it found the optimum."""
         self._pulse()

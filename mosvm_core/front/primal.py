@@ -9,8 +9,10 @@ from mosvm_core.front.training import Training, without_dust
 _TIE_BREAK = 1e-7
 _COST_SIZE = 1e4  # lifts the tie-break clear of HiGHS's dual tolerance
 _FEW_ENTRIES = 4_000  # a matrix this small is solved sooner than its features are priced
-_NEARLY_NEEDED = 0.85
-_FEATURES_AT_ONCE = 40
+_NEARLY_NEEDED = 0.7
+_FEATURES_AT_ONCE = 80
+_MUCH_NEARER = 0.4
+_DUAL_SIMPLEX, _PRIMAL_SIMPLEX = 1, 4
 
 
 class PrimalRays:
@@ -29,7 +31,8 @@ class PrimalRays:
     def __init__(self, training: Training, frame: Frame, pulse: Pulse, published: bool = False) -> None:
         self._training, self._frame, self._published = training, frame, published
         self._model = Model(pulse)
-        self.n_done = 0
+        self._places = np.empty((0, 3))
+        self._bases: list[object] = []
         n_rows = training.n_rows
         self._row_size = np.array([n_rows / frame.scale[0], 1, 1])
         self._prices = np.tile(training.price, 2) * self._row_size[0]
@@ -39,14 +42,20 @@ class PrimalRays:
         if published or training.signed.size <= _FEW_ENTRIES:
             self._add(np.arange(len(self._prices)))
 
+    @property
+    def n_done(self) -> int:
+        return len(self._bases)
+
     def shoot(self, references: np.ndarray) -> Hits:
         """Neighbouring rays in turn are the quickest."""
         answers = []
-        for reference in references:
+        for reference, place in zip(references, references / self._frame.scale, strict=True):
+            self._start_near(place)
             self._aim(reference)
             self._complete(self._model.run())
             answers.append(self._answer())
-            self.n_done += 1
+            self._places = np.vstack([self._places, place])
+            self._bases.append(self._model.highs.getBasis())
         hits = self._hits(references, answers)
         if not self._published and (doubtful := np.flatnonzero(~self._proven(hits))).size:
             for ray in doubtful:
@@ -84,7 +93,19 @@ class PrimalRays:
         if need.max() > norm_weight * (1 + 1e-9):
             wanted = np.argsort(-need)[:_FEATURES_AT_ONCE]
             self._add(wanted[need[wanted] > _NEARLY_NEEDED * norm_weight])
-            self._complete(self._model.run())
+            self._model.configure(simplex_strategy=_PRIMAL_SIMPLEX)  # the basis is still primal feasible
+            solved = self._model.run()
+            self._model.configure(simplex_strategy=_DUAL_SIMPLEX)
+            self._complete(solved)
+
+    def _start_near(self, place: np.ndarray) -> None:
+        """Go back to an earlier ray's basis, if that is so much nearer that it pays for a factorisation."""
+        if not self._bases:
+            return
+        distance = ((self._places - place) ** 2).sum(axis=1)
+        nearest = int(distance.argmin())
+        if distance[nearest] < _MUCH_NEARER**2 * distance[-1]:
+            self._model.restore(self._bases[nearest])
 
     def _answer(self) -> tuple[np.ndarray, list[float], list[float]]:
         solution = self._model.highs.getSolution()
