@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from mosvm_core.datasets import nifti
-from mosvm_core.datasets.atlases import AAL_CODES, aal_regions
+from mosvm_core.datasets.atlases import AAL_CODES, LEARNED_MARK, aal_regions
 from mosvm_core.datasets.cleaning import Run
 from mosvm_core.datasets.dataset import Regions
 from mosvm_core.datasets.spec import DataSpec
@@ -30,6 +30,7 @@ class Atlas:
     grid: nifti.Grid
     volume: np.ndarray  # 3-D: each voxel's region counted from 1, or 4-D: one map a region
     key: str
+    learned: bool  # exported from a learned atlas
     _resampled: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
 
     def series(self, run: Run, progress: Progress = silent) -> np.ndarray:
@@ -132,7 +133,8 @@ def write_region_names(path: Path, names: tuple[str, ...]) -> None:
 
 def read_atlas(path: Path, title: str = "") -> Atlas:
     """A 3-D image of whole-number labels, or a 4-D image of maps. A .tsv of the same name names them."""
-    grid, name = nifti.read_header(path).grid, quoted(path.name)
+    header, name = nifti.read_header(path), quoted(path.name)
+    grid = header.grid
     volume = np.nan_to_num(nifti.read_volumes(path), posinf=0, neginf=0)
     if volume.shape[3] > 1:
         volume, codes = volume.astype(np.float32), np.arange(1, volume.shape[3] + 1)
@@ -154,7 +156,7 @@ def read_atlas(path: Path, title: str = "") -> Atlas:
     names, aal = _region_names(path, codes.tolist()), aal_regions(len(codes))
     centres = places @ grid.affine[:3, :3].T + grid.affine[:3, 3]
     regions = aal if names == aal.names else Regions(title or nifti.stem(path), names, centres)
-    return Atlas(regions, grid, volume, nifti.content_digest(path))
+    return Atlas(regions, grid, volume, nifti.content_digest(path), header.description == LEARNED_MARK)
 
 
 def _region_names(path: Path, codes: list[int]) -> tuple[str, ...]:

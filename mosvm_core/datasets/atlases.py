@@ -11,6 +11,7 @@ _AAL = [line.split("\t") for line in (DATA_ROOT / "aal.tsv").read_text("utf-8").
 
 AAL_CODES = tuple(int(row[1]) for row in _AAL)  # 2001, 2002, ...: the values in the published label image
 AAL_CEREBRUM = 90  # the other 26 regions are the cerebellum
+LEARNED_MARK = "learned by mosvm"  # in the header of exported maps
 
 
 @cache

@@ -123,7 +123,7 @@ def check_cleaning(spec: DataSpec) -> None:
         raise InputError(f"--tr must be in seconds, from 0.05 to 30; got {spec.repetition_time:g}.")
     if spec.band_pass and not 0 <= spec.band_pass[0] < spec.band_pass[1] < math.inf:
         raise InputError(
-            "--band-pass needs a low then a higher frequency in Hz, such as 0.01 and 0.08; "
+            "--band-pass needs a low then a higher frequency in Hz, such as 0.01,0.08; "
             f"got {spec.band_pass[0]:g} and {spec.band_pass[1]:g}."
         )
 

@@ -82,7 +82,7 @@ def _fill(folder: Path, draft: Path, fetch: Fetch, title: str, abandoned: thread
                 return
         draft.rename(folder)
     except requests.RequestException as error:  # whole files stay in the draft, so the next try resumes
-        host = urlsplit(error.request.url).hostname if error.request else "the server"
+        host = urlsplit(str(error.request.url)).hostname if error.request else "the server"
         if error.response is not None:
             why = f"{host} answered {error.response.status_code} {error.response.reason}. Try again later."
         elif isinstance(error, requests.exceptions.SSLError):

@@ -14,13 +14,14 @@ from mosvm_core.datasets.catalog_readers import spec_of_files
 from mosvm_core.datasets.cleaning import Run, check_cleaning, describe_cleaning, plan_run
 from mosvm_core.datasets.dataset import Dataset
 from mosvm_core.datasets.downloads import is_downloaded
-from mosvm_core.datasets.joining import join_files
+from mosvm_core.datasets.joining import join_files, join_items, read_participants
 from mosvm_core.datasets.loading import find_source
 from mosvm_core.datasets.people import People
 from mosvm_core.datasets.scans import Scan
 from mosvm_core.datasets.series import join_runs, series_dataset
 from mosvm_core.datasets.simulated import IMAGE_MARK, as_simulated
 from mosvm_core.datasets.spec import DataSpec
+from mosvm_core.datasets.subjects import files_by_subject
 from mosvm_core.datasets.tables import Table
 from mosvm_core.datasets.volumes import find_volume_labels, load_volumes
 from mosvm_core.datasets.wording import counted, quoted
@@ -87,7 +88,7 @@ def load_images(spec: DataSpec, progress: Progress = silent, *, labelled: bool =
         return load_volumes(found[0], found[1].frame, spec, progress, labelled)
     if spec.mask:
         nifti.read_header(Path(spec.mask).expanduser())  # a bad mask is no one subject's fault
-    people, files = join_files(scans, root, spec, labelled)
+    people, files = _join(scans, root, spec, labelled)
     people, subjects = _plan(people.noting(*notes), files, paths, portion(progress, 0, 0.05))
     atlas_name = chosen_atlas(spec)
     atlas = None if atlas_name == LEARNED else load_atlas(atlas_name, portion(progress, 0.05, 0.1))
@@ -107,12 +108,30 @@ def load_images(spec: DataSpec, progress: Progress = silent, *, labelled: bool =
     if any(run.path.parent.name == "func" and "space-" not in run.path.name for run in subjects[0]):
         raw = "These look like raw BIDS images. mosvm does not realign or normalise: run fMRIPrep first."
         people = people.noting(warnings=(raw,))
+    if atlas and atlas.learned and labelled:
+        leak = (
+            "This atlas file was learned by mosvm. If it was learned from these subjects, held-out ones "
+            "helped to shape it: use --atlas learned instead."
+        )
+        people = people.noting(warnings=(leak,))
     name = root.resolve().name
     if atlas is None:
         dataset = _scans_dataset(people, samples, name)
     else:
         dataset = series_dataset(people, samples, spec, name, atlas.regions)
     return as_simulated(dataset) if subjects[0][0].header.description == IMAGE_MARK else dataset
+
+
+def _join(
+    scans: list[Path], root: Path, spec: DataSpec, labelled: bool
+) -> tuple[People, list[tuple[Path, ...]]]:
+    """One person's runs cannot be split, so a table that comes with them must label the runs themselves."""
+    only_runs = labelled and len(scans) > 1 and len(files_by_subject(scans, root)) == 1
+    if only_runs and (table := read_participants(root, spec)) and len(table.frame) > 1:
+        people, files = join_items({nifti.stem(path): (path,) for path in scans}, table, spec)
+        warning = "These look like one person's runs. Each is a sample, so results hold for that person only."
+        return people.noting(warnings=(warning,)), files
+    return join_files(scans, root, spec, labelled)
 
 
 def _plan(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mosvm_core.archive import Format
+from mosvm_core.datasets.atlases import LEARNED_MARK
 from mosvm_core.datasets.dataset import Regions
 from mosvm_core.datasets.wording import quoted
 from mosvm_core.digest import digest
@@ -48,6 +49,7 @@ class AtlasMaps:
         volumes[self.mask] = self.maps.T
         image = Nifti1Image(volumes, self.affine)
         image.header.set_xyzt_units("mm")
+        image.header["descrip"] = LEARNED_MARK
         return image
 
     def series(self, scans: "Sequence[Scan] | np.ndarray", progress: Progress = silent) -> np.ndarray:

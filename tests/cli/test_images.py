@@ -23,7 +23,8 @@ def test_from_simulated_images_to_exported_maps_and_back(tmp_path):
     assert run("inspect", folder)["n_features"] == 90
     learned = run("atlas", folder, "--atlas", "learned", "--atlas-components", 7, "--maps", maps)
     assert (learned["n_maps"], learned["n_train"]) == (7, 18)
-    assert run("inspect", folder, "--atlas", maps)["n_features"] == 7
+    reused = run("inspect", folder, "--atlas", maps)
+    assert reused["n_features"] == 7 and "learned by mosvm" in reused["warnings"][0]
     compared = run("atlas", folder, "--method", "l2svm")
     assert [row["atlas"] for row in compared["atlases"]] == ["Learned", "atlas.nii.gz"]
 

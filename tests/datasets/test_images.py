@@ -273,7 +273,7 @@ def test_a_zip_and_a_lone_new_subject(folder, tmp_path_factory):
         for path in folder.iterdir():
             archive.write(path, f"study/{path.name}")
     assert load_dataset(packed).digest == whole.digest
-    spec = DataSpec(str(folder / "sub-02_bold.nii.gz"), atlas=str(folder / "atlas.nii.gz"))
+    spec = DataSpec(str(folder / "sub-02_bold.nii.gz"))
     np.testing.assert_array_equal(load_dataset(spec, labelled=False).samples[0], subject(whole, 2))
 
 

@@ -102,9 +102,11 @@ def test_impossible_sizes_are_refused(planted, tmp_path):
         learn_atlas([scan_of(paths[0])], 20)
 
 
-def test_halves_of_the_real_haxby_runs_give_like_maps(real_data):
-    dataset = load_dataset(real_data / "haxby" / "runs_25mm", labelled=False)
-    scans = [Scan((run,)) for scan in dataset.samples for run in scan.runs]
+def test_halves_of_the_real_haxby_runs_give_like_maps(real_data, tmp_path):
+    (table := tmp_path / "runs.csv").write_text(
+        "id,label\n" + "".join(f"run{n:02},{n % 2}\n" for n in range(1, 13))
+    )
+    scans = load_dataset(DataSpec(str(real_data / "haxby" / "runs_25mm"), str(table))).samples
     odd, even = (learn_atlas(scans[first::2], 5) for first in (0, 1))
     assert len(scans) == 12 and odd.series(scans)[1].shape == (121, 5)
     rng = np.random.default_rng(0)
