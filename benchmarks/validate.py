@@ -11,16 +11,17 @@ from functools import partial
 from unittest.mock import patch
 
 import numpy as np
-from nilearn.connectome import ConnectivityMeasure
-from scipy import sparse
+from nilearn.connectome import ConnectivityMeasure, sym_matrix_to_vec
 from scipy.optimize import linprog
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import DATA, print_row, timed
+from benchmarks.common import print_row, timed
+from benchmarks.front import adhd
+from benchmarks.front_baselines import constraints, ray_programme
 from mosvm_core import compute_front
-from mosvm_core.datasets import DataSpec, load_dataset
 from mosvm_core.digest import digest
 from mosvm_core.evaluation import Plan, validate
 from mosvm_core.evaluation.protocols import lay_out
@@ -30,46 +31,43 @@ from mosvm_core.selection.problem import INNER_FOLDS
 from mosvm_core.selection.splits import stratified_folds
 
 
+def log_connections(matrices):
+    values, vectors = np.linalg.eigh(matrices)
+    logarithms = (vectors * np.log(values)[:, None]) @ vectors.mT
+    return sym_matrix_to_vec(logarithms, discard_diagonal=True)
+
+
 def plain_features(dataset, train, held_out, progress=None):
     series = [(each - each.mean(axis=0)) / each.std(axis=0) for each in dataset.samples.tolist()]
-    connectivity = ConnectivityMeasure(kind="tangent", vectorize=True, discard_diagonal=True)
-    pipeline = make_pipeline(connectivity, PCA(len(train) - 1, svd_solver="full"))
+    pipeline = make_pipeline(
+        ConnectivityMeasure(kind="correlation"),
+        FunctionTransformer(log_connections),
+        PCA(len(train) - 1, svd_solver="full"),
+    )
     X = pipeline.fit_transform([series[row] for row in train])
     return (X, dataset.y[train]), (pipeline.transform([series[row] for row in held_out]), dataset.y[held_out])
 
 
-def programme(X, y):
-    """Over (w+, w-, b, slacks): the margin rows, the three objectives and the bounds."""
-    (n, d), signs = X.shape, np.where(y, 1.0, -1.0)[:, None]
-    margins = sparse.hstack([-signs * X, signs * X, -signs, -sparse.eye(n)])
-    objectives = np.zeros((3, 2 * d + 1 + n))
-    objectives[0, : 2 * d], objectives[1, -n:], objectives[2, -n:] = 1, y, ~y
-    return margins, objectives, [(0, None)] * (2 * d) + [(None, None)] + [(0, None)] * n
-
-
 def classifiers(solutions, d):
-    return solutions[:, :d] - solutions[:, d : 2 * d], solutions[:, 2 * d]
+    return solutions[:, :d] - solutions[:, d : 2 * d], solutions[:, -1]
 
 
 def plain_front(X, y, aimed):
     """One linear programme for each ray of `aimed`."""
-    margins, objectives, bounds = programme(X, y)
-    rows = sparse.bmat([[margins, None], [objectives, -aimed.direction[:, None]]], format="csr")
-    cost = np.r_[np.zeros(len(bounds)), -1]
+    cost, matrix, limits, lower = ray_programme(X, y, aimed)
+    bounds = [(low, None) for low in lower]
     solutions = np.array(
-        [
-            linprog(cost, rows, np.r_[-np.ones(len(y)), start], bounds=[*bounds, (None, None)]).x[:-1]
-            for start in aimed.reference
-        ]
+        [linprog(cost, matrix, np.r_[limits[:-3], start], bounds=bounds).x[:-1] for start in aimed.reference]
     )
     coef, intercept = classifiers(solutions, X.shape[1])
-    return replace(aimed, coef=coef, intercept=intercept, objectives=solutions @ objectives.T)
+    return replace(aimed, coef=coef, intercept=intercept, objectives=solutions @ constraints(X, y)[1].T)
 
 
 def plain_weighted(X, y, c_positive, c_negative, progress=None):
-    margins, objectives, bounds = programme(X, y)
+    margins, objectives = constraints(X, y)
+    bounds = [(0, None)] * (margins.shape[1] - 1) + [(None, None)]
     weights = np.column_stack([np.ones(len(c_positive)), c_positive, c_negative])
-    solutions = [linprog(cost, margins, -np.ones(len(y)), bounds=bounds).x for cost in weights @ objectives]
+    solutions = [linprog(cost, -margins, -np.ones(len(y)), bounds=bounds).x for cost in weights @ objectives]
     return classifiers(np.array(solutions), X.shape[1])
 
 
@@ -119,9 +117,7 @@ def against_one_core(dataset):
 
 
 def main():
-    dataset = load_dataset(
-        DataSpec(str(DATA / "adhd200"), where=(("site", ("Peking_1", "Peking_2", "Peking_3")),))
-    )
+    dataset = adhd("Peking_1", "Peking_2", "Peking_3")
     parts = {"plain": against_plain, "cores": against_one_core}
     for name in sys.argv[1:] or parts:
         parts[name](dataset)

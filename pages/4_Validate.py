@@ -39,5 +39,5 @@ controls.show_controls(work, study, problem.dataset, plan)
 if validation is None:
     show_questions()
 else:
-    show_answers(validation)
+    show_answers(work, validation)
     shell.link("Decide", "Choose by clinical need, and take the classifier away")

@@ -59,7 +59,7 @@ def with_interval(estimate: Estimate, form: str = ".2f") -> str:
 
 
 def p_words(p_value: float) -> str:
-    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.{3 if p_value < 0.1 else 2}f}"
 
 
 def subgroup_name(subgroup: Subgroup) -> str:
@@ -133,7 +133,7 @@ def _rivals(validation: Validation) -> Answer:
     sides: dict[str, list[str]] = {"worse": [], "better": [], "level": []}
     for difference in validation.differences:
         if difference.rival != BASELINE:
-            figures = f"{difference.g_mean.value:+.2f}, {p_words(difference.p_value)}".replace("-", "−")
+            figures = f"{difference.g_mean.value:+z.2f}, {p_words(difference.p_value)}".replace("-", "−")
             sides[standing(difference)].append(f"{titles[difference.rival]} ({figures})")
     verbs = {"worse": "did worse than", "better": "did better than", "level": "cannot be told apart from"}
     clauses = [f"{verbs[side]} {_joined(names)}" for side, names in sides.items() if names]
@@ -184,7 +184,7 @@ def _covariates(validation: Validation) -> Answer:
     sentence = (
         f"From {_covariate_words(validation)} alone the g-mean is {baseline.metrics['g_mean'].value:.2f}, "
         f"against {lead.metrics['g_mean'].value:.2f} for {lead.title}. The difference is "
-        f"{with_interval(difference.g_mean, '+.2f')}, {p_words(difference.p_value)}, {moral}."
+        f"{with_interval(difference.g_mean, '+z.2f')}, {p_words(difference.p_value)}, {moral}."
     )
     return Answer("covariates", question, verdict, tone, sentence)
 

@@ -11,7 +11,7 @@ from mosvm_core.evaluation.comparison import CHOICE
 from mosvm_core.evaluation.tasks import Job, Outcome, Task, code_version
 from mosvm_core.storage import cache_folder, prune
 
-MAX_BYTES = 256 * 1024**2
+MAX_BYTES = 128 * 1024**2
 _FORMAT = Format("mosvm task", 1, Outcome)
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn", "highspy", "nilearn", "jax", "optax")
 

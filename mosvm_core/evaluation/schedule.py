@@ -74,7 +74,13 @@ def make_schedule(dataset: Dataset, plan: Plan) -> Schedule:
     shuffles = []
     if plan.permutations:
         tested = plan.methods if plan.permute_rivals else plan.methods[:1]
-        tasks = tasks_for(lay_out(decoy_of(dataset, plan.seed), _one_round(plan)), tested)
+        decoy = decoy_of(dataset, plan.seed)
+        if (decoy.y == dataset.y).all():
+            notes.append(
+                "Shuffling within sites leaves the labels as they are, so the permutation test cannot tell "
+                "the condition from the site."
+            )
+        tasks = tasks_for(lay_out(decoy, _one_round(plan)), tested)
         for number in range(plan.permutations + 1):
             shuffles.append(tuple(replace(task, shuffle=number) for task in tasks))
     return Schedule(Job(dataset, plan, tuple(folds)), main, tuple(curve), tuple(shuffles), tuple(notes))

@@ -11,6 +11,7 @@ from mosvm_core.evaluation.validation import Validation
 from mosvm_core.plots.validation import figure
 from mosvm_core.ui.charts import download_csv, show_chart
 from mosvm_core.ui.losses import show_losses
+from mosvm_core.ui.workspace import Workspace
 
 _BADGES: dict[str, dict[str, Any]] = {
     "good": {"color": "green", "icon": ":material/check:"},
@@ -36,7 +37,7 @@ def show_questions() -> None:
         card.caption(how)
 
 
-def show_answers(validation: Validation) -> None:
+def show_answers(work: Workspace, validation: Validation) -> None:
     found = answers(validation)
     with st.container(horizontal=True, horizontal_alignment="distribute", border=True):
         for answer in found:
@@ -49,7 +50,7 @@ def show_answers(validation: Validation) -> None:
     for start in range(0, len(found), 2):
         for column, answer in zip(st.columns(2, border=True), found[start : start + 2], strict=False):
             with column:
-                _card(validation, answer)
+                _card(work, validation, answer)
 
     st.subheader("Every method, with 95% intervals", anchor=False)
     st.dataframe(pd.DataFrame(summary_rows(validation)), hide_index=True)
@@ -57,11 +58,14 @@ def show_answers(validation: Validation) -> None:
     show_losses([curve for method in validation.methods for curve in method.losses], "final_losses")
 
 
-def _card(validation: Validation, answer: Answer) -> None:
+def _card(work: Workspace, validation: Validation, answer: Answer) -> None:
     st.subheader(answer.question, anchor=False)
     st.markdown(text.markdown(answer.sentence))
     if answer.tone != "absent":
-        show_chart(figure(validation, answer.key), f"validation_{answer.key}", alt=answer.sentence)
+        name = f"validation_{answer.key}"
+        show_chart(
+            work.remember(name, validation, lambda: figure(validation, answer.key)), name, answer.sentence
+        )
 
 
 def _figures(validation: Validation) -> pd.DataFrame:

@@ -124,7 +124,7 @@ def _settings_form(work: Workspace, dataset: Dataset, plan: Plan) -> None:
         repeats = middle.number_input(
             "Repeats", 1, limits.MAX_REPEATS, plan.repeats, placeholder="3, or 10 splits"
         )
-        permutations = right.number_input("Shuffles", 0, limits.MAX_PERMUTATIONS, plan.permutations, 20)
+        permutations = right.number_input("Permutations", 0, limits.MAX_PERMUTATIONS, plan.permutations, 20)
         learning_curve = st.checkbox("Draw a learning curve", plan.learning_curve)
         # On a shared server, only whoever runs it may name a machine for it to connect to.
         scheduler = _scheduler(work)

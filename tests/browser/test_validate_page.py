@@ -20,7 +20,7 @@ def test_a_run_waits_to_be_asked_outlives_page_changes_and_resumes(page, server,
 
     def run_with(shuffles):
         page.get_by_role("button", name="Settings").click()
-        for label, value in (("Folds", 2), ("Repeats", 1), ("Shuffles", shuffles)):
+        for label, value in (("Folds", 2), ("Repeats", 1), ("Permutations", shuffles)):
             page.get_by_role("spinbutton", name=label).fill(str(value))
         page.get_by_role("button", name="Run with these settings").click()
 
@@ -36,7 +36,7 @@ def test_a_run_waits_to_be_asked_outlives_page_changes_and_resumes(page, server,
 
     settle(page)
     run_with(19)
-    expect(page.get_by_text("Yes, p = 0.05")).to_be_visible()
+    expect(page.get_by_text("Yes, p = 0.050")).to_be_visible()
     settle(page)
     expect(page.get_by_test_id("stPlotlyChart")).to_have_count(6)
     expect(page.get_by_text("site **A**").first).to_be_visible()

@@ -123,6 +123,14 @@ def test_a_site_that_is_the_label_teaches_nothing():
     assert validation.lead.metrics["accuracy"].value == 0
 
 
+def test_a_site_that_is_the_label_never_beats_chance():
+    dataset = cohort(effect=4)
+    dataset = replace(dataset, covariates=pd.DataFrame({"site": dataset.y}))
+    validation = run(dataset, replace(PLAN, permutations=19, permute_rivals=False))
+    assert validation.lead.chance.p_value == 1
+    assert "cannot tell the condition from the site" in validation.notes[0]
+
+
 def test_one_methods_failure_leaves_the_rest_standing(monkeypatch):
     register(monkeypatch, "broken", lambda problem, progress: 1 / 0)
     validation = run(cohort(), Plan(("centroid", "broken", "majority", "covariates")))
