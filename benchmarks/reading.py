@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -91,9 +92,15 @@ def cohorts(folder: Path) -> None:
     print_row("growth at ten times the subjects", *large / mine)
 
 
+def cpu_seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
 def tables(folder: Path) -> None:
     generator = np.random.default_rng(0)
-    print_row("table", "pandas.read_csv, s", "new people to score, s", "labelled and audited, s")
+    print_row("table, in CPU time", "pandas.read_csv, s", "new people to score, s", "labelled and audited, s")
     for n_rows, n_columns in ((100_000, 30), (200, 20_000)):
         frame = pd.DataFrame(generator.normal(size=(n_rows, n_columns)).round(5)).add_prefix("x")
         people = {"id": [f"P{row}" for row in range(n_rows)], "sex": generator.choice(["F", "M"], n_rows)}
@@ -104,7 +111,7 @@ def tables(folder: Path) -> None:
             lambda: load_dataset(path, labelled=False),
             lambda: load_dataset(path),
         )
-        seconds = np.min([[timed(side)[0] for side in sides] for _ in range(3)], axis=0)
+        seconds = np.min([[cpu_seconds(side) for side in sides] for _ in range(3)], axis=0)
         print_row(f"{n_rows:,} × {n_columns:,}", *seconds)
 
 

@@ -156,7 +156,9 @@ def _column_options(form: _Form, choices: Choices) -> None:
                 "Always use", "covariates", columns, help="Columns that would otherwise be left out."
             )
         else:
-            form.several("Extra predictors", "covariates", columns, help="Other columns are never features.")
+            form.several(
+                "Also use", "covariates", columns, help="Extra predictors. Other columns are never features."
+            )
     with next(cells):
         if choices.kind == "table":
             form.several("Leave out", "ignore", columns)
@@ -175,7 +177,12 @@ def _table_options(form: _Form, choices: Choices) -> None:
     with next(cells):
         bound = form.bound("header", form.spec.header, None, **anew)
         st.number_input(
-            _titled("Header row", "header"), 0, value=None, placeholder="Automatic; 0 for none", **bound
+            _titled("Header row", "header"),
+            0,
+            value=None,
+            placeholder=_AUTOMATIC,
+            help="0 for none.",
+            **bound,
         )
     with next(cells):
         form.one(
@@ -186,7 +193,7 @@ def _table_options(form: _Form, choices: Choices) -> None:
             format_func={".": "Point", ",": "Comma"}.get,
         )
     with next(cells):
-        if choices.sheets:
+        if choices.sheets or form.spec.sheet:
             form.one("Sheet", "sheet", choices.sheets, anew)
         else:
             form.one("Encoding", "encoding", _ENCODINGS, anew)
