@@ -49,8 +49,9 @@ STOPWATCH = """([title, count, words]) => { window.lap = new Promise((stop) => {
     window.addEventListener('pointerdown', () => {
         const began = performance.now();
         const check = () => {
-            const plots = [...document.querySelectorAll('.js-plotly-plot')].filter((p) => p.querySelector('.main-svg'));
-            const done = document.querySelector('[data-test-script-state=notRunning] h1')?.textContent === title
+            const plots = document.querySelectorAll('.js-plotly-plot:has(.main-svg)');
+            const heading = document.querySelector('[data-test-script-state=notRunning] h1');
+            const done = heading?.textContent === title
                 && !document.querySelector('[data-stale=true]')
                 && plots.length === count && (plots[0]?.textContent ?? '').toLowerCase().includes(words);
             done ? requestAnimationFrame(() => stop(performance.now() - began)) : setTimeout(check, 5);
@@ -165,9 +166,7 @@ def main():
             bare, began = new_page(), time.perf_counter()
             with Server(home, command) as bare_server:
                 first_plot(bare, f"{bare_server.url}/Front")
-                print(
-                    f"Starting bare Streamlit to the same plot, ready-made: {time.perf_counter() - began:.1f} s"
-                )
+                print(f"Bare Streamlit to the same plot, ready-made: {time.perf_counter() - began:.1f} s")
                 side_by_side(ours, bare, figures)
 
 

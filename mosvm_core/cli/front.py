@@ -78,7 +78,7 @@ def _print(study: "Study", chosen: "PointScores") -> None:
     )
     say(
         "",
-        f"{data.title}: {data.n_positive} {data.positive}, {data.n_negative} {data.negative}.",
+        f"{data.title}: {data.classes}.",
         certificate(study),
     )
     if study.best and study.best != choice:

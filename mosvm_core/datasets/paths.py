@@ -1,9 +1,10 @@
 """Which of a DataSpec's fields name files on this machine."""
 
-from mosvm_core.datasets import catalog
-from mosvm_core.datasets.spec import DataSpec
+from pathlib import Path
 
-_ATLAS_NAMES = ("aal", "msdl", "smith", "learned")
+from mosvm_core.datasets import catalog
+from mosvm_core.datasets.nifti import is_nifti
+from mosvm_core.datasets.spec import DataSpec
 
 
 def paths_of(spec: DataSpec) -> dict[str, str]:
@@ -11,7 +12,7 @@ def paths_of(spec: DataSpec) -> dict[str, str]:
     paths = {
         "source": None if catalog.is_entry(spec.source) else spec.source,
         "participants": spec.participants,
-        "atlas": None if (spec.atlas or "").lower() in _ATLAS_NAMES else spec.atlas,
+        "atlas": spec.atlas if spec.atlas and is_nifti(Path(spec.atlas)) else None,
         "mask": spec.mask,
     }
     return {field: path for field, path in paths.items() if path}

@@ -61,6 +61,10 @@ class DataSummary:
         return f"{self.name} (simulated)" if unsaid else self.name
 
     @property
+    def classes(self) -> str:
+        return f"{self.n_positive:,} cases ({self.positive}), {self.n_negative:,} controls ({self.negative})"
+
+    @property
     def n_positive(self) -> int:
         return sum(positive for positive, _ in self.counts.values())
 

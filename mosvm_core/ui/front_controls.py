@@ -5,14 +5,13 @@ from dataclasses import replace
 import streamlit as st
 
 from mosvm_core.features.settings import CONNECTIVITY_KINDS
+from mosvm_core.front.nbi import MAX_POINTS
 from mosvm_core.plots.front import COLOURS
 from mosvm_core.selection.problem import Problem
 from mosvm_core.study import workflow
 from mosvm_core.study.record import Study
 from mosvm_core.ui.jobs import Job
 from mosvm_core.ui.workspace import FRONT, Workspace
-
-MAX_POINTS = 2000
 
 
 def show_controls(work: Workspace, study: Study, problem: Problem | None) -> str:
@@ -71,7 +70,7 @@ def _refine(work: Workspace, problem: Problem) -> None:
 def _settings_form(work: Workspace, study: Study) -> None:
     settings, features, data = study.settings, study.settings.features, study.summary
     with st.form("front_settings", border=False, width=320):
-        n_points = st.number_input("Points", 3, max(MAX_POINTS, settings.n_points), settings.n_points, 50)
+        n_points = st.number_input("Points", 2, MAX_POINTS, settings.n_points, 50)
         max_norm = st.number_input(
             "Largest model size, ‖w‖₁",
             min_value=min(0.001, settings.max_norm or 1.0),

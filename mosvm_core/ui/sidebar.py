@@ -33,7 +33,7 @@ def refresh(work: Workspace) -> None:
     data, looks = study.summary, len(study.own_looks)
     lines = [
         f"**{text.markdown(data.title)}**",
-        text.markdown(f"{data.n_positive:,} {data.positive}, {data.n_negative:,} {data.negative}"),
+        text.markdown(data.classes),
         f"Seed {study.settings.seed}" + (", as published" if study.settings.published else ""),
     ]
     if study.choice:

@@ -112,7 +112,7 @@ def test_idle_workspaces_leave_memory():
 @pytest.mark.parametrize("field", ["source", "participants", "atlas", "mask"])
 def test_a_shared_server_reads_none_of_its_files(work, tmp_path, monkeypatch, field):
     monkeypatch.setattr(server, "may_read_folders", lambda: False)
-    spec = replace(DataSpec("breast-cancer"), **{field: str(tmp_path)})
+    spec = replace(DataSpec("breast-cancer"), **{field: str(tmp_path / "a.nii")})
     job = work.load(spec)
     assert job.wait(60) and "open to other machines" in job.error
     work.open(replace(work.study, data=spec))
