@@ -2,7 +2,6 @@
 
 import csv
 import re
-import zlib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +17,7 @@ from mosvm_core.datasets.delimited import decode, read_bytes
 from mosvm_core.datasets.folders import suffix_of
 from mosvm_core.datasets.numbers import Spellings, bare_matrix, could_be_number, plain_numbers
 from mosvm_core.datasets.spec import DataSpec
-from mosvm_core.datasets.wording import counted, listed, quoted
+from mosvm_core.datasets.wording import counted, quoted
 from mosvm_core.errors import InputError
 
 _BOOKKEEPING = re.compile(r"|file|name|sub-?brick|t|tr|time.*|vol(ume)?|frame|scan|index|unnamed: 0", re.I)
@@ -81,37 +80,10 @@ def _read_npy(path: Path) -> SeriesFile:
 
 
 def _read_mat(path: Path) -> SeriesFile:
-    from scipy.io.matlab import MatReadError, loadmat, whosmat
+    from mosvm_core.datasets.matlab import DPARSF_VARIABLE, read_matrix
 
-    try:
-        # The variable is chosen by its description, so that nothing else in the file is unpacked.
-        matrices = {
-            name: shape
-            for name, shape, kind in whosmat(path)
-            if kind.startswith(("double", "single", "int", "uint")) and sum(size > 1 for size in shape) == 2
-        }
-        if "ROISignals" not in matrices and len(matrices) != 1:
-            holds = f"several matrices: {listed(matrices)}" if matrices else "no matrix of numbers"
-            raise InputError(f"it holds {holds}; save the series as ROISignals")
-        name = "ROISignals" if "ROISignals" in matrices else next(iter(matrices))
-        limits.check_shape(*(size for size in matrices[name] if size > 1))
-        array = np.asarray(loadmat(path, variable_names=[name])[name])
-    except InputError:
-        raise
-    except NotImplementedError as error:
-        raise InputError("it is in MATLAB's v7.3 format; save it with the option '-v7'") from error
-    except (
-        MatReadError,
-        ValueError,
-        TypeError,
-        LookupError,
-        OSError,
-        ArithmeticError,
-        zlib.error,
-        UnboundLocalError,
-    ) as error:
-        raise InputError("it is damaged, or is no MATLAB file") from error
-    return SeriesFile(_matrix(array), time_in_rows=name == "ROISignals")
+    name, array = read_matrix(path)
+    return SeriesFile(_matrix(array), time_in_rows=name == DPARSF_VARIABLE)
 
 
 def _read_text(path: Path, spec: DataSpec) -> SeriesFile:

@@ -223,6 +223,14 @@ def test_a_bad_file_costs_one_subject(load, tmp_path, spoil, reason):
     assert pd.Series([dataset.excluded[0].reason]).str.contains(reason).all()
 
 
+def test_a_mat_file_that_crashes_scipy_costs_one_subject(load, tmp_path):
+    load(cohort(), "{:03d}.mat", lambda path, values: savemat(path, {"x": values}))
+    data = bytearray((tmp_path / "003.mat").read_bytes())
+    data[176] = 0  # the code for the numbers' type
+    (tmp_path / "003.mat").write_bytes(data)
+    assert [entry.reason for entry in load().excluded] == ["003.mat: it is damaged, or is no MATLAB file"]
+
+
 def test_pickles_are_not_opened(load):
     with pytest.raises(InputError, match="Python objects"):
         load(cohort(), "{}.npy", lambda path, values: np.save(path, values.astype(object)))
