@@ -80,11 +80,14 @@ def _even_columns(text: str, head: list[str], separator: str) -> list[pa.Array] 
     width = re.sub('"[^"]*"', "", head[0]).count(separator) + 1
     limits.check_shape(0, width)
     names = [str(place) for place in range(width)]
+    block_bytes = min(max(2**18, 4000 * width), 2**26)  # small blocks stay in the processor's cache
     try:
         table = pa.csv.read_csv(
             pa.BufferReader(text.encode()),
-            pa.csv.ReadOptions(column_names=names, block_size=2**24, use_threads=False),
-            pa.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+            pa.csv.ReadOptions(column_names=names, block_size=block_bytes, use_threads=False),
+            pa.csv.ParseOptions(
+                delimiter=separator, newlines_in_values='"' in text, ignore_empty_lines=False
+            ),
             pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:

@@ -52,7 +52,7 @@ def read_table(path: Path, spec: DataSpec) -> Table:
         if path.suffix.lower() in _OTHER_PROGRAMS:
             raise InputError(f"mosvm does not read {path.suffix} files. Save it as CSV, xlsx or Parquet.")
         data = read_bytes(path)
-        if not data.strip():
+        if not data or data.isspace():
             raise InputError("it is empty. Export it again.")
         if data.startswith(b"PAR1"):
             return _read_parquet(data, spec)
