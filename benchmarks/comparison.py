@@ -64,7 +64,7 @@ def experiments(name):
     trials = threshold_trials(Contest(problem))
     best = max(trials, key=lambda trial: trial.metrics.accuracy)
     print_row("", "λ", "members", "validation accuracy")
-    for label, trial in (("all vote", trials[0]), ("best λ", best), ("highest λ", trials[-1])):
+    for label, trial in (("lowest λ", trials[0]), ("best λ", best), ("highest λ", trials[-1])):
         print_row(label, trial.min_accuracy, trial.members, trial.metrics.accuracy)
 
 

@@ -57,9 +57,14 @@ def _boosters(settings: Sequence[Settings], sample: Sample) -> Iterator[Any]:
     from sklearn.ensemble import AdaBoostClassifier
     from sklearn.tree import DecisionTreeClassifier
 
+    class PulsingTree(DecisionTreeClassifier):
+        def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Any:
+            sample.pulse()
+            return super().fit(X, y, sample_weight)
+
     weights = sample.class_weights[sample.y.astype(int)]
     for setting in settings:
-        tree = DecisionTreeClassifier(max_depth=setting["max_depth"])
+        tree = PulsingTree(max_depth=setting["max_depth"])
         booster = AdaBoostClassifier(tree, n_estimators=setting["n_estimators"], random_state=sample.seed)
         yield booster.fit(sample.X, sample.y, weights)
 

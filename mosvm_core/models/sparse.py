@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from mosvm_core.front import solve_weighted, two_objective_front
 from mosvm_core.models.method import Fitted, Method
-from mosvm_core.models.tuning import Sample, Settings, Tuned, describe, grid, sample_of
+from mosvm_core.models.tuning import Sample, Settings, Tuned, describe, grid, on_fewer_rows, sample_of
 from mosvm_core.progress import Progress
 from mosvm_core.selection.metrics import g_means
 from mosvm_core.selection.problem import Problem
@@ -61,7 +62,12 @@ def _fit_bsvm(problem: Problem, progress: Progress) -> Fitted:
     )
 
 
-BSVM = Method("bsvm", "B-SVM", "The best point of the front of model size against total error.", _fit_bsvm)
+BSVM = Method(
+    "bsvm",
+    "B-SVM",
+    "The best point of the front of model size against total error.",
+    partial(on_fewer_rows, _fit_bsvm),
+)
 L1SVM = Method(
     "l1svm",
     "L1-SVM",

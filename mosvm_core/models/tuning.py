@@ -1,7 +1,7 @@
 """How every rival learns from a Problem: one small grid, judged on the evidence that the Choice had."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from typing import Any
@@ -16,6 +16,7 @@ from mosvm_core.selection.threshold import balanced_threshold
 
 # With this many validation rows of each class, inner folds would add time and no precision that matters.
 AMPLE_VALIDATION = 300
+MAX_SLOW_ROWS = 10_000
 
 Settings = Mapping[str, Any]
 
@@ -59,6 +60,22 @@ def one_by_one(build: Callable[..., Any]) -> Sweep:
         return (configure(build(**setting), sample).fit(sample.X, sample.y) for setting in settings)
 
     return sweep
+
+
+def on_fewer_rows(fit: Callable[[Problem, Progress], Fitted], problem: Problem, progress: Progress) -> Fitted:
+    """For a method whose time grows much faster than its rows: it learns from a sample, and says so."""
+    train = problem.train
+    shuffled = np.random.default_rng(problem.seed).permutation(train)
+    share = MAX_SLOW_ROWS / len(train)
+    # Each class keeps its share, except that a rare one is kept whole.
+    classes = [shuffled[problem.y[shuffled] == side] for side in (False, True)]
+    kept = np.concatenate([rows[: max(round(share * len(rows)), MAX_SLOW_ROWS // 10)] for rows in classes])
+    if len(kept) == len(train):
+        return fit(problem, progress)
+    fitted = fit(replace(problem, train=np.sort(kept)).with_features(problem.features(progress)), progress)
+    return replace(
+        fitted, settings=f"{fitted.settings}; on {len(kept):,} of the {len(train):,} training rows"
+    )
 
 
 def decision_scores(estimator: Any, X: np.ndarray) -> np.ndarray:

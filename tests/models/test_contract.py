@@ -11,6 +11,7 @@ from mosvm_core import models
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import InputError
 from mosvm_core.features import FeatureSettings
+from mosvm_core.models import tuning
 from mosvm_core.models.registry import METHODS, find_methods
 from mosvm_core.models.tuning import Tuned, grid, one_by_one
 from mosvm_core.progress import silent
@@ -99,6 +100,12 @@ def test_tuning_finds_the_kernel_that_the_data_needs():
     problem = problem_of(100, 50)
     ring = (problem.dataset.samples["a"] - problem.dataset.samples["a"].median()).abs().to_numpy() > 1
     assert "kernel = rbf" in METHODS["psvm"].fit(problem.relabel(ring), silent).settings
+
+
+def test_a_slow_method_says_when_it_learned_from_a_sample(monkeypatch):
+    assert "training rows" not in METHODS["lpsvm"].fit(problem_of(), silent).settings
+    monkeypatch.setattr(tuning, "MAX_SLOW_ROWS", 40)
+    assert METHODS["lpsvm"].fit(problem_of(), silent).settings.endswith("on 40 of the 60 training rows")
 
 
 def test_published_settings_are_the_papers():

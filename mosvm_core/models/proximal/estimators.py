@@ -1,6 +1,7 @@
 """The four estimators, and their entries for the registry."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import ClassVar, Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from mosvm_core.models.kernel import kernel_gamma, rbf, rbf_expansion, require_k
 from mosvm_core.models.method import Method
 from mosvm_core.models.proximal.exterior import solve_lpsvm
 from mosvm_core.models.proximal.squared import solve_nsvm, solve_psvm, solve_ssvm
-from mosvm_core.models.tuning import Tuned, grid, one_by_one
+from mosvm_core.models.tuning import Tuned, grid, on_fewer_rows, one_by_one
 
 TUNING_CENTRES = 200
 
@@ -101,7 +102,8 @@ class LPSVM(_Proximal):
 def _method(estimator: type[_Proximal], summary: str, linear: list[float], kernel: list[float]) -> Method:
     settings = grid(nu=linear) + grid(nu=kernel, kernel=["rbf"], n_centres=[TUNING_CENTRES])
     name = estimator.__name__
-    return Method(name.lower(), name, summary, Tuned(one_by_one(estimator), settings, {"nu": 1.0}))
+    fit = Tuned(one_by_one(estimator), settings, {"nu": 1.0})
+    return Method(name.lower(), name, summary, partial(on_fewer_rows, fit) if estimator is LPSVM else fit)
 
 
 _SQUARED = [1e-4, 1e-3, 0.01, 0.1, 1.0, 10.0], [0.1, 1.0, 10.0, 100.0]
