@@ -1,4 +1,4 @@
-"""The two-objective front of ‖w‖₁ against one weighted sum of slacks. It sets the cap, and is B-SVM's front."""
+"""The two-objective front of ‖w‖₁ against a weighted sum of slacks. It sets the cap, and is B-SVM's front."""
 
 from dataclasses import dataclass
 from itertools import pairwise

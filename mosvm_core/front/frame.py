@@ -72,18 +72,16 @@ class Frame:
 
     def pareto_optimal(self, hits: Hits) -> np.ndarray:
         """Which hits touch a plane whose weights are all above 0."""
-        planes = self.weights(hits.plane)
-        above = (planes[:, :3] * hits.objectives / self.scale).sum(axis=1) - planes[:, 3]
-        return (planes[:, :3] > 0).all(axis=1) & (above <= TOLERANCE)
+        weights = hits.plane[:, :3]
+        above = np.vecdot(weights, hits.objectives) - hits.plane[:, 3]
+        return weights.all(axis=1) & (above <= TOLERANCE * (weights @ self.scale))
 
-    def furthest(self, hits: Hits) -> np.ndarray:
-        """Which hits are as far along their ray as their plane, the cap and f >= 0 let any classifier be."""
-        start, step, (weights, level) = hits.reference, -self.direction, np.hsplit(hits.plane, [3])
-        spare = weights * start
-        with np.errstate(divide="ignore", invalid="ignore"):  # a void plane bounds nothing
-            by_plane = (spare.sum(axis=1) - level[:, 0]) / (weights @ step)
-            capped = weights[:, 0] * self.max_norm + spare[:, 1:].sum(axis=1) - level[:, 0]
-            by_cap = capped / (weights[:, 1:] @ step[1:])
-        bound = np.fmin(np.fmin(by_plane, by_cap), (start / step).min(axis=1))
-        reached = ((start - hits.objectives) / step).min(axis=1)
-        return (reached >= bound - 3 * TOLERANCE) & (hits.objectives[:, 0] <= self.max_norm * (1 + 1e-9))
+    def proven(self, hits: Hits) -> np.ndarray:
+        """Which hits are Pareto-optimal, and as far along their ray as any classifier can be."""
+        weights, level, step = hits.plane[:, :3], hits.plane[:, 3], -self.direction
+        travel = ((hits.reference - hits.objectives) / step).min(axis=1, keepdims=True)
+        # A little further on, the ray must be below 0 or, with its norm cut to the cap, below the plane.
+        beyond = hits.reference - (travel + 3 * TOLERANCE * self.max_norm / self.scale[0]) * step
+        beyond[:, 0] = np.minimum(beyond[:, 0], self.max_norm)
+        furthest = (beyond.min(axis=1) < 0) | (np.vecdot(weights, beyond) < level)
+        return self.pareto_optimal(hits) & furthest & (hits.objectives[:, 0] <= self.max_norm * (1 + 1e-9))

@@ -12,14 +12,13 @@ Pulse = Callable[[], None]
 """Called often during a solve; it raises to stop it."""
 
 INFINITY = highspy.kHighsInf
-_LONG_SOLVE_ENTRIES = 50_000  # below this a solve ends sooner than anyone can cancel it
+_SLICE_WORK = 50_000_000  # pivots times matrix entries: about a quarter of a second
 _OPTIONS = {
     "output_flag": False,
     "presolve": "off",
     "solver": "simplex",
     "simplex_scale_strategy": 0,  # Training has scaled the columns
     "small_matrix_value": 1e-12,
-    "dual_simplex_cost_perturbation_multiplier": 0.0,  # it would swamp the rays' tie-break
     "primal_feasibility_tolerance": 1e-9,
 }
 
@@ -53,7 +52,7 @@ class Model:
         columns: tuple[np.ndarray, np.ndarray, np.ndarray],
     ) -> None:
         """Replace the problem. `columns` is the matrix in compressed form: starts, rows, values."""
-        self._n_entries = len(columns[2])
+        self._set_entries(len(columns[2]))
         sizes = len(cost), len(row_bounds[0]), self._n_entries
         layout = int(highspy.MatrixFormat.kColwise), int(highspy.ObjSense.kMinimize), 0.0
         continuous = np.zeros(len(cost), dtype=np.int32)
@@ -64,7 +63,7 @@ class Model:
     def add_columns(self, cost: np.ndarray, columns: tuple[np.ndarray, np.ndarray, np.ndarray]) -> None:
         """Add variables that are 0 or more. The basis stays warm."""
         count, n_entries = len(cost), len(columns[2])
-        self._n_entries += n_entries
+        self._set_entries(self._n_entries + n_entries)
         status = self.highs.addCols(
             count, cost, np.zeros(count), np.full(count, INFINITY), n_entries, *columns
         )
@@ -80,15 +79,15 @@ class Model:
 
     def run(self) -> bool:
         """Solve from the last basis, and say whether HiGHS believes that it found the optimum."""
-        self._pulse()
-        if self._n_entries > _LONG_SOLVE_ENTRIES:
-            self._run_with_pulse()
-        else:
+        status = highspy.HighsModelStatus.kIterationLimit
+        while status == highspy.HighsModelStatus.kIterationLimit:
+            self._pulse()
             self.highs.run()
-        return self.highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
+            status = self.highs.getModelStatus()
+        return status == highspy.HighsModelStatus.kOptimal
 
     def attempts(self) -> Iterator[bool]:
-        """Solve warm, then refactorised, then afresh, then on HiGHS's own scaling, for as long as the caller's check fails."""
+        """Solve warm, refactorised, afresh and on HiGHS's own scaling, while the caller's check fails."""
         yield self.run()
         self.highs.setBasis(self.highs.getBasis())  # a new factorisation sheds the updates' rounding
         yield self.run()
@@ -99,25 +98,15 @@ class Model:
             self.configure(simplex_scale_strategy=0)
             yield solved
 
-    def _run_with_pulse(self) -> None:
-        raised: list[BaseException] = []
-
-        def check(event: Any) -> None:
-            try:
-                self._pulse()
-            except BaseException as error:  # it must not unwind through HiGHS's C++
-                raised.append(error)
-                event.interrupt()
-
-        self.highs.cbSimplexInterrupt.subscribe(check)
-        self.highs.run()
-        self.highs.cbSimplexInterrupt.unsubscribe(check)
-        if raised:
-            raise raised[0]
+    def _set_entries(self, n_entries: int) -> None:
+        # HiGHS asks its interrupt callback only every 100 or so pivots, and a time limit would make results
+        # depend on the machine. So a long solve is cut into slices of pivots, with a pulse between them.
+        self._n_entries = n_entries
+        self.highs.setOptionValue("simplex_iteration_limit", max(_SLICE_WORK // n_entries, 10))
 
 
 def compressed(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The compressed form of a matrix whose columns are the rows of `columns`."""
-    n_columns, height = columns.shape
-    starts = np.arange(n_columns + 1, dtype=np.int32) * height
-    return starts, np.tile(np.arange(height, dtype=np.int32), n_columns), columns.ravel()
+    rows = np.empty(columns.shape, dtype=np.int32)
+    rows[:] = np.arange(columns.shape[1], dtype=np.int32)
+    return np.arange(0, columns.size + 1, columns.shape[1], dtype=np.int32), rows.ravel(), columns.ravel()

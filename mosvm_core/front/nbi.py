@@ -13,6 +13,7 @@ from mosvm_core.front.certificate import Certificate, certify
 from mosvm_core.front.curve import Curve
 from mosvm_core.front.frame import TOLERANCE, Frame, Hits
 from mosvm_core.front.placement import Survey, opening_rays
+from mosvm_core.front.primal import PrimalRays
 from mosvm_core.front.published import check_published, even_rays
 from mosvm_core.front.rays import Rays
 from mosvm_core.front.record import Front
@@ -131,13 +132,17 @@ def _adaptive(
 def _published(training: Training, curve: Curve, n_points: int, progress: Progress) -> Front:
     anchors = np.vstack([_anchors(training).objectives, training.objectives(curve.end().solution[None])])
     frame, references = even_rays(anchors, n_points)
-    hits = _rays(training, frame, len(references), progress, published=True).shoot(references)
+    hits = _rays(training, frame, len(references), progress, published=True).shoot(
+        references, references[:, :0]
+    )
     hits = _by_norm(hits[_distinct(frame, hits)])
     frame = replace(frame, max_norm=float(max(frame.scale[0], hits.objectives[:, 0].max())))
     planes, dominated = hits.plane.copy(), np.zeros(len(hits), dtype=bool)
     if (doubtful := ~frame.pareto_optimal(hits)).any():
         # A ray that starts at the hit finds a better classifier, or else proves that there is none.
-        checker = Rays(training, replace(frame, direction=-frame.scale), lambda: progress(1, "Checking hits"))
+        checker = PrimalRays(
+            training, replace(frame, direction=-frame.scale), lambda: progress(1, "Checking hits")
+        )
         below = checker.shoot(hits.objectives[doubtful])
         planes[doubtful] = below.plane
         dominated[doubtful] = ((below.reference - below.objectives) / frame.scale).sum(

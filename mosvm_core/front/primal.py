@@ -6,9 +6,10 @@ from mosvm_core.front.frame import Frame, Hits
 from mosvm_core.front.highs import INFINITY, Model, Pulse, SolverError, compressed
 from mosvm_core.front.training import Training, without_dust
 
+MAX_PRIMAL_ROWS = 10_000  # the basis has one row a sample
 _TIE_BREAK = 1e-7
 _COST_SIZE = 1e4  # lifts the tie-break clear of HiGHS's dual tolerance
-_FEW_ENTRIES = 4_000  # a matrix this small is solved sooner than its features are priced
+_FEW_ENTRIES = 4_000  # a matrix this small is solved sooner than features are priced or bases restored
 _NEARLY_NEEDED = 0.7
 _FEATURES_AT_ONCE = 80
 _MUCH_NEARER = 0.4
@@ -31,6 +32,9 @@ class PrimalRays:
     def __init__(self, training: Training, frame: Frame, pulse: Pulse, published: bool = False) -> None:
         self._training, self._frame, self._published = training, frame, published
         self._model = Model(pulse)
+        self._model.configure(dual_simplex_cost_perturbation_multiplier=0.0)  # it would swamp the tie-break
+        self._is_small = training.signed.size <= _FEW_ENTRIES
+        self.n_done = 0
         self._places = np.empty((0, 3))
         self._bases: list[object] = []
         n_rows = training.n_rows
@@ -39,25 +43,23 @@ class PrimalRays:
         self._tie_costs = (not published) * _TIE_BREAK * _COST_SIZE * n_rows / (frame.scale * self._row_size)
         self._load_without_features()
         self._present = np.empty(0, dtype=int)  # signed features: j for w_j > 0, n_columns + j for w_j < 0
-        if published or training.signed.size <= _FEW_ENTRIES:
+        if published or self._is_small:
             self._add(np.arange(len(self._prices)))
-
-    @property
-    def n_done(self) -> int:
-        return len(self._bases)
 
     def shoot(self, references: np.ndarray) -> Hits:
         """Neighbouring rays in turn are the quickest."""
         answers = []
         for reference, place in zip(references, references / self._frame.scale, strict=True):
-            self._start_near(place)
             self._aim(reference)
+            self._start_near(place)
             self._complete(self._model.run())
             answers.append(self._answer())
-            self._places = np.vstack([self._places, place])
-            self._bases.append(self._model.highs.getBasis())
+            self.n_done += 1
+            if not self._is_small:
+                self._places = np.vstack([self._places, place])
+                self._bases.append(self._model.highs.getBasis())
         hits = self._hits(references, answers)
-        if not self._published and (doubtful := np.flatnonzero(~self._proven(hits))).size:
+        if not self._published and (doubtful := np.flatnonzero(~self._frame.proven(hits))).size:
             for ray in doubtful:
                 answers[ray] = self._insist(references[ray])
             hits = self._hits(references, answers)
@@ -68,12 +70,9 @@ class PrimalRays:
         for solved in self._model.attempts():
             self._complete(solved)
             answer = self._answer()
-            if self._proven(self._hits(reference[None], [answer]))[0]:
+            if self._frame.proven(self._hits(reference[None], [answer]))[0]:
                 return answer
         raise SolverError
-
-    def _proven(self, hits: Hits) -> np.ndarray:
-        return self._frame.pareto_optimal(hits) & self._frame.furthest(hits)
 
     def _aim(self, reference: np.ndarray) -> None:
         for row, limit in enumerate((reference * self._row_size).tolist(), self._training.n_rows):

@@ -4,17 +4,16 @@ import numpy as np
 
 from mosvm_core.errors import InputError
 from mosvm_core.front.frame import Frame
+from mosvm_core.front.primal import MAX_PRIMAL_ROWS
 from mosvm_core.front.training import Training
-
-MAX_PUBLISHED_ROWS = 10_000  # its equality constraints need the primal programme, with one row a sample
 
 
 def check_published(training: Training, max_norm: float | None) -> None:
     if max_norm is not None:
         raise InputError("The published NBI has no cap on ‖w‖₁. Leave out max_norm, or use the default NBI.")
-    if training.n_rows > MAX_PUBLISHED_ROWS:
+    if training.n_rows > MAX_PRIMAL_ROWS:
         raise InputError(
-            f"The published NBI takes up to {MAX_PUBLISHED_ROWS:,} training rows; got {training.n_rows:,}. "
+            f"The published NBI takes up to {MAX_PRIMAL_ROWS:,} training rows; got {training.n_rows:,}. "
             "Use the default NBI."
         )
 

@@ -9,7 +9,7 @@ from mosvm_core.errors import Cancelled
 from mosvm_core.front.dual import DualRays
 from mosvm_core.front.frame import Frame, Hits
 from mosvm_core.front.highs import Pulse
-from mosvm_core.front.primal import PrimalRays
+from mosvm_core.front.primal import MAX_PRIMAL_ROWS, PrimalRays
 from mosvm_core.front.training import Training
 
 _THREAD_ENTRIES = 6_000  # below this a ray takes less time than handing over the interpreter's lock
@@ -18,7 +18,7 @@ _TALL_RATIO = 3
 
 
 class Rays:
-    """The rays are dealt to a fixed number of chains that share nothing, so cores cannot change the result."""
+    """Rays are dealt to a fixed number of chains that share nothing, so cores cannot change the result."""
 
     def __init__(self, training: Training, frame: Frame, pulse: Pulse, published: bool = False) -> None:
         self._frame, self._pulse = frame, pulse
@@ -32,18 +32,18 @@ class Rays:
     def n_done(self) -> int:
         return sum(chain.n_done for chain in self._chains)
 
-    def shoot(self, references: np.ndarray, guesses: np.ndarray | None = None) -> Hits:
-        """The rays' hits, in the order given. A guess is λ followed by a solution; tall data needs one."""
+    def shoot(self, references: np.ndarray, guesses: np.ndarray) -> Hits:
+        """The rays' hits, in any order. A guess is a hit's λ followed by its solution."""
         places = self._frame.flatten(references / self._frame.scale)
         sides = np.array_split(np.argsort(places[:, 1], kind="stable"), len(self._chains))
         # Every other batch runs backward, so that a chain starts near where it ended.
         routes = [side[tour(places[side])][:: -1 if self._backward else 1] for side in sides if len(side)]
         self._backward = not self._backward
-        work = [(references[route], None if guesses is None else guesses[route]) for route in routes]
+        work = [(references[route], guesses[route]) for route in routes]
         parts = [self._chains[0].shoot(*work[0])] if len(self._chains) == 1 else self._in_threads(work)
-        return Hits.join(*parts)[np.argsort(np.concatenate(routes))]
+        return Hits.join(*parts)
 
-    def _in_threads(self, work: list[tuple[np.ndarray, np.ndarray | None]]) -> list[Hits]:
+    def _in_threads(self, work: list[tuple[np.ndarray, np.ndarray]]) -> list[Hits]:
         with ThreadPoolExecutor(len(work)) as pool:
             jobs = [pool.submit(chain.shoot, *part) for chain, part in zip(self._chains, work, strict=False)]
             try:
@@ -64,8 +64,9 @@ class Rays:
 
 class _Chain:
     def __init__(self, training: Training, frame: Frame, pulse: Pulse, published: bool) -> None:
+        self._training = training
         is_tall = training.n_rows >= max(_TALL_ROWS, _TALL_RATIO * training.n_columns)
-        self._dual = DualRays(training, frame, pulse) if is_tall else None
+        self._dual = DualRays(training, frame, pulse) if is_tall and not published else None
         self._primal = PrimalRays(training, frame, pulse, published)
         self._n_dual = 0
 
@@ -73,14 +74,17 @@ class _Chain:
     def n_done(self) -> int:
         return self._n_dual + self._primal.n_done
 
-    def shoot(self, references: np.ndarray, guesses: np.ndarray | None) -> Hits:
-        if self._dual is None or guesses is None:
+    def shoot(self, references: np.ndarray, guesses: np.ndarray) -> Hits:
+        """A ray that Newton's method cannot prove goes to the primal model; past its size, it is left out."""
+        if self._dual is None:
             return self._primal.shoot(references)
-        hits = []
+        hits = [Hits.constant(self._training, np.empty(0))]
         for reference, guess in zip(references, guesses, strict=True):
-            hit = self._dual.shoot(reference, guess[3:], guess[:3])
-            self._n_dual += hit is not None
-            hits.append(hit or self._primal.shoot(reference[None]))
+            if hit := self._dual.shoot(reference, guess):
+                hits.append(hit)
+                self._n_dual += 1
+            elif self._training.n_rows <= MAX_PRIMAL_ROWS:
+                hits.append(self._primal.shoot(reference[None]))
         return Hits.join(*hits)
 
 

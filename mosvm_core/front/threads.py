@@ -1,4 +1,4 @@
-"""BLAS sums in another order on more threads, and the last bit of a sum can decide where the next ray goes."""
+"""BLAS sums in another order on more threads, and the last bit of a sum can move the next ray."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager

@@ -58,7 +58,7 @@ class Training:
 
     def by_class(self, pair: ArrayLike) -> np.ndarray:
         """One value a row, from one for the positives and one for the negatives."""
-        return np.repeat(pair, self.counts, axis=-1)
+        return np.asarray(pair).repeat(self.counts, axis=-1)
 
     def objectives(self, solutions: np.ndarray) -> np.ndarray:
         slack = solutions @ self.signed.T
@@ -87,7 +87,11 @@ class Training:
 
     def sized(self, weights: np.ndarray) -> np.ndarray:
         """The multiple of (λ₁, λ±) that keeps the dual's bounds furthest from HiGHS's tolerances."""
-        return weights / np.sqrt(weights[0] * weights[1:].max() * (self.price.min() if self.n_columns else 1))
+        return weights / (weights[0] * max(weights[1:]) * self._least_price) ** 0.5
+
+    @cached_property
+    def _least_price(self) -> float:
+        return self.price.min() if self.n_columns else 1.0
 
     def classifiers(self, solutions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The coefficients and intercepts that act on X as it was given."""

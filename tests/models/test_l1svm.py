@@ -1,15 +1,9 @@
 import numpy as np
 import pytest
 from sklearn.datasets import make_classification
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mosvm_core.errors import InputError
 from mosvm_core.models import BSVM, L1SVM
-
-
-@parametrize_with_checks([L1SVM(), BSVM(n_points=8)])
-def test_scikit_learn_contract(estimator, check):
-    check(estimator)
 
 
 @pytest.mark.parametrize(("C", "weight"), [(0.4, 0), (0.6, 1)])

@@ -1,0 +1,52 @@
+"""Threads, progress and cancelling."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from mosvm_core import compute_front
+from mosvm_core.errors import Cancelled
+from mosvm_core.front import solve_weighted
+
+
+@pytest.mark.parametrize("shape", [(80, 100), (1500, 8)])
+def test_one_core_gives_the_same_front_as_two(problem, monkeypatch, shape):
+    X, y = problem(0, *shape)
+    with threadpool_limits(2):
+        both = compute_front(X, y, n_points=40)
+        assert {pool["num_threads"] for pool in threadpool_info()} == {2}
+    monkeypatch.setattr("mosvm_core.front.rays.ThreadPoolExecutor", lambda _: ThreadPoolExecutor(1))
+    with threadpool_limits(1):
+        np.testing.assert_equal(vars(compute_front(X, y, n_points=40)), vars(both))
+
+
+@pytest.mark.parametrize("shape", [(40, 5), (80, 100), (1500, 8)])
+def test_cancelling_stops_every_thread(problem, shape):
+    fractions, before = [], threading.active_count()
+
+    def progress(fraction, step):
+        assert threading.current_thread() is threading.main_thread()
+        fractions.append(fraction)
+        if fraction > 0.1:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        compute_front(*problem(0, *shape), progress=progress)
+    assert fractions == sorted(fractions)
+    assert threading.active_count() == before
+
+
+def test_one_long_solve_can_be_cancelled_from_inside(problem):
+    calls = []
+
+    def progress(fraction, step):
+        calls.append(step)
+        if len(calls) == 2:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        solve_weighted(*problem(0, 400, 400), 10, 10, progress)
+    assert len(calls) == 2
