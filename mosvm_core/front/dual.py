@@ -29,6 +29,7 @@ class DualRays:
     def __init__(self, training: Training, frame: Frame, pulse: Pulse) -> None:
         self._training, self._frame, self._pulse = training, frame, pulse
         self._model = Model(pulse)
+        self._model.configure(dual_feasibility_tolerance=1e-9)  # its duals are the classifier
         self._squares = np.square(training.signed, dtype=np.float32)
 
     def shoot(self, reference: np.ndarray, guess: np.ndarray, rough: bool = True) -> Hits | None:
@@ -60,7 +61,9 @@ class DualRays:
                 window = _Window(training, point, n_near, mobility)
                 continue
             if error.sum() < _ON_MARGIN * training.n_rows:
-                hit = Hits.of(training, reference[None], solution[None], alpha[None])
+                capped = solution.copy()  # HiGHS may pass the cap by its tolerance
+                capped[:-1] /= max(training.price @ np.abs(solution[:-1]) / self._frame.max_norm, 1)
+                hit = Hits.of(training, reference[None], capped[None], alpha[None])
                 if self._frame.proven(hit)[0]:
                     return hit
             trust, last_change = _next_trust(trust, change, last_change), change
