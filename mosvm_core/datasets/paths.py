@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from mosvm_core.datasets import catalog
-from mosvm_core.datasets.nifti import is_nifti
+from mosvm_core.datasets.folders import suffix_of
 from mosvm_core.datasets.spec import DataSpec
 
 
@@ -12,7 +12,7 @@ def paths_of(spec: DataSpec) -> dict[str, str]:
     paths = {
         "source": None if catalog.is_entry(spec.source) else spec.source,
         "participants": spec.participants,
-        "atlas": spec.atlas if spec.atlas and is_nifti(Path(spec.atlas)) else None,
+        "atlas": spec.atlas if spec.atlas and suffix_of(Path(spec.atlas)) == ".nii" else None,
         "mask": spec.mask,
     }
     return {field: path for field, path in paths.items() if path}
