@@ -53,7 +53,9 @@ def show_view(view: View, selected: int | None, on_pick: Callable[[int], None], 
 
     def picked() -> None:
         pick = latest_pick()
-        if pick.get("family") == view.family:
+        # The browser can send a pick again after its figure has left the page, undoing a later choice.
+        if pick.get("family") == view.family and pick["serial"] != st.session_state.get(f"{key}_taken"):
+            st.session_state[f"{key}_taken"] = pick["serial"]
             on_pick(int(pick["id"]))
 
     # A first-generation component that is never drawn makes Streamlit serve the plotly package's own script.
