@@ -1,5 +1,6 @@
 """The PSVM family and the adaptive ensemble against their peers, on one core and at the same answer."""
 
+import time
 import tracemalloc
 import warnings
 from functools import partial
@@ -18,8 +19,18 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.utils.validation import validate_data
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import DATA, print_row, timed
+from benchmarks.common import DATA, print_row
 from mosvm_core.models import LPSVM, NSVM, PSVM, SSVM, AdaptiveSVMEnsemble
+
+
+def timed(work, repeats=1):
+    """The least CPU time of `repeats` runs, and the last result. Wall time flatters short runs under load."""
+    seconds = []
+    for _ in range(repeats):
+        start = time.process_time()
+        result = work()
+        seconds.append(time.process_time() - start)
+    return min(seconds), result
 
 
 def simulated(n_rows, n_features):

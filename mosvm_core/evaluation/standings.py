@@ -146,7 +146,7 @@ def summary(comparison: Comparison) -> str:
     if titles[WORSE]:
         sentences.append(f"Worse than it: {', '.join(titles[WORSE])}.")
     if undecided := titles[UNDECIDED]:
-        some = "The other " if titles[BETTER] or titles[WORSE] else "All "
+        some = "The other " if titles[BETTER] or titles[WORSE] else "The "
         who = undecided[0] if len(undecided) == 1 else f"{some}{len(undecided)} rivals"
         sentences.append(f"{who} {UNDECIDED} from it on these rows.")
     return " ".join(sentences) + _few_groups(rows)
