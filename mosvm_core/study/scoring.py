@@ -15,7 +15,7 @@ from mosvm_core.selection.weighing import share_of_cases
 from mosvm_core.study.classifier import Classifier
 from mosvm_core.study.flags import flag
 
-_CELLS_A_BATCH = 2**18
+_CELLS_A_BATCH = 2**20
 
 
 @dataclass(frozen=True, eq=False)

@@ -115,6 +115,7 @@ def _choice(work: Workspace, study: Study, problem: Problem | None) -> None:
             full = len(study.pins) >= decision.MAX_PINS
             st.button(
                 "Pinned" if pinned else "Pin",
+                key="pin",
                 icon=":material/keep:",
                 disabled=pinned or full,
                 help=f"Set up to {decision.MAX_PINS} side by side.",
