@@ -13,7 +13,7 @@ from mosvm_core.evaluation import Plan, validate
 from mosvm_core.features import FeatureSettings
 
 PERSONAL = ("sex", "age", "iq")
-LINEAR = ("tsvm", "l1svm", "l2svm", "psvm", "ssvm", "lpsvm")
+LINEAR = ("tsvm", "l1svm", "l2svm")
 
 Judge = Callable[[Dataset, Plan], list[float]]
 
@@ -58,7 +58,7 @@ def _print_table(corner: str, columns: list | tuple, rows: dict) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["imaging", "tables"])
-    parser.add_argument("--seeds", type=int, nargs="+", default=[1001, 1002])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1001, 1002, 1003])
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
 

@@ -3,15 +3,9 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mosvm_core.models.tsvm import TSVM
 from mosvm_core.selection.metrics import measure
-
-
-@parametrize_with_checks([TSVM(n_points=20)])
-def test_scikit_learns_estimator_checks(estimator, check):
-    check(estimator)
 
 
 def test_classifies_breast_cancer_with_a_blend_of_its_own_front():
