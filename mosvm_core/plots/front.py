@@ -68,7 +68,7 @@ def front_figure(
     scale = {"color": colour[shown].tolist(), "colorscale": theme.SEQUENTIAL, "colorbar": bar}
     outline = {"color": theme.MUTED, "width": 1}
     traces = [
-        *_surface(front),
+        *surface(front),
         points(shown, "Front", {"size": 5, "line": outline, **scale}, showlegend=False),
         points(~shown & ~front.dominated, "Does not qualify", {"size": 2.5, "color": theme.MUTED}),
         points(front.dominated, "Dominated hit", {"size": 2, "color": theme.MUTED, "symbol": "x"}),
@@ -173,7 +173,7 @@ def _markers(
     }
 
 
-def _surface(front: Front) -> list[dict[str, Any]]:
+def surface(front: Front) -> list[dict[str, Any]]:
     """The faces of the points' hull that look toward the origin. The true front is convex too."""
     corners = front.objectives[~front.dominated]
     if len(corners) < 4:
