@@ -1,0 +1,60 @@
+"""NBI's working, laid out so that each step can be drawn."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from mosvm_core.front import Front, compute_front
+from mosvm_core.front.certificate import certify
+from mosvm_core.front.frame import Frame
+from mosvm_core.lessons.toy import Toy
+
+RAY_COUNTS = (15, 28, 45, 91, 190)  # each fills a triangle
+
+
+@dataclass(frozen=True, eq=False)
+class Construction:
+    """The published NBI. Every array holds rows of (‖w‖₁, Σξ+, Σξ−)."""
+
+    anchors: np.ndarray
+    references: np.ndarray
+    hits: np.ndarray
+    dominated: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Sandwich:
+    """The default NBI's points, and the corners of the planes that bound the front from outside."""
+
+    front: Front
+    corners: np.ndarray
+    gaps: np.ndarray
+
+
+@lru_cache(maxsize=16)
+def _equal_axes(overlap_percent: int) -> tuple[np.ndarray, np.ndarray]:
+    """Equal classes, in a unit that gives all three objectives one range, so that right angles look right."""
+    X, y = Toy(50, overlap_percent, n_people=40).people()
+    scale = compute_front(X, y, n_points=3, published=True).scale
+    return X * scale[0] / scale[1], y
+
+
+@lru_cache(maxsize=64)
+def construction(overlap_percent: int, n_rays: int) -> Construction:
+    X, y = _equal_axes(overlap_percent)
+    front = compute_front(X, y, n_points=n_rays, published=True)
+    travel = ((front.objectives - front.reference) / front.direction).min(axis=1, keepdims=True)
+    hits = front.reference + travel * front.direction
+    # A hit can also be dominated by its own classifier, whose slack the equality constraints pad out.
+    padded = ((hits - front.objectives) / front.scale).max(axis=1) > 1e-6
+    anchors = front.reference[front.reference.argmax(axis=0)]
+    return Construction(anchors, front.reference, hits, front.dominated | padded)
+
+
+@lru_cache(maxsize=64)
+def sandwich(overlap_percent: int, n_rays: int) -> Sandwich:
+    front = compute_front(*_equal_axes(overlap_percent), n_points=n_rays)
+    found = certify(Frame(front.scale, front.direction, front.max_norm), front.objectives, front.planes)
+    open_corners = found.gaps > 1e-6
+    return Sandwich(front, found.corners[open_corners] * front.scale, found.gaps[open_corners])

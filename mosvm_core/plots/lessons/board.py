@@ -1,0 +1,29 @@
+"""What the lessons' pictures share."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mosvm_core.plots import theme
+
+Trace = dict[str, Any]
+HEIGHT = 450
+_FONT = {"size": 15}  # legible from the back of a room
+
+
+def board(*traces: Trace, **layout: Any) -> go.Figure:
+    lettering = {"title": {"font": _FONT}, "tickfont": {"size": 13}}
+    figure = theme.figure(
+        *traces, height=HEIGHT, font=_FONT, legend_font=_FONT, xaxis=lettering, yaxis=lettering
+    )
+    return figure.update_layout(**layout)
+
+
+def segments(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Rows for one line trace that joins each start to its end."""
+    return np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, starts.shape[1])
+
+
+def tint(colour: str, opacity: float) -> str:
+    return f"rgba({', '.join(map(str, bytes.fromhex(colour[1:])))}, {opacity})"

@@ -1,0 +1,97 @@
+"""Why accuracy misleads, what the three objectives are, and why a grid of weights is no substitute for rays."""
+
+import streamlit as st
+
+from mosvm_core.digest import digest
+from mosvm_core.lessons import toy as toys
+from mosvm_core.plots.front import front_figure
+from mosvm_core.plots.lessons import plane, tallies
+from mosvm_core.plots.lessons.board import HEIGHT
+from mosvm_core.ui.lessons.controls import (
+    POINT,
+    in_url,
+    introduce,
+    show_outcome,
+    show_picture,
+    suggest,
+    toy_sliders,
+)
+from mosvm_core.ui.picker import pick_point
+
+_COLUMNS = [5, 5, 3.4]
+
+
+def accuracy() -> None:
+    introduce(
+        "Accuracy misleads",
+        "When few people are ill, saying “nobody is ill” is nearly always right, and useless. "
+        "The **g-mean**, √(sensitivity × specificity), is high only if cases are found *and* controls are cleared.",
+    )
+    left, middle, right = st.columns(_COLUMNS)
+    with right:
+        weight = st.select_slider(
+            "False alarms that one missed case is worth", [1, 2, 4, 8, 16, 32, 64], **in_url("worth")
+        )
+        toy = toy_sliders()
+        suggest(
+            "Make a missed case worth more. Accuracy falls while the g-mean rises. Which would a patient want?"
+        )
+    boundary = toys.l1_svm(toy, weight)
+    with left:
+        show_picture(
+            plane.boundary_figure(toy, boundary), "lesson_plane", "People and the boundary between them"
+        )
+    with middle:
+        figure = tallies.rates_figure(boundary.on_new_people(toy), toys.NOBODY_IS_ILL.on_new_people(toy))
+        show_picture(figure, "lesson_rates", "The boundary's rates beside those of calling nobody ill")
+
+
+def objectives() -> None:
+    introduce(
+        "Three objectives",
+        "A small ‖w‖₁ is a wide margin between the dashed lines. Anyone short of their own line has **slack** ξ, "
+        "drawn as a tie. No classifier on the **front** can lower ‖w‖₁, Σξ+ or Σξ− without raising another.",
+    )
+    left, middle, right = st.columns([4.4, 5.8, 3.2])
+    with right:
+        toy = toy_sliders()
+        front, g_means = toys.toy_front(toy), toys.training_g_means(toy)
+        best = int(g_means.argmax())
+        typed = st.number_input(
+            "Point", 0, toys.FRONT_POINTS - 1, None, placeholder=str(best), **in_url(POINT)
+        )
+        point = best if typed is None else min(typed, len(front) - 1)
+        boundary = toys.Boundary(front.coef[point], float(front.intercept[point]))
+        st.markdown("‖w‖₁ **{:.2f}**, Σξ+ **{:.1f}**, Σξ− **{:.1f}**".format(*front.objectives[point]))
+        show_outcome(boundary.on_new_people(toy))
+        suggest("Click a high point of the front, then a low one, then one at each end.")
+    with left:
+        show_picture(
+            plane.slack_figure(toy, boundary), "lesson_plane", "The point's boundary, margin and slacks"
+        )
+    with middle:
+        figure = front_figure(front, g_means, "Train g-mean").update_layout(height=HEIGHT)
+        pick_point(
+            figure, point, lambda index: st.session_state.update({POINT: index}), "lesson_front", digest(toy)
+        )
+
+
+def weights() -> None:
+    introduce(
+        "Even weights against even rays",
+        "Each pair of costs C+ and C− rolls to a **corner** of the front, and many pairs reach the same one. "
+        "A ray says *where* to land, not at what price, so rays spread over the flat parts too.",
+    )
+    *pictures, right = st.columns(_COLUMNS)
+    with right:
+        side = st.slider("Values of each cost", 4, 14, 10, **in_url("side"))
+        logarithmic = st.toggle("Logarithmic steps", True, **in_url("log"))
+        toy = toy_sliders()
+        suggest("Make the grid finer, then try equal steps. How many of the extra fits are new classifiers?")
+    spreads = toys.grid_and_rays(toy, side, logarithmic)
+    for column, name, spread in zip(pictures, ("pairs of costs", "rays"), spreads, strict=True):
+        with column:
+            st.subheader(f"{side**2} {name}: {len(spread.counts)} classifiers", anchor=False)
+            st.caption(f"{spread.n_one_class} of the {side**2} call everyone the same.")
+            figure = tallies.spread_figure(spread, toys.toy_front(toy, side**2).scale)
+            show_picture(figure, f"lesson_{name}", f"Where the {name} land on the front")
