@@ -7,8 +7,10 @@ from mosvm_core.ui.decide import choosing, expecting, exporting, relying, scorin
 from mosvm_core.ui.decide.shared import STEP, STEPS, need_choice, show_cautions
 
 work = session.begin("Decide")
+first = st.container()
 study, problem = need_choice(work)
-show_cautions(work, study, problem)
+with first:
+    show_cautions(work, study, problem)
 
 steps = (choosing.show, expecting.show, relying.show, exporting.show, scoring.show)
 for tab, show in zip(st.tabs(STEPS, key=STEP, on_change="rerun"), steps, strict=True):

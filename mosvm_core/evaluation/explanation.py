@@ -36,17 +36,17 @@ class Stability:
     agreement: float  # the mean cosine between the weights of two halves that share nobody
 
     @property
+    def is_poor(self) -> bool:
+        return self.agreement < 0.3
+
+    @property
     def sentence(self) -> str:
-        verdict = (
-            "The weights are stable"
-            if self.agreement >= 0.7
-            else "The weights are only partly stable"
-            if self.agreement >= 0.3
-            else "The weights are unstable, so other people would give another list"
-        )
+        verdict = f"The weights are {'stable' if self.agreement >= 0.7 else 'only partly stable'}"
+        if self.is_poor:
+            verdict = "The weights are unstable, so other people would give another list"
         return (
             f"{verdict}: refitted on two separate halves of the training rows, they agree at "
-            f"{self.agreement:.2f} (1 is identical, 0 unrelated). “Stability” is the share of "
+            f"{self.agreement:z.2f} (1 is identical, 0 unrelated). “Stability” is the share of "
             f"{self.n_refits} such refits that kept a feature among the {self.n_leading} heaviest, "
             "with the same sign."
         )

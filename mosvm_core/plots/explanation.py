@@ -13,6 +13,7 @@ from mosvm_core.study.scoring import Drivers
 MEASURES: dict[Measure, str] = {"pattern": "Activation pattern", "weight": "Weight"}
 SHOWN = 20
 _LONGEST_LABEL = 48
+_UNDERNEATH = {"orientation": "h", "y": 0, "yanchor": "top", "len": 0.6, "thickness": 10, "outlinewidth": 0}
 
 
 def features_figure(explanation: Explanation, measure: Measure, count: int = SHOWN) -> go.Figure:
@@ -39,7 +40,7 @@ def features_figure(explanation: Explanation, measure: Measure, count: int = SHO
             "zerolinecolor": theme.MUTED,
             "automargin": True,
             "nticks": 4,
-            **({"range": [0, 1.05], "tickformat": ".0%", "dtick": 0.5} if share else {}),
+            **({"range": [0, 1.05], "tickformat": ".0%", "tickvals": [0.5, 1]} if share else {}),
         }
     return theme.figure(*traces, **axes, **_rows(labels), margin_t=72)
 
@@ -62,19 +63,18 @@ def matrix_figure(explanation: Explanation, measure: Measure) -> go.Figure:
         "zmin": -limit,
         "zmax": limit,
         "colorscale": theme.DIVERGING,
-        "colorbar": {
-            "title": {"text": MEASURES[measure], "side": "right"},
-            "thickness": 10,
-            "outlinewidth": 0,
-        },
+        "colorbar": {"title": {"text": MEASURES[measure], "side": "bottom"}, **_UNDERNEATH},
         "hovertemplate": "%{y} – %{x}<br>%{z:.3g}<extra></extra>",
     }
     yaxis = {**axis, "autorange": "reversed", "scaleanchor": "x"}
-    return theme.figure(heatmap, xaxis=axis, yaxis=yaxis, height=470, margin_t=10)
+    return theme.figure(
+        heatmap, xaxis={**axis, "showticklabels": False}, yaxis=yaxis, height=440, margin_t=28
+    )
 
 
 def drivers_figure(drivers: Drivers) -> go.Figure:
-    labels = [f"{name}: {value:.3g}" for name, value in zip(drivers.names, drivers.values, strict=True)]
+    values = (format(value, ",.0f" if 100 <= abs(value) < 1e9 else ".3g") for value in drivers.values)
+    labels = [f"{name}: {value}" for name, value in zip(drivers.names, values, strict=True)]
     pushes = drivers.pushes
     if drivers.n_others:
         labels, pushes = (

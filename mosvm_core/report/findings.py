@@ -33,9 +33,10 @@ def summary(study: Study, problem: Problem | None) -> Blocks:
     about = study.summary
     if about.simulated:
         yield Text("Nothing here describes real people.", "caution", "The data is simulated.")
-    yield from (Text(warning, "caution") for warning in about.warnings)
     if study.front is not None:
         yield from (Text(one.detail, "caution", one.headline) for one in cautions(study, problem))
+    yield from (Text(warning, "caution") for warning in about.warnings)
+    if study.front is not None:
         seen = decision.evidence(study)
         yield Text(
             f"A linear classifier ({study.solved[2].title.lower()}) was developed to tell {about.positive} "

@@ -40,9 +40,7 @@ def shortlist(needs: Needs, front: Front, held_out: Sequence[Metrics], unit: str
     )
     shortfall[shortfall < _ROUNDING] = 0
     # Calling everyone a case meets any sensitivity, and tells nobody anything.
-    useless = front.dominated | np.array(
-        [m.found + m.false_alarms == 0 or m.missed + m.cleared == 0 for m in held_out]
-    )
+    useless = front.dominated | (sensitivity == 0) | (specificity == 0)
     qualifies = (shortfall == 0) & ~useless
 
     g_mean = np.sqrt(sensitivity * specificity)
@@ -62,7 +60,7 @@ def shortlist(needs: Needs, front: Front, held_out: Sequence[Metrics], unit: str
     count = int(qualifies.sum())
     if not count:
         lacks = unmet(needs, held_out[point], int(front.n_used[point]))
-        reason = "No point meets your needs without calling everyone the same. This is the nearest"
+        reason = "No useful point meets your needs on the validation rows. This is the nearest"
         reason += f": {' and '.join(lacks)}." if lacks else "."
     elif count == 1:
         reason = "It is the only point that meets your needs on the validation rows."

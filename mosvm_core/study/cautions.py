@@ -73,7 +73,7 @@ def _too_few(study: Study, seen: Evidence) -> Iterator[Caution]:
     ):
         if not least:
             continue
-        headline = f"Too few {noun}s to support a {name} of {percent(least)}."
+        headline = f"Too few {noun}s to be sure of a {name} of {percent(least)}."
         held = f"The {seen.part} rows hold {counted(n, noun)}"
         if n < (needed := people_needed(least)):
             enough = f"it takes at least {needed:,}" if least < 1 else "no number can show 100%"

@@ -95,7 +95,6 @@ def export_classifier(study: "Study", problem: "Problem | None" = None) -> Class
     own_files = tuple(name for name in ("atlas", "mask") if name in paths_of(spec))
     reading = replace(
         Reading(**{name: getattr(spec, name) for name in vars(Reading())}),
-        positive=spec.positive or (data.positive,),  # or a cohort where cases are the majority would flip it
         covariates=() if data.kind == "table" else spec.covariates,
         atlas="learned" if data.kind == "scans" else None if "atlas" in own_files else spec.atlas,
     )

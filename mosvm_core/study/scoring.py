@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from mosvm_core.datasets import Dataset, DataSpec, Exclusion, load_dataset
+from mosvm_core.datasets import Dataset, DataSpec, Exclusion, catalog, load_dataset
+from mosvm_core.datasets.loading import find_source
 from mosvm_core.datasets.wording import counted, listed, quoted
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.explanation import largest
@@ -77,13 +78,13 @@ def read_people(
         labelled = bool(given.label or given.positive)
     spec = classifier.reading.applied_to(given)
     unlabelled = replace(spec, label=None, positive=())
-    if labelled and (columns := classifier.encoder.table.columns):
-        # Reading a labelled table audits its columns and guesses their types. The classifier's must stand.
-        everything = load_dataset(unlabelled, labelled=False)
-        classifier.encoder.transform(everything, np.arange(0))  # refuses a missing column
-        words = tuple(column.name for column in columns if column.levels)
-        spec = replace(spec, covariates=tuple(column.name for column in columns), categorical=words)
-    dataset = load_dataset(spec if labelled else unlabelled, progress, labelled=labelled)
+    try:
+        spec = _with_known_classes(classifier, spec, unlabelled) if labelled else unlabelled
+        dataset = load_dataset(spec, progress, labelled=labelled)
+    except InputError as error:
+        if not (extra := classifier.reading.covariates):
+            raise
+        raise InputError(f"{error} The classifier needs each person's {listed(extra)} too.") from error
     changed = [
         f"--{name.replace('_', '-')} differs from training, so these scores are not the classifier's own."
         for name in ("confounds", "band_pass", "smoothing")
@@ -136,6 +137,20 @@ def drivers(classifier: Classifier, dataset: Dataset, row: int, count: int = 12)
         n_others=int(np.count_nonzero(pushes)) - len(top),
         others=float(np.delete(pushes, top).sum()),
     )
+
+
+def _with_known_classes(classifier: Classifier, spec: DataSpec, unlabelled: DataSpec) -> DataSpec:
+    """Reading labelled data guesses its cases and audits its columns. The classifier's own must stand."""
+    if catalog.is_entry(spec.source):
+        return spec
+    spec = replace(spec, positive=spec.positive or (classifier.positive,))
+    columns = classifier.encoder.table.columns
+    if not columns or find_source(spec).kind != "table":
+        return spec
+    everything = load_dataset(unlabelled, labelled=False)
+    classifier.encoder.transform(everything, np.arange(0))  # refuses a missing column
+    words = tuple(column.name for column in columns if column.levels)
+    return replace(spec, covariates=tuple(column.name for column in columns), categorical=words)
 
 
 def _require_same_atlas(classifier: Classifier, dataset: Dataset) -> None:

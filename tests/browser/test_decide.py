@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from mosvm_core.datasets import DataSpec, load_dataset
 from mosvm_core.study import decision, load_study
-from tests.browser.driving import clear_points, go_to, pixels, settle
+from tests.browser.driving import TIMEOUT_MS, clear_points, go_to, pixels, settle
 
 pytestmark = pytest.mark.browser
 
@@ -105,11 +105,12 @@ def test_from_a_need_to_new_peoples_scores(page, own_server, real_data, tmp_path
 
     # The report draws every figure with the network off, and its figures download.
     with page.context.browser.new_context(offline=True) as offline:
+        offline.set_default_timeout(TIMEOUT_MS)
         reader, errors = offline.new_page(), []
         reader.on("pageerror", lambda error: errors.append(error))
         reader.on("console", lambda message: message.type == "error" and errors.append(message.text))
         reader.goto(report.as_uri())
-        reader.wait_for_selector("body[data-drawn]", timeout=120_000)
+        reader.wait_for_selector("body[data-drawn]")
         expect(reader.locator("main")).to_contain_text("were used once")
         assert reader.locator("figure .js-plotly-plot").count() == reader.locator("figure").count() == 7
         assert download(reader, "SVG", tmp_path).read_text(encoding="utf-8").startswith("<svg")

@@ -19,7 +19,9 @@ from mosvm_core.datasets.simulated_images import write_simulated_images
 from mosvm_core.errors import InputError
 from mosvm_core.features import FeatureSettings
 from mosvm_core.features.settings import CONNECTIVITY_KINDS
-from mosvm_core.study import Settings, solve, start_study
+from mosvm_core.selection.metrics import measure
+from mosvm_core.selection.needs import Needs
+from mosvm_core.study import Settings, decision, solve, start_study
 from mosvm_core.study.classifier import classifier_bytes, describe, export_classifier, load_classifier
 from mosvm_core.study.scoring import drivers, predict, read_people
 from mosvm_core.study.store import study_bytes
@@ -155,6 +157,23 @@ def test_an_outside_cohort_keeps_the_meaning_of_its_classes(clinic, score):
 def test_an_outside_cohorts_categories_stay_categories(score):
     table = clinic_table().assign(stage=["2b", *["1", "2"] * 59, "1"])
     assert score(table, label="diagnosis").scores.tolist() == score(table).scores.tolist()
+
+
+def test_a_column_without_weight_may_be_empty(cancer, tmp_path):
+    study = decision.state_needs(cancer[0], Needs(max_features=5))
+    classifier, table = exported(study), cancer[1].dataset.samples.copy()
+    table.loc[:, classifier.weights == 0] = np.nan
+    table.to_csv(tmp_path / "few.csv", index=False)
+    predictions = predict(classifier, read_people(classifier, str(tmp_path / "few.csv")))
+    np.testing.assert_allclose(predictions.scores, scores_before_export(study, cancer[1]), rtol=0, atol=1e-9)
+    assert not predictions.flags
+
+
+def test_labelled_volumes_can_be_an_outside_cohort(real_data):
+    spec = DataSpec(str(real_data / "haxby"), positive=("face",), where=(("condition", ("face", "house")),))
+    study, problem = solved(spec)
+    predictions = predict(classifier := exported(study), read_people(classifier, spec))
+    assert predictions.metrics == measure(problem.y, scores_before_export(study, problem))
 
 
 def test_the_training_data_is_called_no_outside_validation(clinic):

@@ -79,7 +79,7 @@ def test_a_good_classifier_on_enough_people_needs_no_caution(cancer):
 
 def test_too_few_cases_are_the_first_thing_said(cancer, noise):
     first = cautions(decision.state_needs(noise[0], Needs(min_sensitivity=0.9)), noise[1])[0]
-    assert first.headline == "Too few cases to support a sensitivity of 90%."
+    assert first.headline == "Too few cases to be sure of a sensitivity of 90%."
     assert "hold 10 cases" in first.detail and "at least 35" in first.detail
     assert "no number can" in cautions(decision.state_needs(cancer[0], Needs(min_sensitivity=1)))[0].detail
 

@@ -13,4 +13,10 @@ async function draw(figure) {
   }
 }
 
-Promise.all([...document.querySelectorAll("figure")].map(draw)).then(() => (document.body.dataset.drawn = "yes"));
+addEventListener("load", async () => {
+  for (const figure of document.querySelectorAll("figure")) {
+    await new Promise((resume) => setTimeout(resume)); // the text can be read and scrolled meanwhile
+    await draw(figure);
+  }
+  document.body.dataset.drawn = "yes";
+});

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+import plotly.graph_objects as go
 import streamlit as st
 
 from mosvm_core import text
@@ -93,12 +95,20 @@ def _front(work: Workspace, study: Study) -> None:
     listed = decision.shortlist_of(study)
     lit = listed.qualifies if listed else None
     key = study.front, None if lit is None else lit.tobytes()
-    figure = work.remember("lit_front", key, lambda: study_figure(study, lit=lit).update_layout(height=420))
+    figure = work.remember("lit_front", key, lambda: _plain_front(study, lit))
     if lit is None:
         st.caption("Each dot is a classifier. State a need above, and those that meet it stay lit.")
     else:
         st.caption(f"{lit.sum() or 'None'} of {len(lit)} classifiers meet your needs on the validation rows.")
     pick_point(figure, point_id(study.solved[2]), picker_for(work, study), "decide_front", family(study))
+
+
+def _plain_front(study: Study, lit: np.ndarray | None) -> go.Figure:
+    """Without the axes' symbols and numbers: sums of slack would be mistaken for counts of people."""
+    figure = study_figure(study, lit=lit).update_layout(height=420)
+    for axis in (figure.layout.scene[f"{name}axis"] for name in "xyz"):
+        axis.update(title_text=axis.title.text.partition(",")[0], showticklabels=False)
+    return figure
 
 
 def _choice(work: Workspace, study: Study, problem: Problem | None) -> None:

@@ -29,6 +29,9 @@ def show(work: Workspace, study: Study, problem: Problem | None) -> None:
     if not explanation.weight.any():
         st.info("This classifier uses no feature: it gives everyone the same score.", icon=":material/info:")
         return
+    with st.container():
+        if explanation.stability and explanation.stability.is_poor:
+            st.markdown("**Read little into this list.** Other training rows would give another.")
     with st.container(horizontal=True, vertical_alignment="center"):
         measure = cast(
             Measure,

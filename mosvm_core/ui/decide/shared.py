@@ -58,10 +58,9 @@ def _state(study: Study, problem: Problem | None) -> tuple[object, ...]:
 
 def show_cautions(work: Workspace, study: Study, problem: Problem | None) -> None:
     found = work.remember("cautions", _state(study, problem), lambda: cautions(study, problem))
-    with st.container(key="cautions"):  # always there, so that the tabs keep their place
-        if found:
-            lines = (f"**{text.markdown(one.headline)}** {text.markdown(one.detail)}" for one in found)
-            st.warning("  \n".join(lines), icon=":material/warning:")
+    if found:
+        lines = (f"**{text.markdown(one.headline)}** {text.markdown(one.detail)}" for one in found)
+        st.warning("  \n".join(lines), icon=":material/warning:")
 
 
 def commit_button(work: Workspace, study: Study, problem: Problem | None) -> None:
@@ -105,12 +104,10 @@ def show_person(classifier: Classifier, dataset: Dataset, rows: list[int], key: 
     with left:
         row = st.selectbox("Person", names, format_func=names.__getitem__, key=key)
         found = drivers(classifier, dataset, row)
-        called = classifier.positive if found.score > 0 else classifier.negative
-        known = classifier.positive if dataset.y[row] else classifier.negative
-        st.markdown(
-            f"Score **{found.score:+.3g}**, so it says **{text.markdown(called)}**."
-            + (f" The label is {text.markdown(known)}." if dataset.labelled else "")
-        )
+        classes = [f"not a case ({classifier.negative})", f"a case ({classifier.positive})"]
+        called, known = (text.markdown(classes[int(case)]) for case in (found.score > 0, dataset.y[row]))
+        label = f" By the label, {known}." if dataset.labelled else ""
+        st.markdown(f"Score **{found.score:+.3g}**, so **{called}**.{label}")
         st.caption(
             f"The average person in training scores {found.baseline:+.3g}. Each bar is how far one of this "
             f"person's values moves that: to the right toward {text.markdown(classifier.positive)}, and to "
