@@ -1,6 +1,7 @@
 """The plain ways to get a front, for benchmarks/front.py. The ray solvers are handed mosvm's final rays."""
 
 import multiprocessing
+import signal
 import time
 from collections.abc import Iterator
 
@@ -61,12 +62,14 @@ def by_bensolve(X: np.ndarray, y: np.ndarray, max_norm: float, seconds: int) -> 
     worker = multiprocessing.Process(target=_bensolve, args=(X, y, max_norm, seconds, results))
     worker.start()
     worker.join()
+    assert worker.exitcode in (0, -signal.SIGKILL, -signal.SIGXCPU), "Bensolve failed"
     return None if results.empty() else results.get()
 
 
 def _bensolve(X: np.ndarray, y: np.ndarray, max_norm: float, seconds: int, results) -> None:
     import contextlib
     import resource
+    import warnings
 
     import benpy
 
@@ -78,7 +81,7 @@ def _bensolve(X: np.ndarray, y: np.ndarray, max_norm: float, seconds: int, resul
     problem.l = np.append(np.zeros(objectives.shape[1] - 1), -np.inf)
     problem.options.update(message_level=0, bounded=True)
     start = time.process_time()
-    with contextlib.redirect_stdout(None):
+    with contextlib.redirect_stdout(None), warnings.catch_warnings(action="ignore"):
         solution = benpy.solve(problem)
     results.put((time.process_time() - start, sum(solution.Primal.vertex_type)))
 

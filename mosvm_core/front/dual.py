@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from highspy import HighsBasis
 
 from mosvm_core.front.frame import Frame, Hits
 from mosvm_core.front.highs import INFINITY, Model, Pulse, compressed
@@ -189,7 +190,7 @@ class _Window:
     """
 
     def __init__(self, training: Training, point: _Point, n_near: int, mobility: np.ndarray) -> None:
-        count = min(n_near + np.count_nonzero(point.distance < _ON_MARGIN), training.n_rows)
+        count = min(n_near + int(np.count_nonzero(point.distance < _ON_MARGIN)), training.n_rows)
         self._signed = training.signed
         self.rows = np.sort((point.distance / mobility).argpartition(count - 1)[:count])
         self.origin = point.solution
@@ -198,7 +199,7 @@ class _Window:
         self.columns[:count, :-2] = training.signed[self.rows]
         self.columns[count + np.arange(len(self.used)), self.used] = -1
         self.columns[-4, -1], self.columns[-1, -1] = -1, 1
-        self.basis: object = None
+        self.basis: HighsBasis | None = None
 
     def follow(self, point: _Point, mobility: np.ndarray) -> bool:
         """Swap far rows for near ones, which keeps the basis. False if the rows on the margin fill it."""

@@ -70,7 +70,7 @@ class Model:
         if status == highspy.HighsStatus.kError:
             raise SolverError
 
-    def restore(self, basis: Any) -> None:
+    def restore(self, basis: highspy.HighsBasis) -> None:
         """Start the next solve from an earlier basis. Variables that were added since start at 0."""
         statuses = basis.col_status
         if added := self.highs.getNumCol() - len(statuses):

@@ -93,9 +93,8 @@ def refine_front(
         certificate = certify(frame, np.vstack([front.objectives, new.objectives]), planes)
         added = _front(training, frame, new, planes, certificate)
     by_point = "objectives", "coef", "intercept", "reference", "c_positive", "c_negative", "dominated"
-    return replace(
-        added, **{name: np.concatenate([vars(front)[name], vars(added)[name]]) for name in by_point}
-    )
+    joined = {name: np.concatenate([vars(front)[name], vars(added)[name]]) for name in by_point}
+    return Front(**vars(added) | joined)
 
 
 def _adaptive(

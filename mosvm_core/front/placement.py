@@ -122,8 +122,7 @@ class Survey:
 
 
 def _one_class(scores: np.ndarray) -> np.ndarray:
-    called = scores > 0
-    return called.all(axis=1) | ~called.any(axis=1)
+    return (scores.min(axis=1) > 0) | (scores.max(axis=1) <= 0)
 
 
 def separation(first: np.ndarray, second: np.ndarray) -> np.ndarray:

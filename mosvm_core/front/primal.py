@@ -1,6 +1,7 @@
 """A ray's linear programme as it is written, on one warm model that takes in features as they are needed."""
 
 import numpy as np
+from highspy import HighsBasis
 
 from mosvm_core.front.frame import Frame, Hits
 from mosvm_core.front.highs import INFINITY, Model, Pulse, SolverError, compressed
@@ -36,7 +37,7 @@ class PrimalRays:
         self._is_small = training.signed.size <= _FEW_ENTRIES
         self.n_done = 0
         self._places = np.empty((0, 3))
-        self._bases: list[object] = []
+        self._bases: list[HighsBasis] = []
         n_rows = training.n_rows
         self._row_size = np.array([n_rows / frame.scale[0], 1, 1])
         self._prices = np.tile(training.price, 2) * self._row_size[0]

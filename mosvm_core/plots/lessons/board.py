@@ -8,7 +8,8 @@ import plotly.graph_objects as go
 from mosvm_core.plots import theme
 
 Trace = dict[str, Any]
-HEIGHT = 450
+HEIGHT = 450  # on a laptop
+FRONT = "#21918C"  # points of a front: the middle of the scale that colours them elsewhere
 _FONT = {"size": 15}  # legible from the back of a room
 
 
@@ -18,6 +19,13 @@ def board(*traces: Trace, **layout: Any) -> go.Figure:
         *traces, height=HEIGHT, font=_FONT, legend_font=_FONT, xaxis=lettering, yaxis=lettering
     )
     return figure.update_layout(**layout)
+
+
+def for_narrow_column(front: go.Figure) -> go.Figure:
+    """The Front page's 3-D figure, from further back and with its colour bar on top."""
+    bar = {"orientation": "h", "y": 1, "yanchor": "top", "len": 0.6, "title_side": "top"}
+    front.update_traces(marker_colorbar=bar, selector={"name": "Front"})
+    return front.update_layout(height=HEIGHT, scene_camera_eye={"x": 2.1, "y": 1.25, "z": 0.8})
 
 
 def segments(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

@@ -51,7 +51,7 @@ def neighbourhood_figure(toy: Toy, voting: Voting) -> go.Figure:
         traces.append(
             {**grid, "z": inside.astype(np.int8), "contours": outline, "line": line, "showlegend": False}
         )
-        up, across = (voting.ticks[place].mean() for place in inside.nonzero())
+        up, across = voting.ticks[np.argwhere(inside)].mean(axis=0)
         labels.append(
             {"x": across, "y": up, "text": f"<b>{_letter(index)}</b>", "showarrow": False, "font_size": 26}
         )
@@ -75,7 +75,7 @@ def voters_figure(voting: Voting, min_accuracy: float) -> go.Figure:
         }
 
     names = [
-        f"<b>{_letter(index)}</b><br>{count} vote" for index, count in enumerate(voting.votes.sum(axis=1))
+        f"<b>{_letter(index)}</b><br>{count} voting" for index, count in enumerate(voting.votes.sum(axis=1))
     ]
     return board(
         members(voting.votes, "Votes", color=theme.RIVAL),
@@ -111,12 +111,12 @@ def _plane(toy: Toy, *traces: Trace) -> go.Figure:
         )
     ]
     axis = {"range": [-toy.reach, toy.reach], "constrain": "domain", "showgrid": False, "zeroline": False}
-    axis |= {"showticklabels": False, "showline": True, "mirror": True, "linecolor": theme.GRID}
+    axis |= {"showticklabels": False, "ticks": "", "showline": True, "mirror": True, "linecolor": theme.GRID}
     return board(
         *traces,
         *people,
         xaxis={**axis, "title_text": "Simulated measurement 1"},
-        yaxis={**axis, "title_text": "Simulated measurement 2", "scaleanchor": "x"},
+        yaxis={**axis, "title_text": "Simulated measurement 2", "scaleanchor": "x", "constraintoward": "top"},
         legend={"x": 0.5, "xanchor": "center", "traceorder": "reversed"},
     )
 

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from mosvm_core.lessons.construction import Construction, Sandwich
 from mosvm_core.plots import theme
 from mosvm_core.plots.front import scene_layout, surface, xyz
-from mosvm_core.plots.lessons.board import HEIGHT, Trace, board, segments
+from mosvm_core.plots.lessons.board import FRONT, HEIGHT, Trace, board, segments
 
 ANCHORS, PLANE, REFERENCES, RAYS, HITS, DOMINATED, CERTIFICATE = range(7)
 
@@ -18,23 +18,23 @@ def construction_figure(nbi: Construction, step: int) -> go.Figure:
     triangle = {"type": "mesh3d", **xyz(nbi.anchors), "i": [0], "j": [1], "k": [2], "hoverinfo": "skip"}
     beaten = nbi.dominated & (step >= DOMINATED)
     layers = [
-        (ANCHORS, _dots(nbi.anchors, "Anchors", size=8, color=theme.CHOICE, symbol="diamond")),
-        (PLANE, triangle | {"color": theme.MUTED, "opacity": 0.2}),
+        (ANCHORS, _dots(nbi.anchors, "Anchors", theme.MUTED, size=8, symbol="diamond")),
+        (PLANE, triangle | {"color": theme.MUTED, "opacity": 0.15}),
         (PLANE, _lines(nbi.anchors[[0, 1, 2, 0]], width=3)),
-        (REFERENCES, _dots(nbi.references, "Reference points", size=3, color=theme.MUTED)),
+        (REFERENCES, _dots(nbi.references[~beaten], "Reference points", theme.MUTED, size=3)),
         (RAYS, _lines(segments(nbi.references, nbi.hits), width=3)),
-        (HITS, _dots(nbi.hits[~beaten], "Hits", size=5, color=theme.VALIDATION)),
-        (DOMINATED, _dots(nbi.hits[beaten], "Dominated hits", size=3, color=theme.TEST, symbol="x")),
+        (HITS, _dots(nbi.hits[~beaten], "Hits", FRONT, size=5)),
+        (DOMINATED, _dots(nbi.hits[beaten], "Dominated hits", theme.MUTED, size=6, symbol="square")),
     ]
     return _space([trace for first, trace in layers if first <= step], nbi.anchors.max())
 
 
 def certificate_figure(bounds: Sandwich, reach: float) -> go.Figure:
-    sizes = (3 + 130 * np.sqrt(bounds.gaps)).tolist()
+    sizes = (320 * np.sqrt(bounds.gaps)).tolist()
     traces = [
         *surface(bounds.front),
-        _dots(bounds.front.objectives, "Hits", size=4, color=theme.VALIDATION),
-        _dots(bounds.corners, "Not yet ruled out", size=sizes, color=theme.TEST, symbol="circle-open"),
+        _dots(bounds.front.objectives, "Hits", FRONT, size=4),
+        _dots(bounds.corners, "Not yet ruled out", theme.MUTED, size=sizes, opacity=0.45),
     ]
     return _space(traces, reach)
 
@@ -42,14 +42,22 @@ def certificate_figure(bounds: Sandwich, reach: float) -> go.Figure:
 def _space(traces: list[Trace], reach: float) -> go.Figure:
     """The axes are fixed, so that nothing jumps from step to step."""
     extent = {"range": [-0.02 * reach, 1.04 * reach]}
-    camera = {"eye": {"x": 1.95, "y": 0.3, "z": 0.55}, "center": {"x": 0, "y": 0, "z": -0.15}}
+    camera = {"eye": {"x": 1.85, "y": 0.2, "z": 0.5}, "center": {"x": 0, "y": 0, "z": -0.15}}
     scene = {"xaxis": extent, "yaxis": extent, "zaxis": extent, "camera": camera}
     figure = board(*traces, **scene_layout())
-    legend = {"orientation": "v", "y": 1, "yanchor": "top", "itemsizing": "constant"}
+    legend = {
+        "orientation": "v",
+        "x": 1,
+        "xanchor": "right",
+        "y": 1,
+        "yanchor": "top",
+        "itemsizing": "constant",
+    }
     return figure.update_layout(scene=scene, height=HEIGHT, showlegend=True, legend=legend, font_size=13)
 
 
-def _dots(objectives: np.ndarray, name: str, **marker: Any) -> Trace:
+def _dots(objectives: np.ndarray, name: str, colour: str, **marker: Any) -> Trace:
+    marker |= {"color": colour, "line": {"color": colour, "width": 1}}
     return {
         "type": "scatter3d",
         "mode": "markers",

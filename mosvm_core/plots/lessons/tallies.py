@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from mosvm_core.lessons.toy import Spread
 from mosvm_core.plots import theme
-from mosvm_core.plots.lessons.board import Trace, board, segments
+from mosvm_core.plots.lessons.board import FRONT, Trace, board, segments
 from mosvm_core.selection.metrics import METRIC_NAMES, Metrics
 
 
@@ -20,7 +20,7 @@ def rates_figure(boundary: Metrics, nobody: Metrics) -> go.Figure:
             "y": [METRIC_NAMES[rate] for rate in names],
             "name": name,
             "marker": {"color": colour},
-            "texttemplate": "%{x:.0%}",
+            "texttemplate": "%{x:.2f}",
             "textposition": "outside",
             "cliponaxis": False,
             "hoverinfo": "skip",
@@ -30,7 +30,7 @@ def rates_figure(boundary: Metrics, nobody: Metrics) -> go.Figure:
         bars(boundary, "This boundary", theme.CHOICE),
         bars(nobody, "“Nobody is ill”", theme.MUTED),
         xaxis={"range": [0, 1.2], "showticklabels": False, "showgrid": False, "title_text": "On new people"},
-        yaxis={"autorange": "reversed", "tickfont_size": 15},
+        yaxis={"autorange": "reversed", "tickfont_size": 15, "showgrid": False, "ticksuffix": " "},
     )
 
 
@@ -41,17 +41,17 @@ def spread_figure(spread: Spread, scale: np.ndarray) -> go.Figure:
         "mode": "markers+text",
         "x": spread.objectives[:, 1],
         "y": spread.objectives[:, 2],
-        "text": [f"×{count}" if count >= 4 else "" for count in spread.counts],
-        "textposition": "top right",
+        "text": [f"×{count}" if count >= 10 else "" for count in spread.counts],
+        "textposition": "top center",
         "customdata": spread.counts,
-        "marker": {"size": 8 * np.sqrt(spread.counts), "color": theme.VALIDATION, "opacity": 0.7},
+        "marker": {"size": 8 * np.sqrt(spread.counts), "color": FRONT, "opacity": 0.7},
         "cliponaxis": False,
         "hovertemplate": "%{customdata} landed here<extra></extra>",
     }
     return board(
         dots,
         xaxis={"title_text": theme.MISSED, "range": np.array([-0.07, 1.15]) * scale[1]},
-        yaxis={"title_text": theme.FALSE_ALARMS, "range": np.array([-0.09, 1.15]) * scale[2]},
+        yaxis={"title_text": theme.FALSE_ALARMS, "range": np.array([-0.09, 1.2]) * scale[2]},
         height=380,
         margin_t=10,
     )

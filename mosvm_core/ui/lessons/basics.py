@@ -1,4 +1,4 @@
-"""Why accuracy misleads, what the three objectives are, and why a grid of weights is no substitute for rays."""
+"""Why accuracy misleads, what the three objectives are, and why a grid of weights bunches up."""
 
 import streamlit as st
 
@@ -6,7 +6,7 @@ from mosvm_core.digest import digest
 from mosvm_core.lessons import toy as toys
 from mosvm_core.plots.front import front_figure
 from mosvm_core.plots.lessons import plane, tallies
-from mosvm_core.plots.lessons.board import HEIGHT
+from mosvm_core.plots.lessons.board import for_narrow_column
 from mosvm_core.ui.lessons.controls import (
     POINT,
     in_url,
@@ -16,7 +16,6 @@ from mosvm_core.ui.lessons.controls import (
     suggest,
     toy_sliders,
 )
-from mosvm_core.ui.picker import pick_point
 
 _COLUMNS = [5, 5, 3.4]
 
@@ -24,8 +23,9 @@ _COLUMNS = [5, 5, 3.4]
 def accuracy() -> None:
     introduce(
         "Accuracy misleads",
-        "When few people are ill, saying “nobody is ill” is nearly always right, and useless. "
-        "The **g-mean**, √(sensitivity × specificity), is high only if cases are found *and* controls are cleared.",
+        "When few people are ill, saying “nobody is ill” is nearly always right, and useless. The "
+        "**g-mean**, √(sensitivity × specificity), is high only if cases are found *and* controls are "
+        "cleared.",
     )
     left, middle, right = st.columns(_COLUMNS)
     with right:
@@ -33,9 +33,7 @@ def accuracy() -> None:
             "False alarms that one missed case is worth", [1, 2, 4, 8, 16, 32, 64], **in_url("worth")
         )
         toy = toy_sliders()
-        suggest(
-            "Make a missed case worth more. Accuracy falls while the g-mean rises. Which would a patient want?"
-        )
+        suggest("Make a missed case worth 8. Accuracy falls, the g-mean rises. Which is the better test?")
     boundary = toys.l1_svm(toy, weight)
     with left:
         show_picture(
@@ -49,8 +47,9 @@ def accuracy() -> None:
 def objectives() -> None:
     introduce(
         "Three objectives",
-        "A small ‖w‖₁ is a wide margin between the dashed lines. Anyone short of their own line has **slack** ξ, "
-        "drawn as a tie. No classifier on the **front** can lower ‖w‖₁, Σξ+ or Σξ− without raising another.",
+        "A small ‖w‖₁ is a wide margin between the dashed lines. Anyone short of their own line has "
+        "**slack** ξ, drawn as a thin line. No classifier on the **front** can lower ‖w‖₁, Σξ+ or Σξ− "
+        "without raising another.",
     )
     left, middle, right = st.columns([4.4, 5.8, 3.2])
     with right:
@@ -70,17 +69,16 @@ def objectives() -> None:
             plane.slack_figure(toy, boundary), "lesson_plane", "The point's boundary, margin and slacks"
         )
     with middle:
-        figure = front_figure(front, g_means, "Train g-mean").update_layout(height=HEIGHT)
-        pick_point(
-            figure, point, lambda index: st.session_state.update({POINT: index}), "lesson_front", digest(toy)
-        )
+        figure = for_narrow_column(front_figure(front, g_means, "Train g-mean"))
+        alt = "The front. Click a point, or step through them with the arrow keys."
+        show_picture(figure, "lesson_front", alt, point, digest(toy))
 
 
 def weights() -> None:
     introduce(
         "Even weights against even rays",
         "Each pair of costs C+ and C− rolls to a **corner** of the front, and many pairs reach the same one. "
-        "A ray says *where* to land, not at what price, so rays spread over the flat parts too.",
+        "A ray says *where* to land, so rays spread out.",
     )
     *pictures, right = st.columns(_COLUMNS)
     with right:

@@ -10,7 +10,8 @@ from mosvm_core.lessons.toy import Toy
 from mosvm_core.selection.metrics import Metrics
 from mosvm_core.ui.picker import View, show_view
 
-POINT = "on"  # the chosen point's key, which means nothing once the toy set changes
+_LAPTOP_HEIGHT = 768
+POINT = "point"  # the chosen point's key, which means nothing once the toy set changes
 
 
 def in_url(key: str) -> dict[str, Any]:
@@ -26,12 +27,17 @@ def suggest(text: str) -> None:
     st.info(f"**Try it.** {text}", icon=":material/touch_app:")
 
 
-def show_picture(figure: go.Figure, key: str, alt: str) -> None:
-    """Unlike Streamlit's chart, this redraws in place: no flicker under a slider, and the camera stays."""
-    layout = f'<div data-figure="only" role="img" aria-label="{escape(alt)}" style="height: {figure.layout.height}px">'
-    show_view(
-        View(layout + "</div>", {"only": figure.to_json(validate=False)}, ""), None, lambda _: None, key
-    )
+def show_picture(figure: go.Figure, key: str, alt: str, point: int | None = None, family: str = "") -> None:
+    """Redraws in place, so sliders do not flicker and the camera stays, and grows to fill a projector.
+
+    With a `point`, a click or an arrow key chooses another.
+    """
+    height = figure.layout.height
+    size = f"height: clamp({height}px, 100vh - {_LAPTOP_HEIGHT - height}px, 40vw)"
+    role = 'role="img"' if point is None else 'role="application" tabindex="0"'
+    layout = f'<div data-figure="only" {role} aria-label="{escape(alt)}" style="{size}"></div>'
+    view = View(layout, {"only": figure.to_json(validate=False)}, family)
+    show_view(view, point, lambda index: st.session_state.update({POINT: index}), key)
 
 
 def toy_sliders() -> Toy:

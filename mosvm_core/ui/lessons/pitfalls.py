@@ -58,8 +58,8 @@ PITFALLS = {
 def show() -> None:
     introduce(
         "How to fool yourself",
-        "No feature in these studies has anything to do with the illness, so **no classifier can beat a coin**. "
-        "Each makes one common mistake, and reports a result anyway.",
+        "No feature in these studies has anything to do with the illness, so **no classifier can beat a "
+        "coin**. Each makes one common mistake, and reports a result anyway.",
     )
     choice, picture, right = st.columns([2.3, 7.7, 3.4])
     pitfall = PITFALLS[choice.radio("Mistake", list(PITFALLS), **in_url("mistake"))]

@@ -10,9 +10,9 @@ from mosvm_core.ui.lessons.controls import in_url, introduce, show_outcome, show
 def show() -> None:
     introduce(
         "The rivals",
-        "The **proximal SVM** pulls *everyone* toward their class's dashed line, not just those who fall short. "
-        f"The **adaptive ensemble** trains {rivals.N_MEMBERS} curved SVMs, and in each neighbourhood lets only the "
-        "accurate ones vote.",
+        "The **proximal SVM** pulls *everyone* toward their class's dashed line, not just those who fall "
+        f"short. The **adaptive ensemble** trains {rivals.N_MEMBERS} curved SVMs, and in each "
+        "neighbourhood lets only the accurate ones vote.",
     )
     pictures, right = st.columns([10, 3.4])
     with right:
@@ -53,4 +53,4 @@ def show() -> None:
         show_picture(plane.voters_figure(voting, setting), "lesson_voters", "Who votes in each neighbourhood")
     with right:
         show_outcome(voting.on_new_people)
-        suggest("Raise λ until one member decides.")
+        suggest("Raise λ. Who loses their vote, and where?")

@@ -1,0 +1,39 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from mosvm_core.storage import APP_ROOT
+from mosvm_core.ui.lessons.nbi import STEPS
+from mosvm_core.ui.lessons.pitfalls import PITFALLS
+
+EXTREMES = [{"ill": "2", "overlap": "90"}, {"ill": "50", "overlap": "0"}]
+LINKS = [
+    *({"lesson": name} | toy for name in ("Accuracy", "Objectives", "Weights", "Rivals") for toy in EXTREMES),
+    *({"lesson": "Rivals", "rival": "Ensemble"} | toy for toy in EXTREMES),
+    *({"lesson": "Objectives", "point": point} for point in ("0", "1", "119", "9999", "x")),
+    *({"lesson": "NBI", "step": step, "mix": "80"} for step in STEPS),
+    *({"lesson": "Pitfalls", "mistake": name} for name in PITFALLS),
+]
+
+
+def opened(**parameters):
+    app = AppTest.from_file(APP_ROOT / "app.py", default_timeout=120).switch_page("pages/6_Learn.py")
+    app.query_params.update(parameters)
+    return app.run()
+
+
+@pytest.mark.parametrize("link", LINKS, ids=lambda link: " ".join(link.values()))
+def test_every_link_opens_its_lesson(link):
+    app = opened(**link)
+    assert not app.exception and not app.error
+    assert app.session_state["lesson"] == link["lesson"]
+    assert "Try it" in app.info[0].value
+
+
+def test_a_study_token_never_stays_in_a_lessons_address():
+    assert "study" not in opened(study="secret").query_params
+
+
+def test_a_new_toy_set_forgets_the_chosen_point():
+    app = opened(lesson="Objectives", point="40")
+    assert app.number_input("point").value == 40
+    assert app.slider("overlap").set_value(30).run().number_input("point").value is None
