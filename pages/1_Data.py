@@ -12,16 +12,17 @@ from mosvm_core.ui.workspace import DATA
 work = session.begin("Data")
 with st.container(border=True):
     show_source(work)
-    show_form(work)
+    waiting = show_form(work)
 
-ready = session.data_if_ready(work)
+ready = None if waiting else session.data_if_ready(work)
+if waiting or (ready and asked_for(work) != ready[0].data and not work.running(DATA)):
+    if work.study:
+        st.button(f"Go back to {text.markdown(work.study.summary.title)}", on_click=go_back, args=(work,))
+    st.stop()
 if ready is None:
     st.stop()
 study, problem = ready
 dataset = problem.dataset
-if asked_for(work) != study.data and not work.running(DATA):
-    st.button(f"Go back to {text.markdown(study.summary.title)}", on_click=go_back, args=(work,))
-    st.stop()
 
 data_view.show_heading(study, dataset)
 session.show_warnings(study)

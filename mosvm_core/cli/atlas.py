@@ -1,17 +1,22 @@
 """mosvm atlas"""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from mosvm_core.cli.common import print_json, print_table, progress_line, say
+from mosvm_core.cli.common import print_json, print_table, progress_line, say, warn
 from mosvm_core.cli.study_options import Request, study_options
+from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.errors import InputError
+from mosvm_core.storage import atomic_path
 
 if TYPE_CHECKING:
     from mosvm_core.evaluation.atlases import AtlasComparison
+    from mosvm_core.features.learned_atlas import AtlasMaps
+
+_NEEDS_SCANS = "--maps needs NIfTI images with one scan a subject, and --atlas learned."
 
 
 @click.command()
@@ -33,22 +38,21 @@ def command(request: Request, as_json: bool, maps: Path | None, compare: str | N
     from mosvm_core.datasets.images import atlases_at_hand
     from mosvm_core.datasets.nifti import is_nifti
     from mosvm_core.progress import portion
-    from mosvm_core.storage import atomic_path
 
     if maps and not (is_nifti(maps) and maps.parent.is_dir()):
         raise InputError(f"--maps must end in .nii or .nii.gz, in a folder that exists; got {maps}.")
     result: dict[str, Any] = {}
     comparison = None
+    if maps and not compare and _has_no_labels(request.spec):
+        return _learn_from_all(request, maps, as_json)
     with progress_line() as progress:
         study, problem = request.open(portion(progress, 0, 0.3), solved=False)
         if maps:
             if problem.dataset.kind != "scans":
-                raise InputError("--maps needs NIfTI images with one scan a subject, and --atlas learned.")
+                raise InputError(_NEEDS_SCANS)
             atlas = problem.features(portion(progress, 0.3, 0.5)).encoder.atlas
             assert atlas
-            with atomic_path(maps) as draft:
-                atlas.image().to_filename(draft)
-            result = {"maps": str(maps), "n_maps": len(atlas.maps), "n_train": len(problem.train)}
+            result = _write_maps(atlas, maps, len(problem.train))
         if compare or not maps:
             from mosvm_core.evaluation.atlases import compare_atlases
 
@@ -67,6 +71,41 @@ def command(request: Request, as_json: bool, maps: Path | None, compare: str | N
         say(f"Wrote {result['n_maps']} maps, learned from {result['n_train']} training subjects, to {maps}.")
     if comparison:
         _print(comparison)
+
+
+def _has_no_labels(spec: DataSpec) -> bool:
+    from mosvm_core.datasets.folders import user_path
+    from mosvm_core.datasets.loading import label_table
+
+    return user_path(spec.source).is_dir() and label_table(spec) is None
+
+
+def _learn_from_all(request: Request, maps: Path, as_json: bool) -> None:
+    """Scans with no table of labels have no split, so all of them shape the maps."""
+    from mosvm_core.datasets import load_dataset
+    from mosvm_core.features.learned_atlas import learn_atlas
+    from mosvm_core.features.settings import FeatureSettings
+    from mosvm_core.progress import portion
+
+    size = request.given.get("atlas_components", FeatureSettings().atlas_components)
+    spec = replace(request.spec, atlas=request.spec.atlas or "learned")
+    with progress_line() as progress:
+        dataset = load_dataset(spec, portion(progress, 0, 0.6), labelled=False)
+        if dataset.kind != "scans":
+            raise InputError(_NEEDS_SCANS)
+        atlas = learn_atlas(dataset.samples, size, request.given.get("seed", 0), portion(progress, 0.6, 1))
+    warn(dataset.warnings)
+    result = _write_maps(atlas, maps, len(dataset))
+    if as_json:
+        print_json({"simulated": dataset.simulated} | result)
+    else:
+        say(f"Wrote {len(atlas.maps)} maps to {maps}. With no labels to split by, every scan was used.")
+
+
+def _write_maps(atlas: "AtlasMaps", path: Path, n_train: int) -> dict[str, Any]:
+    with atomic_path(path) as draft:
+        atlas.image().to_filename(draft)
+    return {"maps": str(path), "n_maps": len(atlas.maps), "n_train": n_train}
 
 
 def _as_json(comparison: "AtlasComparison") -> dict[str, Any]:

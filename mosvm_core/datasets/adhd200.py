@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mosvm_core.datasets.folders import user_path
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.wording import listed, quoted
 from mosvm_core.errors import InputError
@@ -33,10 +34,10 @@ def own_copy() -> Path | None:
 
 def set_own_copy(folder: Path) -> tuple[str, ...]:
     """Remember the folder, and return the sites that it has."""
-    folder = folder.expanduser().resolve()
+    folder = user_path(str(folder)).resolve()
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. {HOW_TO_GET}")
-    sites = tuple(sorted(_participants(folder)["site"].dropna().unique()))
+    sites = tuple(sorted(read_sites(folder)["site"].dropna().unique()))
     with atomic_path(_note()) as draft:
         draft.write_text(str(folder), "utf-8")
     return sites
@@ -50,7 +51,7 @@ def load_sites(sites: tuple[str, ...], spec: DataSpec, progress: Progress, label
             f"{quoted(spec.source)} is read from your own copy of ADHD-200, from {RELEASE_PAGE}. "
             f"{HOW_TO_GET} Then run: mosvm datasets --adhd200 FOLDER"
         )
-    table = _participants(folder)
+    table = read_sites(folder)
     if absent := [site for site in sites if not (table["site"] == site).any()]:
         raise InputError(f"Your copy of ADHD-200 has no table for {listed(absent)}. {HOW_TO_GET}")
     files = spec.files or (_FILTERED if next(folder.rglob(_FILTERED), None) else None)
@@ -65,7 +66,7 @@ def _note() -> Path:
     return cache_folder("adhd200") / "folder.txt"
 
 
-def _participants(folder: Path) -> "pd.DataFrame":
+def read_sites(folder: Path) -> "pd.DataFrame":
     """One table for every site, without the symptom scores that give the diagnosis away."""
     import pandas as pd
 

@@ -10,6 +10,7 @@ from mosvm_core.datasets import nifti
 from mosvm_core.datasets.atlases import AAL_CODES, LEARNED_MARK, aal_regions
 from mosvm_core.datasets.cleaning import Run
 from mosvm_core.datasets.dataset import Regions
+from mosvm_core.datasets.folders import user_path
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.wording import listed, quoted
 from mosvm_core.errors import InputError
@@ -101,7 +102,7 @@ def load_atlas(name: str, progress: Progress = silent) -> Atlas:
         return read_atlas(next(folder.glob("atlas.nii*")), ATLASES[known])
     if not nifti.is_nifti(Path(name)):
         raise InputError(f"--atlas must be one of {listed(ATLASES)}, or a NIfTI file; got {quoted(name)}.")
-    return read_atlas(Path(name).expanduser())
+    return read_atlas(user_path(name))
 
 
 def _fetch(name: str, folder: Path) -> Iterator[None]:

@@ -10,7 +10,11 @@ from mosvm_core.datasets.wording import counted, listed, quoted
 
 _ROWS_A_CLASS = 2000
 _MAX_LEVELS = 30
-_RECODING = 0.85  # a column of few values that holds this share of the label's information restates it
+_RECODING = 0.85  # of the label's information; enough only for a column that is also named like a label
+_FEWEST_TO_TELL = 25  # in a smaller class, an honest test may well agree with the label in every row
+_LIKE_LABEL = re.compile(
+    r"^class$|(?<![a-z])(?:diagnos(?!tic)|(?:dx|label|target|outcome|subtype)(?![a-z]))", re.IGNORECASE
+)
 SUSPICIOUS = 0.95
 # Scores that diagnoses are made from, and what follows from one. They mislead well short of SUSPICIOUS.
 _CLINICAL = re.compile(
@@ -18,7 +22,7 @@ _CLINICAL = re.compile(
     r"|(?:dx|meds?|adhd|ados|adi|srs|scq|mmse|moca|cdr|panss|hamd|bdi|phq|ymrs|updrs)(?![a-z]))",
     re.IGNORECASE,
 )
-_SUSPECT_CODES = (-1, -9, -99, -888, 99, 888, 999, 8888, 9999, 99999)
+_SUSPECT_CODES = (-1, -9, -99, -99.9, -777, -888, -999.9, 99, 777, 888, 999, 999.9, 8888, 9999, 99999)
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,10 @@ def find_give_aways(frame: pd.DataFrame, y: np.ndarray, suspicious: float = SUSP
         evidence = _evidence(counts)
         accuracy = shares.max(axis=1).sum() / 2 if evidence > chance + len(counts) else 0
         only_cases = counts[counts[:, 0] <= 0.02 * counts[:, 1], 1].max(initial=0)
-        if accuracy and evidence >= _RECODING * information:
+        exact = not counts.min(axis=1).any() and min(y.sum(), (~y).sum()) >= _FEWEST_TO_TELL
+        # A graded score that parts the classes is a strong predictor, and no copy.
+        copy = exact and (len(counts) == 2 or (is_category[place] and (counts > 0).sum(axis=0).min() == 1))
+        if accuracy and (copy or (evidence >= _RECODING * information and _LIKE_LABEL.search(name))):
             recodings.append(place)
         elif (best := max(accuracy, 0 if is_category[place] else cuts[place])) >= suspicious:
             suspects[name] = f"alone reaches a balanced accuracy of {best:.0%}"
@@ -131,7 +138,7 @@ def code_warnings(frame: pd.DataFrame) -> tuple[str, ...]:
             column = matrix[:, place]
             rest = column[(column != code) & ~np.isnan(column)]
             if len(rest) >= 5 and (
-                rest.min() >= (5 if code == -1 else 0) if code < 0 else rest.max() < code / 3
+                rest.min() >= (5 if code == -1 else code / 3) if code < 0 else rest.max() < code / 3
             ):
                 names.append(numbers.columns[place])
         if names:

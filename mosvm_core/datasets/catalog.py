@@ -80,13 +80,20 @@ def find_entry(name: str) -> Entry:
     return known[name]
 
 
+def with_defaults(spec: DataSpec) -> DataSpec:
+    """With the entry's own label and cases, unless others are named."""
+    entry = find_entry(spec.source)
+    if (spec.label or entry.label).casefold() != entry.label.casefold():
+        return spec
+    return replace(spec, label=entry.label, positive=spec.positive or entry.positive)
+
+
 def load_entry(spec: DataSpec, progress: Progress = silent, *, labelled: bool = True) -> "Dataset":
     """Read an entry, downloading it first if need be. The spec's options apply as they do to files."""
     from mosvm_core.datasets.catalog_readers import read_entry
 
     entry = find_entry(spec.source)
-    if (spec.label or entry.label).casefold() == entry.label.casefold():
-        spec = replace(spec, label=entry.label, positive=spec.positive or entry.positive)
+    spec = with_defaults(spec)
     dataset = read_entry(entry, spec, progress, labelled)
     dataset = replace(dataset, name=entry.title, credit=f"{entry.credit} ({entry.licence})")
     if entry.classes and (spec.label, spec.positive, spec.where) == (entry.label, entry.positive, ()):

@@ -11,25 +11,49 @@ from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, portion, silent
 
+_SHIPPED = ("breast-cancer", "digits")
+
 
 def read_entry(entry: Entry, spec: DataSpec, progress: Progress, labelled: bool) -> Dataset:
     if entry.name == "simulated-adhd":
         return _simulated(spec, labelled)
-    if entry.access == "offline" and not entry.images:
-        return _table(_shipped(entry), entry, spec, labelled)
     if entry.access == "own copy":
         from mosvm_core.datasets.adhd200 import load_sites
 
         return load_sites(entry.sites, spec, progress, labelled)
 
-    from mosvm_core.datasets.fetchers import TABLE
     from mosvm_core.datasets.loading import load_dataset
 
     share = 0.1 if entry.ready else 0.8
     fetching = portion(progress, 0, share)
-    if entry.sha256:  # one file, which is a table
-        return _table(pd.read_csv(_fetched(entry, fetching) / TABLE), entry, spec, labelled)
+    if is_table(entry):
+        return _table(label_frame(entry, fetching), entry, spec, labelled)
     return load_dataset(spec_of_files(entry, spec, fetching), portion(progress, share, 1), labelled=labelled)
+
+
+def is_table(entry: Entry) -> bool:
+    return entry.name in _SHIPPED or bool(entry.sha256)  # a download of one file is a table
+
+
+def label_frame(entry: Entry, progress: Progress = silent) -> pd.DataFrame:
+    """The entry's table, or its participants. It is fetched if need be."""
+    if entry.name in _SHIPPED:
+        return _shipped(entry)
+    if entry.access == "offline":
+        from mosvm_core.datasets.simulated import participants_table, simulate_cohort
+
+        return participants_table(simulate_cohort())
+    if entry.access == "own copy":
+        from mosvm_core.datasets.adhd200 import own_copy, read_sites
+
+        folder = own_copy()
+        assert folder, "only for an entry that is ready"
+        table = read_sites(folder)
+        return table[table["site"].isin(entry.sites)]
+
+    from mosvm_core.datasets.fetchers import PARTICIPANTS, TABLE
+
+    return pd.read_csv(_fetched(entry, progress) / (TABLE if is_table(entry) else PARTICIPANTS))
 
 
 def spec_of_files(entry: Entry, spec: DataSpec, progress: Progress = silent) -> DataSpec:

@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass, field, replace
 
+from mosvm_core.datasets import catalog
+from mosvm_core.datasets.catalog_readers import is_table, label_frame
 from mosvm_core.datasets.labels import (
     MAX_LABEL_VALUES,
     evident_positive,
     label_candidates,
     label_column,
     label_values,
+    likely_positive,
 )
 from mosvm_core.datasets.loading import find_source, label_table
 from mosvm_core.datasets.spec import DataSpec
+from mosvm_core.datasets.tables import Table
 from mosvm_core.errors import InputError
 
 _MAX_OFFERED = 60
@@ -29,11 +33,18 @@ class Choices:
 
 def read_choices(spec: DataSpec) -> Choices:
     """Raises InputError if there is nothing at the path. A table that cannot be read offers no columns."""
-    kind = find_source(spec).kind
-    try:
-        table = label_table(spec)
-    except InputError:
-        return Choices(kind)
+    kind: str
+    table: Table | None
+    if catalog.is_entry(spec.source):
+        entry, spec = catalog.find_entry(spec.source), catalog.with_defaults(spec)
+        kind = "table" if is_table(entry) else "images" if entry.images else "series"
+        table = Table(label_frame(entry)) if entry.ready else None
+    else:
+        kind = find_source(spec).kind
+        try:
+            table = label_table(spec)
+        except InputError:
+            table = None
     if table is None:
         return Choices(kind)
     try:
@@ -48,11 +59,15 @@ def read_choices(spec: DataSpec) -> Choices:
 
 
 def with_guesses(spec: DataSpec, choices: Choices) -> tuple[DataSpec, bool]:
-    """Fill in the label and its positive values, and say whether either had to be guessed."""
+    """Fill in the label and its positive values, and say whether either had to be guessed.
+
+    Values that do not show which are the controls, such as 1 and 2, are left for the user to choose from.
+    """
+    spec = catalog.with_defaults(spec) if catalog.is_entry(spec.source) else spec
     label = choices.label or next(iter(choices.values), None)
     if label is None:
         return spec, False
     values = list(choices.values[label])
     evident = spec.positive or evident_positive(values)
-    # Failing that, the commonest value is taken for the controls.
-    return replace(spec, label=label, positive=evident or tuple(values[1:])), not (choices.label and evident)
+    positive = evident or likely_positive(values)
+    return replace(spec, label=label, positive=positive), not (choices.label and evident)

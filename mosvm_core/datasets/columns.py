@@ -12,7 +12,7 @@ from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.wording import listed, quoted
 from mosvm_core.errors import InputError
 
-_PERSON = "participant|subject|subj|sub|patient|pat|pt|person|individual|scandir"
+_PERSON = "participant|subject|subj|sub|patient|patienten|pat|pt|person|individual|proband|probanden|scandir"
 _RECORD = "record|case|sample|study|scan|file|row|visit|encounter"
 _PERSON_ID = re.compile(
     rf"(src)?({_PERSON})(id|no|nr|nbr|num|number|code|key|name|identifier)|mrn|pid|ptid|rid|eid|usubjid"
@@ -24,6 +24,8 @@ _RECORD_ID = re.compile(
 _ID_WORD = re.compile(r"(?i:^id[ _.-]|[ _.-]id$)|[a-z](ID|Id)$")
 # An ID only if its values look like one: 'patient' may as well hold yes and no.
 _MAYBE_ID = re.compile(rf"{_PERSON}|record|case|sample|file|row|index|no|nr|")
+# An ID only if it holds serial numbers: 'NHS number' does, and 'copy number' does not.
+_SERIAL_NAME = re.compile(r".*(number|num|no|nr|code|key)|chart|accession")
 _LABELS = (
     {"label", "target", "diagnosis", "diagnose", "dx", "dxgroup", "诊断"},
     {"outcome", "class", "y"},
@@ -100,6 +102,7 @@ def id_columns(frame: pd.DataFrame) -> list[str]:
         for name in frame.columns
         if _surely_id(name)
         or (_MAYBE_ID.fullmatch(plain_name(name)) and _varies_like_id(name, frame[name].dropna()))
+        or (_SERIAL_NAME.fullmatch(plain_name(name)) and _holds_serial_numbers(frame[name].head(1000)))
         or (
             (name == first or plain_name(name) in ("code", "pseudonym"))
             and _looks_like_codes(frame[name].dropna())
@@ -110,15 +113,26 @@ def id_columns(frame: pd.DataFrame) -> list[str]:
 def _varies_like_id(name: str, column: pd.Series) -> bool:
     if column.empty or not (is_text(column) or (column % 1 == 0).all()):
         return False
-    return column.is_unique or (bool(re.fullmatch(_PERSON, plain_name(name))) and column.nunique() > 4)
+    may_repeat = bool(re.fullmatch(_PERSON, plain_name(name))) and plain_name(name) != "pt"  # a clotting time
+    return column.is_unique or (may_repeat and column.nunique() > 4)
+
+
+def _holds_serial_numbers(column: pd.Series) -> bool:
+    """Whole numbers that never repeat, and either only rise or all have the same four or more digits."""
+    if is_text(column) or len(column) < 20 or not (column.is_unique and (column % 1 == 0).all()):
+        return False
+    lowest, highest = (len(f"{end:.0f}") for end in (column.min(), column.max()))
+    return bool(column.min() >= 100 and (column.is_monotonic_increasing or lowest == highest >= 4))
 
 
 def _looks_like_codes(column: pd.Series) -> bool:
-    """P001, P002 and so on; or, with no header to go by, long whole numbers that seldom repeat."""
+    """P001, P002 and so on; rising serial numbers; or, with no header, long numbers that seldom repeat."""
     head = column.head(1000)
     if is_text(head):
         coded = as_text(head).str.fullmatch(r"[^\W\d]+[\w-]*\d\w*|\d+[^\W\d]\w*").all()
         return bool(coded and head.nunique() > min(20, len(head) - 1))
+    if head.is_monotonic_increasing and _holds_serial_numbers(head):
+        return True
     distinct = len(head) >= 20 and head.nunique() > 0.9 * len(head)
     return bool(column.name == "column 1" and distinct and (head % 1 == 0).all() and head.median() >= 10_000)
 

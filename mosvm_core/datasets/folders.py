@@ -12,7 +12,7 @@ from mosvm_core.datasets.wording import listed, quoted
 from mosvm_core.errors import InputError
 
 # In order of preference, where one scan is saved in several forms.
-SERIES_SUFFIXES = (".npy", ".mat", ".1d", ".tsv", ".csv", ".txt", ".dat")
+SERIES_SUFFIXES = (".npy", ".mat", ".1d", ".tsv", ".csv", ".txt", ".dat", ".netts")
 _TABLE_SUFFIXES = {
     ".csv",
     ".tsv",
@@ -28,9 +28,13 @@ _TABLE_SUFFIXES = {
 }
 _PARTICIPANTS = re.compile(r"participants|pheno|demograph|subjects|labels|clinical|diagnos|metadata", re.I)
 _ONE_SUBJECT = re.compile(r"sub-|series|subjects[_ -]?[0-9]{1,3}\b", re.IGNORECASE)
-_NOT_DATA = re.compile(r"(readme|licen[cs]e|changes|changelog|notes|requirements|manifest|md5sums?)\b", re.I)
+_NOT_DATA = re.compile(
+    r"(readme|licen[cs]e|changes|changelog|notes|requirements|manifest|md5sums?"
+    r"|(roi|aal|atlas|region|node|parcel)\w*(labels|names))\b",
+    re.IGNORECASE,
+)
 _NOT_SERIES = re.compile(
-    r"confounds|regressors|motion|^rp_|^fd_|_events|_scans\.|_sessions\.|_outliers|_xfm|dseg"
+    r"confounds|regressors|(?<![a-z])(?:head)?motion(?![_-]?corr)|^rp_|^fd_|_events|_scans\.|_sessions\.|_outliers|_xfm|dseg"
     r"|correlation|relmat|conmat|orderkey|centerofmass",
     re.IGNORECASE,
 )
@@ -42,6 +46,15 @@ _ATLAS = re.compile(
 
 def suffix_of(path: Path) -> str:
     return os.path.splitext(path.name.lower().removesuffix(".gz"))[1]
+
+
+def user_path(text: str) -> Path:
+    """With ~ as the home folder. Path.expanduser would raise on a name such as '~copy.csv'."""
+    return Path(os.path.expanduser(text))
+
+
+def fits_pattern(path: Path, pattern: str) -> bool:
+    return fnmatch(path.name, pattern) or (bool(Path(pattern).parts) and path.match(pattern))
 
 
 def is_clutter(name: str) -> bool:
@@ -98,7 +111,7 @@ def participants_files(files: list[Path], root: Path) -> list[Path]:
 
 def series_files(files: list[Path], root: Path, spec: DataSpec) -> tuple[list[Path], tuple[str, ...]]:
     """The files that hold region series, and notes on those passed over."""
-    named = Path(spec.participants).expanduser().resolve() if spec.participants else None
+    named = user_path(spec.participants).resolve() if spec.participants else None
     tables = set(participants_files(files, root)) if len(files) > 1 else set()
     found = [
         path
@@ -107,7 +120,7 @@ def series_files(files: list[Path], root: Path, spec: DataSpec) -> tuple[list[Pa
         and not (named and path.name == named.name and path.resolve() == named)
     ]
     if pattern := spec.files:
-        found = [path for path in found if fnmatch(path.name, pattern) or path.match(pattern)]
+        found = [path for path in found if fits_pattern(path, pattern)]
         if not found:
             raise InputError(f"No series file in {root.name} fits --files {quoted(pattern)}.")
     else:

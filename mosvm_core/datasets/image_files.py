@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from mosvm_core.datasets.folders import list_files
+from mosvm_core.datasets.folders import fits_pattern, list_files, user_path
 from mosvm_core.datasets.nifti import is_nifti, read_header, stem
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.wording import counted, listed, quoted
@@ -41,7 +41,7 @@ def choose_scans(source: Path, paths: list[Path], spec: DataSpec) -> tuple[list[
         return paths, ()
     named = {Path(path).resolve() for path in (spec.atlas, spec.mask) if path}
     images = [path for path in paths if is_nifti(path) and path.resolve() not in named]
-    if spec.files and not (images := [path for path in images if path.match(spec.files)]):
+    if spec.files and not (images := [path for path in images if fits_pattern(path, spec.files)]):
         raise InputError(f"No NIfTI file in {quoted(source.name)} fits --files {quoted(spec.files)}.")
     if preprocessed := [path for path in images if stem(path).endswith("desc-preproc_bold")]:
         return _one_variant(preprocessed, spec)
@@ -88,7 +88,7 @@ def _one_variant(paths: list[Path], spec: DataSpec) -> tuple[list[Path], tuple[s
 def mask_beside(scan: Path, spec: DataSpec) -> Path | None:
     """The user's mask, the run's own from fMRIPrep, or a mask that the folder holds for all its scans."""
     if spec.mask:
-        return Path(spec.mask).expanduser()
+        return user_path(spec.mask)
     names = (stem(scan).replace("desc-preproc_bold", "desc-brain_mask"), "mask", "brain_mask")
     masks = (scan.with_name(name + suffix) for name in names for suffix in (".nii.gz", ".nii"))
     return next((mask for mask in masks if mask != scan and mask.is_file()), None)

@@ -14,6 +14,7 @@ from mosvm_core.datasets.catalog_readers import spec_of_files
 from mosvm_core.datasets.cleaning import Run, check_cleaning, describe_cleaning, plan_run
 from mosvm_core.datasets.dataset import Dataset
 from mosvm_core.datasets.downloads import is_downloaded
+from mosvm_core.datasets.folders import user_path
 from mosvm_core.datasets.joining import join_files, join_items, read_participants
 from mosvm_core.datasets.loading import find_source
 from mosvm_core.datasets.people import People
@@ -87,7 +88,7 @@ def load_images(spec: DataSpec, progress: Progress = silent, *, labelled: bool =
     if found := find_volume_labels(root, scans, spec, labelled):
         return load_volumes(found[0], found[1].frame, spec, progress, labelled)
     if spec.mask:
-        nifti.read_header(Path(spec.mask).expanduser())  # a bad mask is no one subject's fault
+        nifti.read_header(user_path(spec.mask))  # a bad mask is no one subject's fault
     people, files = _join(scans, root, spec, labelled)
     people, subjects = _plan(people.noting(*notes), files, paths, portion(progress, 0, 0.05))
     atlas_name = chosen_atlas(spec)

@@ -13,7 +13,7 @@ import pandas as pd
 from mosvm_core.datasets.cells import as_text, match_keys
 from mosvm_core.datasets.columns import id_columns, person_column
 from mosvm_core.datasets.dataset import Exclusion
-from mosvm_core.datasets.folders import list_files, participants_files, path_from
+from mosvm_core.datasets.folders import list_files, participants_files, path_from, user_path
 from mosvm_core.datasets.people import People, row_ids, select_people
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.subjects import files_by_subject, id_tokens, match_ids, without_run_number
@@ -27,7 +27,7 @@ Item = TypeVar("Item")
 def read_participants(root: Path, spec: DataSpec) -> Table | None:
     """The table that was named, or else the one that lies with the files."""
     if spec.participants:
-        return read_table(Path(spec.participants).expanduser(), spec)
+        return read_table(user_path(spec.participants), spec)
     found = participants_files(list_files(root), root)
     if not found:
         return None
@@ -141,7 +141,7 @@ def _owners(names: list[str], matches: list[list[str]]) -> tuple[dict[str, list[
         if len(claimants) > 1 and len(set(map(without_run_number, claimants))) > 1:
             owners[id] = [name for name in claimants if id_tokens(name) == id_tokens(id)]
             strays += [
-                Exclusion(name, f"ID {quoted(id)} fits several subjects: {listed(claimants)}")
+                Exclusion(name, f"ID {quoted(id)} fits several subjects: {listed(claimants)}; --files picks")
                 for name in claimants
                 if name not in owners[id]
             ]

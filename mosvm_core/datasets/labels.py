@@ -14,11 +14,13 @@ from mosvm_core.errors import InputError
 
 MAX_LABEL_VALUES = 30
 _FEW = 4
-_UNDIAGNOSED = (GAPS_AMONG_NUMBERS - {"-", "none", "nil"}) | {"withheld", "-999", "-9999", "-99", "-9"}
+_UNDIAGNOSED = (GAPS_AMONG_NUMBERS - {"-", "none", "nil"}) | {
+    *("withheld", "excluded", "withdrawn", "-999", "-9999", "-99", "-9", "999", "9999")
+}
 _LIVER_SELECTOR = {"2": 200, "1": 145}
 _CONTROL = re.compile(
     r"(healthy |normal )?controls?|ctrl|ctl|con|hc|nc|cn|td|tdc|typically developing|healthy|normal|benign"
-    r"|negative|neg|no|n|false|absent|none|-|0|(non|not|no)[ _-].+|正常|对照"
+    r"|negative|neg|no|nein|n|false|absent|none|-|0|(non|not|no)[ _-].+|正常|对照"
 )
 
 
@@ -65,7 +67,8 @@ def label_column(frame: pd.DataFrame, spec: DataSpec) -> str:
     candidates = label_candidates(frame)
     wanted = set(map(match_key, spec.positive))
     keys = {
-        name: set(match_keys(frame[name].head(5000)).dropna()) - _UNDIAGNOSED for name in candidates[:100]
+        name: set(match_keys(frame[name].head(5000)).dropna().unique()) - _UNDIAGNOSED
+        for name in candidates[:100]
     }
     holders = [name for name in keys if wanted <= keys[name]]
     binary = [
@@ -105,8 +108,13 @@ def evident_positive(values: list[str]) -> tuple[str, ...]:
     """The cases' value, where the words leave no doubt. Not so 1 and 2: studies code them both ways."""
     if {match_key(value) for value in values} == {"-1", "1"}:
         return ("1",)
+    return likely_positive(values) if len(values) == 2 else ()
+
+
+def likely_positive(values: list[str]) -> tuple[str, ...]:
+    """All values but the controls', where some value is evidently theirs."""
     cases = tuple(value for value in values if not _CONTROL.fullmatch(match_key(value)))
-    return cases if len(values) == 2 and len(cases) == 1 else ()
+    return cases if len(cases) < len(values) else ()
 
 
 def read_classes(column: pd.Series, positive: tuple[str, ...], known: pd.Series) -> Classes:
@@ -114,25 +122,25 @@ def read_classes(column: pd.Series, positive: tuple[str, ...], known: pd.Series)
     name, counts = quoted(column.name), label_values(column)
     if len(counts) < 2:
         raise InputError(
-            f"Only one class is left: column {name} holds {_tally(counts)}. A classifier needs cases "
+            f"Only one class is left: column {name} holds {tally(counts)}. A classifier needs cases "
             "and controls: check --label and --where."
         )
     positive = positive or evident_positive(list(counts))
     if not positive:
         raise InputError(
-            f"Column {name} holds {_tally(counts)}. Say which count as cases, with --positive VALUE[,VALUE]."
+            f"Column {name} holds {tally(counts)}. Say which count as cases, with --positive VALUE[,VALUE]."
         )
-    wanted, known_keys = set(map(match_key, positive)), set(match_keys(known).dropna())
+    wanted, known_keys = set(map(match_key, positive)), set(match_keys(known).dropna().unique())
     if absent := [value for value in positive if match_key(value) not in known_keys]:
         raise InputError(
-            f"Column {name} never holds {listed(absent)}. Choose --positive from {_tally(counts)}."
+            f"Column {name} never holds {listed(absent)}. Choose --positive from {tally(counts)}."
         )
     cases = {value: count for value, count in counts.items() if match_key(value) in wanted}
     controls = {value: count for value, count in counts.items() if value not in cases}
     if not cases or not controls:
         raise InputError(
             f"Only one class is left: {'every' if cases else 'no'} row is positive. Column {name} holds "
-            f"{_tally(counts)}. Check --positive and --where."
+            f"{tally(counts)}. Check --positive and --where."
         )
     warnings = []
     if len(controls) > MAX_LABEL_VALUES:
@@ -147,6 +155,11 @@ def read_classes(column: pd.Series, positive: tuple[str, ...], known: pd.Series)
             f"Rare values of column {name} count as negative: {listed(rare)}. If they are slips or not "
             "diagnoses, correct them or name them in --missing."
         )
+    elif len(controls) <= _FEW and (others := likely_positive(list(controls))):
+        warnings.append(
+            f"Column {name} also holds {listed(others)}, counted with the controls. If that is wrong, name "
+            "them in --positive, or leave them out with --where."
+        )
     if plain_name(str(column.name)) in ("selector", "column7") and label_values(known) == _LIVER_SELECTOR:
         warnings.append(
             f"In the liver-disorders data, column {name} is a train/test selector and not a diagnosis."
@@ -155,7 +168,7 @@ def read_classes(column: pd.Series, positive: tuple[str, ...], known: pd.Series)
         match_keys(column).isin(wanted).to_numpy(),
         _class_name(list(cases), list(controls)),
         _class_name(list(controls), list(cases)),
-        (f"The label is column {name}. Positive: {_tally(cases)}. Negative: {_tally(controls)}.",),
+        (f"The label is column {name}. Positive: {tally(cases)}. Negative: {tally(controls)}.",),
         tuple(warnings),
     )
 
@@ -165,7 +178,7 @@ def _resembles(value: str, case: str) -> bool:
     return len(case) > 2 and case.isalpha() and value.startswith(case)
 
 
-def _tally(counts: dict[str, int]) -> str:
+def tally(counts: dict[str, int]) -> str:
     shown = ", ".join(f"{quoted(value)} ({count:,})" for value, count in list(counts.items())[:10])
     return shown + (f" and {len(counts) - 10:,} more values" if len(counts) > 10 else "")
 

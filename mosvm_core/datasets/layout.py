@@ -23,6 +23,7 @@ _NUMERIC = re.compile(r"[-+(]?[.,]?[0-9][0-9.,' ]*(?:[eE][-+]?[0-9]+)?[%)-]?")
 _UNIT = re.compile(r"[(\[].*[)\]]|.*[/%°].*|years?|yrs?|days?|kg|g|mg|cm|mm|m|s|ms|mmhg|bpm|units?|-", re.I)
 _SUMMARY = re.compile(
     r"((grand|sub) ?)?(totals?|sums?|means?|average|avg|median|sd|std|st\.? ?dev|min(imum)?|max(imum)?|count"
+    r"|n|sem?|variance|range|iqr"
     r"|summe|gesamt|mittelwert|moyenne|合计|总计|平均)( ?[:(±].*)?"
     r"|(\w+ )?(totals?|sum|mean|average)( .*)?",
     re.IGNORECASE,

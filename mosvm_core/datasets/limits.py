@@ -4,6 +4,7 @@ from mosvm_core.errors import InputError
 
 MAX_UPLOAD_BYTES = 1024**3
 MAX_UNPACKED_BYTES = 4 * 1024**3
+MAX_KEPT_BYTES = 20 * 1024**3  # all uploads together
 MAX_FILE_BYTES = 1024**3  # one table or series file, once uncompressed
 MAX_FILES = 100_000
 MAX_ROWS = 1_000_000

@@ -14,7 +14,7 @@ import pandas as pd
 from mosvm_core.datasets import catalog
 from mosvm_core.datasets.columns import id_columns, person_column
 from mosvm_core.datasets.dataset import Dataset
-from mosvm_core.datasets.folders import list_files, named_like_participants, suffix_of, table_files
+from mosvm_core.datasets.folders import list_files, named_like_participants, suffix_of, table_files, user_path
 from mosvm_core.datasets.joining import join_items, read_participants
 from mosvm_core.datasets.people import row_ids
 from mosvm_core.datasets.spec import DataSpec
@@ -74,7 +74,7 @@ def load_dataset(
 
 def find_source(spec: DataSpec, progress: Progress = silent) -> Source:
     """Unpack a zip, and tell a table from series and images."""
-    path = Path(os.path.expanduser(spec.source))
+    path = user_path(spec.source)
     if not spec.source or not os.path.exists(path):
         close = difflib.get_close_matches(spec.source, [entry.name for entry in catalog.entries()], n=1)
         hint = (
@@ -95,9 +95,12 @@ def find_source(spec: DataSpec, progress: Progress = silent) -> Source:
 
         if holds_images(path):
             return Source("images", path, tuple(files))
-    arrays = any(suffix_of(file) in (".1d", ".npy", ".mat") for file in files)
+    arrays = any(suffix_of(file) in (".1d", ".npy", ".mat", ".netts") for file in files)
     as_series = arrays or spec.time_axis or spec.regions or spec.files
-    if not as_series and (source := _among_tables(table_files(files) if path.is_dir() else files, path)):
+    tables = table_files(files) if path.is_dir() else files
+    # Beside subjects' files in a form that is not read, the participants table is not the data.
+    unread = len(files) - len(tables) > 5 and all(map(named_like_participants, tables))
+    if not (as_series or unread) and (source := _among_tables(tables, path)):
         return source
     if path.is_dir():
         return Source("series", path, tuple(files))
@@ -140,7 +143,7 @@ def label_table(spec: DataSpec, progress: Progress = silent) -> Table | None:
 
 def _participants_of_table(spec: DataSpec) -> Table:
     assert spec.participants
-    return read_table(Path(spec.participants).expanduser(), replace(spec, sheet=None, header=None))
+    return read_table(user_path(spec.participants), replace(spec, sheet=None, header=None))
 
 
 def _joined_tables(table: Table, spec: DataSpec, name: str, labelled: bool) -> Dataset:

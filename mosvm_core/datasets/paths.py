@@ -1,9 +1,7 @@
 """Which of a DataSpec's fields name files on this machine."""
 
-from pathlib import Path
-
 from mosvm_core.datasets import catalog
-from mosvm_core.datasets.folders import suffix_of
+from mosvm_core.datasets.folders import user_path
 from mosvm_core.datasets.spec import DataSpec
 
 
@@ -12,7 +10,7 @@ def paths_of(spec: DataSpec) -> dict[str, str]:
     paths = {
         "source": None if catalog.is_entry(spec.source) else spec.source,
         "participants": spec.participants,
-        "atlas": spec.atlas if spec.atlas and suffix_of(Path(spec.atlas)) == ".nii" else None,
+        "atlas": spec.atlas if spec.atlas and ".nii" in user_path(spec.atlas).name.lower() else None,
         "mask": spec.mask,
     }
     return {field: path for field, path in paths.items() if path}

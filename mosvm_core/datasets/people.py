@@ -86,7 +86,7 @@ class People:
             if self.spec.covariates:
                 extra = extra_predictors(frame, self.ids, self.spec, classes.y if self.label else None)
                 fields["predictors"] = extra.frame
-                people = self.noting(*extra.notes, warnings=extra.warnings)
+                people = self.noting(*extra.described(), warnings=extra.warnings)
         groups = None
         if self.label is not None:
             people, links = people._links(frame)
@@ -111,7 +111,9 @@ class People:
     def _links(self, frame: pd.DataFrame) -> "tuple[People, list[np.ndarray]]":
         """Codes that tie rows together: a repeated ID, and --group."""
         people = self
-        codes, distinct = pd.factorize(pd.Series(self.ids).str.lower().str.lstrip("0"))
+        codes, distinct = pd.factorize(
+            pd.Series(self.ids).str.lower().str.removeprefix("sub-").str.lstrip("0")
+        )
         links = [codes]
         if len(distinct) < len(self):
             people = people.noting(

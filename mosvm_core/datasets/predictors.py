@@ -38,6 +38,15 @@ class Predictors:
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 
+    def described(self) -> tuple[str, ...]:
+        """The notes, and how the columns that stayed are typed and filled."""
+        notes = list(self.notes)
+        if categories := [name for name, dtype in self.frame.dtypes.items() if _holds_words(dtype)]:
+            notes.append(f"Read as categories: {listed(categories)}.")
+        if n_gaps := int(self.frame.isna().to_numpy().sum()):
+            notes.append(f"Missing values: {n_gaps:,}. They are filled in from the training rows.")
+        return tuple(notes)
+
 
 def as_given(frame: pd.DataFrame) -> pd.DataFrame:
     """For new people: every column stays, and the classifier takes those it knows."""
@@ -96,12 +105,7 @@ def read_predictors(
     ]
     frame = frame.drop(columns=[name for names in left_out.values() for name in names])
     frame = as_given(_with_columns(frame, changed))
-    notes = list(sentences.values())
-    if categories := [name for name, dtype in frame.dtypes.items() if _holds_words(dtype)]:
-        notes.append(f"Read as categories: {listed(categories)}.")
-    if n_gaps := int(frame.isna().to_numpy().sum()):
-        notes.append(f"Missing values: {n_gaps:,}. They are filled in from the training rows.")
-    return Predictors(frame, tuple(notes), tuple(warnings))
+    return Predictors(frame, tuple(sentences.values()), tuple(warnings))
 
 
 def _is_meant_as_numbers(column: pd.Series) -> bool:
@@ -137,8 +141,8 @@ def audited(
         name: "restates the label" for name in found.recodings if name not in dropped
     } | found.suspects
     warnings = (
-        f"Left out, since they give the label away: {listed(dropped, 20)}. If one is truly known before the "
-        "diagnosis, keep it with --covariates.",
+        f"Left out, since they give the label away: {listed(dropped, len(dropped))}. If one is truly known "
+        "before the diagnosis, keep it with --covariates.",
     ) * bool(dropped)
     frame = frame.drop(columns=dropped)
     warnings += suspect_warnings(suspects) + code_warnings(frame) + predictors.warnings

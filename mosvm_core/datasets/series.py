@@ -29,11 +29,14 @@ MIN_VOLUMES = 10
 def read_series_folder(
     root: Path, files: list[Path], spec: DataSpec, progress: Progress = silent, labelled: bool = True
 ) -> Dataset:
+    if spec.drop_volumes < 0:
+        raise InputError(f"--drop-volumes must be 0 or more; got {spec.drop_volumes}.")
     paths, notes = series_files(files, root, spec)
     if not paths:
         raise InputError(
             f"{root.name} holds no region series (.1D, .txt, .csv, .tsv, .npy or .mat), no NIfTI images and "
-            "not just one table. Check the path, or name the file itself."
+            "not just one table. Check the path, save the series in one of those forms, or name the table "
+            "itself."
         )
     people, runs = join_files(paths, root, spec, labelled)
     read, failures = _read_all([path for own in runs for path in own], spec, progress)

@@ -204,19 +204,23 @@ def _counts_up(values: np.ndarray) -> bool:
     return len(values) > 4 and bool(steps[0] > 0 and np.ptp(steps) <= 1e-3 * steps[0])
 
 
+def _are_codes(line: np.ndarray, rest: np.ndarray) -> bool:
+    """Rising whole numbers, such as AAL's 2001, 2002, 2101: names of regions, and no signal."""
+    rising = len(line) > 2 and (line % 1 == 0).all() and (np.diff(line) > 0).all()
+    return bool(rising and (len(line) > 7 or (rest % 1 != 0).any()))
+
+
 def _without_bookkeeping(
     values: np.ndarray, header: list[str], n_text: int, row_names: tuple[str, ...]
 ) -> SeriesFile:
-    """Take off a header of numbers, a column of times or row numbers, and AFNI's other statistics."""
+    """Take off a header of numbers, a column of times, row numbers or codes, and AFNI's other statistics."""
     names = header[n_text:]
     with np.errstate(invalid="ignore", over="ignore"):
-        top = values[0, 1:]
-        codes = not names and len(top) > 2 and (top % 1 == 0).all() and (np.diff(top) > 0).all()
-        if codes and (len(top) > 7 or (values[1:, 1:] % 1 != 0).any()):
+        if not names and _are_codes(values[0, 1:], values[1:, 1:]):
             names = ["" if np.isnan(code) else f"{code:.0f}" for code in values[0]]
             values, row_names = values[1:], row_names[1:]
         named = bool(names) and bool(_BOOKKEEPING.fullmatch(names[0])) and not n_text
-        if named or _counts_up(values[:, 0]):
+        if named or _counts_up(values[:, 0]) or (len(values) > 7 and _are_codes(values[:, 0], values)):
             values, names = values[:, 1:], names[1:]
     means = [at for at, name in enumerate(names) if _AFNI_MEAN.fullmatch(name)]
     if means:

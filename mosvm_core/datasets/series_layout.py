@@ -102,6 +102,8 @@ def _count_regions(files: list[SeriesFile], spec: DataSpec, atlas: str) -> tuple
         *_NAMED_SIZES.get(atlas, _AAL_SIZES if atlas == "aal" else ()),
         *map(int, re.findall("[0-9]{1,6}", atlas)),
     }
+    if {shorter, longer} == set(_AAL_SIZES):
+        return longer, "AAL comes in both sizes, and the whole atlas is assumed", True
     for sizes in (named, _AAL_SIZES, _OTHER_SIZES):
         if shorter in sizes:
             return shorter, "an atlas has that size", False

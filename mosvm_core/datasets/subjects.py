@@ -14,6 +14,7 @@ _RUN = re.compile(
     re.IGNORECASE,
 )
 _ATLAS_WITH_SIZE = re.compile(r"(aal|cc|schaefer|dosenbach|power|mni|smith|basc|difumo)[0-9]+", re.IGNORECASE)
+_DATE = re.compile(r"_(?:19|20)[0-9]{2}(-?)[01][0-9]\1[0-3][0-9]$")
 _PREFIXES = {"sub", "subj", "subject", "participant", "id"}
 
 
@@ -88,15 +89,20 @@ def match_ids(names: Sequence[str], ids: Sequence[str], contexts: Sequence[str])
     for text in dict.fromkeys(ids):
         by_text["".join(id_tokens(text))].append(text)
         by_key[_key(text)].append(text)
-    matches = []
-    for name, context in zip(names, contexts, strict=True):
+
+    def best_fits(name: str, context: str) -> list[str]:
         tokens = id_tokens(name)
         around = {*id_tokens(context), *tokens}
         nearby = dict.fromkeys(by_key.get(_key(name), []) + by_text.get("".join(tokens), []))
         fits = {text: _fit(name, tokens, around, text) for text in nearby}
         best = max(fits.values(), default=0)
-        matches.append([text for text, fit in fits.items() if fit == best > 0])
-    return matches
+        return [text for text, fit in fits.items() if fit == best > 0]
+
+    # A date after the name is the scan's, unless the table has it too.
+    return [
+        best_fits(name, context) or best_fits(_DATE.sub("", name), context)
+        for name, context in zip(names, contexts, strict=True)
+    ]
 
 
 def _fit(name: str, tokens: tuple[str, ...], around: set[str], text: str) -> int:

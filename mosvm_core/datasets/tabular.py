@@ -8,7 +8,7 @@ from mosvm_core.datasets.dataset import Dataset
 from mosvm_core.datasets.people import People, row_ids, select_people
 from mosvm_core.datasets.predictors import as_given, audited, named_columns, read_predictors
 from mosvm_core.datasets.spec import DataSpec
-from mosvm_core.datasets.wording import listed, quoted
+from mosvm_core.datasets.wording import counted, listed, quoted
 from mosvm_core.errors import InputError
 
 
@@ -43,6 +43,12 @@ def people_table_dataset(
     unused = {*barred, person, group} - kept - {None, people.label}
     if person:
         people = people.noting(f"Column {quoted(person)} holds the IDs.")
+        if n_unnamed := int(frame[person].isna().sum()):
+            unnamed = (
+                f"Column {quoted(person)} is empty in {counted(n_unnamed, 'row')}, each taken for another "
+                "person. If a person has several rows, as under a merged cell, give each row the ID."
+            )
+            people = people.noting(warnings=(unnamed,))
     if others := [column for column in barred if column in unused and column != person]:
         people = people.noting(f"Not used as features: {listed(others)}. --covariates adds one.")
 
@@ -59,5 +65,5 @@ def people_table_dataset(
         twins, sentence = find_duplicates(predictors.frame, people.ids, y)
         if sentence:
             people = people.noting(sentence) if twins is None else people.noting(warnings=(sentence,))
-    people = people.noting(*predictors.notes, warnings=predictors.warnings)
+    people = people.noting(*predictors.described(), warnings=predictors.warnings)
     return people.dataset(name, "table", predictors.frame, twins)

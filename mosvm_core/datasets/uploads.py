@@ -1,6 +1,7 @@
 """Zips and uploads, laid out as folders in the private cache."""
 
 import hashlib
+import os
 import re
 import secrets
 import shutil
@@ -23,6 +24,7 @@ from mosvm_core.progress import Progress, silent
 from mosvm_core.storage import cache_folder
 
 _KEPT_UNPACKED_SECONDS = 7 * 24 * 3600
+_BLOCK_BYTES = 4096  # what even an empty file or folder takes
 _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError, OverflowError
 
 
@@ -33,6 +35,7 @@ def is_zip(name: str) -> bool:
 def keep_upload(files: Sequence[tuple[str, BinaryIO]], progress: Progress = silent) -> Path:
     """Save files, with zips unpacked, under a name no one can guess. Returns the file or their folder."""
     limits.check_bytes(sum(file.seek(0, 2) for _, file in files), limits.MAX_UPLOAD_BYTES, "The upload")
+    _check_quota(cache_folder("uploads"))
     home = cache_folder("uploads") / secrets.token_hex(16)
     name = _safe_path(files[0][0], "The upload").stem if len(files) == 1 and is_zip(files[0][0]) else "upload"
     with _new_folder(home) as draft:
@@ -45,6 +48,19 @@ def keep_upload(files: Sequence[tuple[str, BinaryIO]], progress: Progress = sile
             else:
                 _write(file, folder / _safe_path(given, "The upload"))
     return _innermost(home / name)
+
+
+def _check_quota(root: Path) -> None:
+    """Saved studies point into the folder, so a full one refuses more and deletes nothing."""
+    used = 0
+    for folder, _, names in os.walk(root):
+        with suppress(OSError):  # another upload is finishing
+            used += sum(max(Path(folder, name).stat().st_size, _BLOCK_BYTES) for name in (".", *names))
+    if used >= limits.MAX_KEPT_BYTES:
+        raise InputError(
+            f"Earlier uploads fill the limit of {limits.size_in_words(limits.MAX_KEPT_BYTES)}. Whoever runs "
+            "this server can delete old ones from the folder 'uploads' in mosvm's cache."
+        )
 
 
 def unpacked(path: Path, progress: Progress = silent) -> Path:

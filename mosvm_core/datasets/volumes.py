@@ -17,7 +17,7 @@ from mosvm_core.datasets.cleaning import (
 )
 from mosvm_core.datasets.columns import find_column, id_columns, matching_column, person_column
 from mosvm_core.datasets.dataset import Dataset
-from mosvm_core.datasets.folders import is_clutter, table_files
+from mosvm_core.datasets.folders import is_clutter, table_files, user_path
 from mosvm_core.datasets.people import row_ids, select_people
 from mosvm_core.datasets.scans import brain_signals
 from mosvm_core.datasets.spec import DataSpec
@@ -38,7 +38,7 @@ def find_volume_labels(
         return None
     image, n_volumes = beside[0], nifti.read_header(beside[0]).n_volumes
     if spec.participants:
-        paths = [Path(spec.participants).expanduser()]
+        paths = [user_path(spec.participants)]
     else:
         paths = table_files(sorted(path for path in root.iterdir() if not is_clutter(path.name)))
         paths = [path for path in paths if not image_files.is_confounds(path)]

@@ -12,6 +12,7 @@ from mosvm_core.ui.image_options import image_options
 from mosvm_core.ui.server import may_read_folders
 
 _CHOSEN, _CHANGED, _LOADED = "catalog_entry", "catalog_changed", "catalog_loaded"
+_HOW_TO_GET = f"Get it from [NITRC]({adhd200.RELEASE_PAGE}). {text.markdown(adhd200.HOW_TO_GET)}"
 
 
 def catalog_picker() -> DataSpec | None:
@@ -40,6 +41,9 @@ def catalog_picker() -> DataSpec | None:
     entry = catalog.find_entry(name)
     credit = text.markdown(f"{entry.credit} ({entry.licence})")
     about.markdown(f"{text.markdown(entry.summary)}  \n:gray[:small[{credit}]]")
+    if entry.access == "own copy" and not may_read_folders():
+        st.info(f"{_HOW_TO_GET} This server is open to other machines, so zip that folder and upload it.")
+        return None
     if entry.access == "own copy":
         wanted = _point_to_copy(entry.ready) or (changed and entry.ready)
     elif entry.ready:
@@ -67,12 +71,7 @@ def _title(name: str) -> str:
 def _point_to_copy(known: bool) -> bool:
     """Whether the user has just named their copy of ADHD-200."""
     with st.expander("Where your copy of ADHD-200 is", expanded=not known):
-        st.markdown(f"Get it from [NITRC]({adhd200.RELEASE_PAGE}). {text.markdown(adhd200.HOW_TO_GET)}")
-        if not may_read_folders():
-            st.markdown(
-                "Upload its files, or ask the server's owner to run `mosvm datasets --adhd200 FOLDER`."
-            )
-            return False
+        st.markdown(_HOW_TO_GET)
         with st.form("adhd200", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
             folder = st.text_input("Folder", str(adhd200.own_copy() or ""), placeholder="~/ADHD200")
             if not (st.form_submit_button("Use this copy", type="primary") and folder.strip()):

@@ -7,11 +7,12 @@ from typing import Any
 import streamlit as st
 
 from mosvm_core import text
-from mosvm_core.datasets import DataSpec
+from mosvm_core.datasets import DataSpec, catalog
 from mosvm_core.datasets.cells import match_key
 from mosvm_core.datasets.choices import Choices, with_guesses
 from mosvm_core.datasets.columns import matching_column
-from mosvm_core.datasets.wording import either
+from mosvm_core.datasets.labels import tally
+from mosvm_core.datasets.wording import either, quoted
 from mosvm_core.ui.data_source import GUESSED, asked_for, choices_for, read
 from mosvm_core.ui.image_options import image_options
 from mosvm_core.ui.workspace import Workspace
@@ -69,23 +70,54 @@ class _Form:
         st.text_input(_titled(title, name), placeholder=placeholder, **bound)
 
 
-def show_form(work: Workspace) -> None:
+def show_form(work: Workspace) -> bool:
+    """Returns whether it waits to be told which values are the cases."""
     spec = asked_for(work)
+    form = _Form(work, spec)
+    if catalog.is_entry(spec.source):
+        return _entry_form(form)
     choices = choices_for(spec)
     if choices is None:
-        return
-    form = _Form(work, spec)
-    if choices.columns:
-        shown, guessed = with_guesses(spec, choices)
-        _label_row(form if guessed else _Form(work, shown), choices)
+        return False
+    waiting = bool(choices.columns) and _ask_for_cases(form, choices)
     with st.expander("More on how it is read"):
         if choices.columns:
             _column_options(form, choices)
         _table_options(form, choices)
         if choices.kind == "series":
             _series_options(form)
+        elif choices.kind == "images":
+            with st.columns(5)[0]:
+                _regions(form)
     if choices.kind == "images" and (changed := image_options(spec)) != spec:
         read(work, changed)
+    return waiting
+
+
+def _entry_form(form: _Form) -> bool:
+    """A catalog entry comes with its label, so the choices are folded away, and read only once unfolded."""
+    fold = st.expander("Label, cases and rows", key="data_entry_form", on_change="rerun")
+    with fold:
+        if not (fold.open and (choices := choices_for(form.spec)) and choices.columns):
+            return False
+        waiting = _ask_for_cases(form, choices)
+        _column_options(form, choices)
+        if choices.kind != "table":
+            with st.columns(5)[0]:
+                _regions(form)
+    return waiting
+
+
+def _ask_for_cases(form: _Form, choices: Choices) -> bool:
+    """Show the label's widgets, and return whether the cases are yet to be chosen."""
+    shown, guessed = with_guesses(form.spec, choices)
+    form = form if guessed else _Form(form.work, shown)
+    _label_row(form, choices)
+    counts = choices.values.get(choices.label or "", {})
+    if waiting := len(counts) > 1 and not form.spec.positive:
+        question = f"Which values of {quoted(choices.label)} are the cases? It holds {tally(counts)}."
+        st.info(f"{text.markdown(question)} Choose them under **Cases**.", icon=":material/help:")
+    return waiting
 
 
 def _label_row(form: _Form, choices: Choices) -> None:
@@ -129,7 +161,7 @@ def _label_row(form: _Form, choices: Choices) -> None:
             "where", shown, lambda picked: ((chosen, tuple(picked)), *others) if picked else tuple(others)
         ),
     )
-    if st.session_state.get(GUESSED) == (spec.label, spec.positive):
+    if spec.positive and st.session_state.get(GUESSED) == (spec.label, spec.positive):
         cases = text.markdown(either(spec.positive))
         st.info(
             f"Check this guess: the label is **{text.markdown(spec.label)}**, and the cases are **{cases}**.",
@@ -199,10 +231,14 @@ def _table_options(form: _Form, choices: Choices) -> None:
             form.one("Encoding", "encoding", _ENCODINGS, anew)
 
 
+def _regions(form: _Form) -> None:
+    form.words("Regions", "regions", "1-90 for AAL; or all")
+
+
 def _series_options(form: _Form) -> None:
     cells = iter(st.columns(5))
     with next(cells):
-        form.words("Regions", "regions", "1-90 for AAL; or all")
+        _regions(form)
     with next(cells):
         form.one("Time runs in", "time_axis", ["rows", "columns"])
     with next(cells):

@@ -43,9 +43,7 @@ def read(work: Workspace, spec: DataSpec, guess: bool = False) -> None:
 
 
 def choices_for(spec: DataSpec) -> Choices | None:
-    """None for a catalog entry, and for a path that cannot be read: the reading job says why."""
-    if catalog.is_entry(spec.source):
-        return None
+    """None for a path that cannot be read: the reading job says why."""
     key = replace(spec, positive=(), where=(), ignore=(), covariates=(), group=None, categorical=())
     known_key, choices = st.session_state.get(_CHOICES, (None, None))
     if known_key == key or (choices and choices.label == key.label and known_key == replace(key, label=None)):
@@ -56,7 +54,8 @@ def choices_for(spec: DataSpec) -> Choices | None:
             choices = read_choices(spec)
     except MosvmError:
         return None
-    st.session_state[_CHOICES] = key, choices
+    if choices.columns or not catalog.is_entry(spec.source):  # an entry has none until it is downloaded
+        st.session_state[_CHOICES] = key, choices
     return choices
 
 

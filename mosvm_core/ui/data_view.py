@@ -1,8 +1,6 @@
 """What was read: the split, a picture, the people, the notes and who was left out."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -20,17 +18,6 @@ from mosvm_core.ui.workspace import Workspace
 _SHOWN_ROWS, _SHOWN_COLUMNS = 1000, 100
 
 
-def _once(work: Workspace, dataset: Dataset, name: str, make: Callable[[], Any]) -> Any:
-    """Made once for this data and split."""
-    memo = work.memo
-    if name not in memo:
-        made = make()
-        if work.problem is None or work.problem.dataset is not dataset:  # a job replaced the data meanwhile
-            return made
-        memo[name] = made
-    return memo[name]
-
-
 def show_heading(study: Study, dataset: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader(text.markdown(study.summary.title), anchor=False, width="content")
@@ -41,7 +28,9 @@ def show_heading(study: Study, dataset: Dataset) -> None:
 
 def show_split(work: Workspace, study: Study, dataset: Dataset) -> None:
     st.markdown("**The split**")
-    figure = _once(work, dataset, "data_split", lambda: plots.split_figure(dataset, study.summary.counts))
+    figure = work.remember(
+        "data_split", (id(dataset), study.settings), lambda: plots.split_figure(dataset, study.summary.counts)
+    )
     show_chart(figure, "data_split", "Cases and controls in the training, validation and test rows")
     settings = study.settings
     _, validation, test = (round(100 * share / sum(settings.fractions)) for share in settings.fractions)
@@ -63,8 +52,10 @@ def show_split(work: Workspace, study: Study, dataset: Dataset) -> None:
 def show_picture(work: Workspace, study: Study, dataset: Dataset) -> None:
     if dataset.kind == "table":
         st.markdown("**The training rows, along their two main directions**")
-        figure = _once(
-            work, dataset, "data_overview", lambda: plots.overview_figure(dataset, study.split.train)
+        figure = work.remember(
+            "data_overview",
+            (id(dataset), study.settings),
+            lambda: plots.overview_figure(dataset, study.split.train),
         )
         show_chart(figure, "data_overview", "The training rows on two principal components, by class")
     elif dataset.kind == "series":
@@ -90,8 +81,10 @@ def show_values(work: Workspace, study: Study, dataset: Dataset) -> None:
     """Mean connectivity for series, and the cells themselves for a table."""
     if dataset.kind == "series":
         st.markdown("**Mean connectivity by class** :gray[Pearson correlation, training subjects only]")
-        figure = _once(
-            work, dataset, "data_means", lambda: plots.connectivity_figure(dataset, study.split.train)
+        figure = work.remember(
+            "data_means",
+            (id(dataset), study.settings),
+            lambda: plots.connectivity_figure(dataset, study.split.train),
         )
         show_chart(figure, "data_means", "Mean correlation matrices of both classes, and their difference")
     elif isinstance(dataset.samples, pd.DataFrame):

@@ -1,11 +1,10 @@
 """What the server may reach: other hosts never, and its own folders only while it is private."""
 
-from pathlib import Path
-
 import streamlit as st
 from streamlit import net_util
 
-from mosvm_core.datasets import DataSpec
+from mosvm_core.datasets import DataSpec, catalog
+from mosvm_core.datasets.folders import user_path
 from mosvm_core.datasets.paths import paths_of
 from mosvm_core.errors import InputError
 from mosvm_core.storage import cache_folder
@@ -29,11 +28,11 @@ def require_readable(spec: DataSpec) -> None:
     if may_read_folders():
         return
     uploads = cache_folder("uploads").resolve()
-    for path in paths_of(spec).values():
-        if uploads not in Path(path).resolve().parents:
-            raise InputError(
-                "This server is open to other machines, so it reads none of its folders. Upload the files."
-            )
+    own_copy = catalog.is_entry(spec.source) and catalog.find_entry(spec.source).access == "own copy"
+    if own_copy or any(uploads not in user_path(path).resolve().parents for path in paths_of(spec).values()):
+        raise InputError(
+            "This server is open to other machines, so it reads none of its folders. Upload the files."
+        )
 
 
 if __name__ == "__main__":

@@ -39,6 +39,16 @@ def test_clean_learn_export_and_compare_atlases(server, page, tmp_path):
     expect(page.get_by_text("Test rows: closed")).to_be_visible()
 
 
+def test_a_catalog_entry_takes_other_cases(server, page):
+    page.goto(f"{server.url}/Data")
+    page.get_by_text("The split").wait_for()
+    choose(page, "Data set", "Handwritten digits")
+    page.get_by_text("Label, cases and rows").click()
+    page.locator(".st-key-data_positive input").click()
+    page.get_by_role("option", name="3", exact=True).click()
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("363 cases")
+
+
 def test_the_catalog_asks_before_it_downloads_and_takes_a_copy_of_adhd200(own_server, page, real_data):
     page.goto(f"{own_server.url}/Data")
     page.get_by_text("The split").wait_for()
@@ -51,4 +61,4 @@ def test_the_catalog_asks_before_it_downloads_and_takes_a_copy_of_adhd200(own_se
     expect(page.get_by_text("free NITRC account")).to_be_visible()
     page.get_by_role("textbox", name="Folder").fill(str(real_data / "adhd200"))
     page.get_by_role("button", name="Use this copy").click()
-    expect(page.get_by_text("35 ADHD, 32 control")).to_be_visible()
+    expect(page.get_by_text("67 subjects, 90 regions")).to_be_visible()

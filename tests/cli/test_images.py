@@ -1,5 +1,6 @@
 import json
 
+import nibabel
 from click.testing import CliRunner
 
 from mosvm_core.cli.main import main
@@ -30,6 +31,15 @@ def test_from_simulated_images_to_exported_maps_and_back(tmp_path):
 
     refused = CliRunner().invoke(main, ["atlas", str(folder), "--maps", str(maps)])
     assert refused.exit_code == 2 and "--atlas learned" in refused.stderr
+
+
+def test_maps_from_real_runs_that_have_no_labels(tmp_path, real_data):
+    maps = tmp_path / "maps.nii.gz"
+    assert run("atlas", real_data / "haxby/runs_25mm", "--maps", maps, "--atlas-components", 5)["n_maps"] == 5
+    assert nibabel.load(maps).shape == (
+        *nibabel.load(real_data / "haxby/runs_25mm/brain_mask.nii.gz").shape,
+        5,
+    )
 
 
 def test_a_classifier_on_a_learned_atlas_scores_a_new_scan_as_it_does_in_the_cohort(tmp_path):

@@ -51,6 +51,10 @@ FORMS = {
     ),
     "sub-{:03d}/timeseries.csv": lambda path, values: np.savetxt(path, values.T, "%.4f", ","),
     "{}.npy": np.save,
+    "sub-{:02d}_task-emotion_motioncorrected.1D": plain,
+    "codes{}.csv": lambda path, v: pd.DataFrame(v.T, AAL_CODES[: v.shape[1]]).to_csv(path, header=False),
+    "P{:02d}_2023011{}.txt": plain,
+    "P{:02d}/2023-01-1{}/rest.netts": lambda path, values: plain(path, values.T),
     "s{}.CSV": lambda path, values: pd.DataFrame(values).to_csv(path),
     "subject {}.csv": lambda path, values: pd.DataFrame(values).to_csv(path, index=False),
     "P{:02d}.csv": lambda path, values: named(values).T.to_csv(path),
@@ -97,6 +101,39 @@ def test_every_form_reads_alike(load, pattern, lengths):
 @pytest.mark.parametrize("spelling", ["sub-{:02d}", "{:07d}", "KKI_{}", "{}.0", " {} "])
 def test_spellings_of_an_id(load, spelling):
     assert_read(load(cohort(), ids=[spelling.format(number) for number in range(1, N + 1)]), cohort())
+
+
+def test_ninety_by_116_is_read_as_the_whole_atlas_with_a_warning(load):
+    series = cohort(116, (90,) * N)
+    dataset = load(series, regions="all")
+    assert_read(dataset, series)
+    assert "AAL comes in both sizes" in dataset.warnings[0]
+
+
+def test_a_list_of_regions_is_not_the_participants(load, tmp_path):
+    load(cohort())
+    (tmp_path / "participants.tsv").rename(tmp_path / "cohort.tsv")
+    (tmp_path / "aal_labels.csv").write_text("index,name\n1,a\n2,b\n")
+    assert_read(load_dataset(tmp_path), cohort())
+
+
+def test_the_participants_are_not_read_in_place_of_unreadable_series(load):
+    with pytest.raises(InputError, match="holds no region series"):
+        load(cohort(), "{}.npz", np.savez)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"files": "."}, "fits --files"),
+        ({"files": "../*"}, "fits --files"),
+        ({"drop_volumes": -20}, "0 or more"),
+        ({"participants": "~copy.csv"}, "does not exist"),
+    ],
+)
+def test_odd_options_are_refused(load, options, cause):
+    with pytest.raises(InputError, match=cause):
+        load(cohort(), **options)
 
 
 def test_sites_that_reuse_numbers(load, tmp_path):

@@ -60,10 +60,28 @@ def test_one_and_two_are_not_guessed(load):
     assert np.array_equal(load(frame, positive=("1.0",)).y, CASES)
 
 
-def test_a_form_is_told_when_it_guesses(tmp_path):
-    BASE.assign(dx=np.where(CASES, 1, 2)).to_csv(path := tmp_path / "table.csv", index=False)
+@pytest.mark.parametrize(
+    ("codes", "positive"), [(np.where(CASES, 1, 2), ()), (CASES * (1 + (np.arange(N) > 80)), ("1", "2"))]
+)
+def test_a_form_guesses_the_cases_only_where_the_controls_are_evident(tmp_path, codes, positive):
+    BASE.assign(dx=codes).to_csv(path := tmp_path / "table.csv", index=False)
     spec, guessed = with_guesses(DataSpec(str(path)), read_choices(DataSpec(str(path))))
-    assert (spec.label, spec.positive, guessed) == ("dx", ("1",), True)
+    assert (spec.label, spec.positive, guessed) == ("dx", positive, True)
+
+
+def test_codes_in_the_label_do_not_pass_for_controls(load):
+    codes = np.r_[[9] * 4, [999] * 4, CASES[8:]]
+    dataset = load(BASE.assign(dx=codes), positive=("1",))
+    assert len(dataset) == N - 4
+    assert "'9', counted with the controls" in dataset.warnings[0]
+
+
+def test_rows_of_means_and_counts_are_no_people(load):
+    summaries = pd.DataFrame(
+        {"id": ["Mean", "SD", "N"], "x": [0.2, 1, N], "z": [0, 1, N], "dx": [0.25, 0.4, N]}
+    )
+    people = BASE.assign(id=np.arange(N), dx=CASES * 1)[summaries.columns]
+    assert np.array_equal(load(pd.concat([people, summaries])).y, CASES)
 
 
 def test_spellings_of_one_label(load):
@@ -163,7 +181,8 @@ def test_covariates_are_recognised(load):
 
 
 @pytest.mark.parametrize(
-    "copy", [CASES * 1, np.where(CASES, np.arange(N) % 3 + 1, 0), np.where(CASES, BASE["z"], np.nan)]
+    "copy",
+    [CASES * 1, np.where(CASES, np.resize(["a", "b", "c"], N), "no"), np.where(CASES, BASE["z"], np.nan)],
 )
 def test_a_restated_label_is_left_out_unless_asked_for(load, copy):
     dataset = load(BASE.assign(copy=copy))
@@ -174,10 +193,43 @@ def test_a_restated_label_is_left_out_unless_asked_for(load, copy):
     assert "'copy' restates the label" in kept.warnings[0]
 
 
-def test_a_measurement_that_separates_is_kept_and_pointed_out(load):
-    dataset = load(BASE.assign(score=BASE["z"] + 10 * CASES))
-    assert "score" in dataset.samples
-    assert "'score' alone reaches a balanced accuracy of 100%" in dataset.warnings[0]
+ALL_BUT_ONE = (CASES | (np.arange(N) == 1)) * 1
+
+
+@pytest.mark.parametrize(
+    ("score", "n_rows"),
+    [
+        (BASE["z"] + 10 * CASES, N),
+        (np.arange(N) % 5 + 5 * CASES, N),
+        (CASES * (np.arange(N) % 3 + 1), N),
+        (ALL_BUT_ONE, N),
+        (CASES * 1, 40),
+    ],
+    ids=["measurement", "grade", "count", "good test", "small sample"],
+)
+def test_a_strong_predictor_is_kept_and_pointed_out(load, score, n_rows):
+    dataset = load(BASE.assign(**{"NYHA class": score}).head(n_rows))
+    assert "NYHA class" in dataset.samples
+    assert "'NYHA class' alone reaches a balanced accuracy" in dataset.warnings[0]
+
+
+def test_a_near_copy_is_left_out_if_it_is_named_like_the_label(load):
+    dataset = load(BASE.assign(second_diagnosis=ALL_BUT_ONE))
+    assert list(dataset.samples) == ["x", "z"]
+    assert "'second_diagnosis'" in dataset.warnings[0]
+
+
+def test_serial_numbers_are_no_features_but_counts_are(load):
+    serial = RANDOM.permutation(N) * 13 + 100_000
+    extra = {"NHS number": serial, "copy number": serial % 4, "volume": serial, "PT": serial % 7 + 10}
+    frame = BASE.assign(**extra)
+    frame.insert(0, "Probe", np.sort(serial))
+    assert list(load(frame).samples) == ["x", "z", "copy number", "volume", "PT"]
+
+
+def test_rows_without_an_id_are_pointed_out(load):
+    dataset = load(BASE.assign(id=[None if row % 2 else f"P{row}" for row in range(N)]))
+    assert "'id' is empty in 60 rows" in dataset.warnings[0]
 
 
 @given(st.integers(0, 1000), st.integers(10, 40))
@@ -190,9 +242,10 @@ def test_noise_never_gives_the_label_away(seed, n_rows):
     assert (found.recodings, found.suspects) == ((), {})
 
 
-def test_a_far_code_is_pointed_out_and_can_be_made_a_gap(load):
-    assert "--missing=999" in load(changed("x", r3=999)).warnings[0]
-    assert load(changed("x", r3=999), missing=("999",)).samples["x"].isna().sum() == 1
+@pytest.mark.parametrize("code", [999, -99, 999.9])
+def test_a_far_code_is_pointed_out_and_can_be_made_a_gap(load, code):
+    assert f"--missing={code}" in load(changed("x", r3=code)).warnings[0]
+    assert load(changed("x", r3=code), missing=(str(code),)).samples["x"].isna().sum() == 1
 
 
 def test_duplicates_are_pointed_out_and_kept_together(load):

@@ -76,6 +76,15 @@ def test_refusals_leave_nothing_behind(monkeypatch, upload, cause):
     assert set(cache_folder("uploads").iterdir()) == before
 
 
+def test_a_full_folder_refuses_more_and_loses_nothing(monkeypatch, tmp_path):
+    monkeypatch.setenv("MOSVM_CACHE", str(tmp_path))
+    monkeypatch.setattr(limits, "MAX_KEPT_BYTES", 2**20)
+    kept = keep_upload([("a.csv", io.BytesIO(bytes(2**20)))])
+    with pytest.raises(InputError, match="Earlier uploads fill the limit of 1 MB"):
+        keep_upload([("b.csv", io.BytesIO(b"x"))])
+    assert kept.exists()
+
+
 @pytest.mark.parametrize("name", ["/x", "C:/x"])
 def test_absolute_names_are_refused(name):
     from mosvm_core.datasets.uploads import _safe_path

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from mosvm_core.datasets import DataSpec
+from mosvm_core.errors import InputError
 from mosvm_core.storage import APP_ROOT
 from mosvm_core.ui import data_source, server
 from mosvm_core.ui.workspace import DATA, workspace_for
@@ -67,7 +69,29 @@ def test_each_widget_reaches_the_study(visitor, table):
     visitor.do(app.number_input("data_seed").set_value(7))
     assert (work.study.settings.seed, work.study.summary.counts["test"]) == (7, (6, 12))
     visitor.do(app.selectbox("data_label").set_value("site"))
+    visitor.do(app.multiselect("data_positive").set_value(["A"]))
     assert "Only one class" in app.error[0].value
+
+
+def test_one_and_two_are_asked_about(visitor, tmp_path):
+    pd.DataFrame({"x": np.sin(np.arange(60)), "dx": [1, 1, 2] * 20}).to_csv(tmp_path / "t.csv", index=False)
+    visitor.name_path(tmp_path / "t.csv")
+    assert "are the cases" in visitor.app.info[0].value
+    assert not visitor.app.error and not visitor.app.subheader
+    visitor.do(visitor.app.multiselect("data_positive").set_value(["1"]))
+    assert visitor.work.study.summary.n_positive == 40
+
+
+def test_a_shared_server_does_not_read_its_copy_of_adhd200(monkeypatch):
+    monkeypatch.setattr(server, "may_read_folders", lambda: False)
+    server.require_readable(DataSpec("digits"))
+    for spec in (
+        DataSpec("kki"),
+        DataSpec("digits", participants="~/p.csv"),
+        DataSpec("digits", atlas="a/.nii"),
+    ):
+        with pytest.raises(InputError, match="reads none of its folders"):
+            server.require_readable(spec)
 
 
 def test_a_bad_path_keeps_the_study_and_offers_the_way_back(visitor, tmp_path):
