@@ -49,7 +49,7 @@ class ELM(BinaryClassifier):
             self.output_intercept_ = 0.0
         else:
             require_positive("C", self.C)
-            z = Design(hidden).ridge(self.C * weights, signs)
+            z, _ = Design(hidden).ridge(self.C * weights, signs)
             self.output_coef_, self.output_intercept_ = z[:-1], -z[-1]
         return self
 

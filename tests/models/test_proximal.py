@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.optimize import linprog
+from scipy.optimize import linprog, nnls
 from sklearn.datasets import load_breast_cancer, make_circles
 from sklearn.linear_model import Ridge
 from sklearn.metrics.pairwise import rbf_kernel
@@ -13,7 +13,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from mosvm_core.errors import InputError, NotApplicable
 from mosvm_core.models import LPSVM, NSVM, PSVM, SSVM
-from mosvm_core.models.proximal import squared
+from mosvm_core.models.proximal import exterior, squared
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
 FAMILY = [PSVM, SSVM, NSVM, LPSVM]
@@ -105,6 +105,45 @@ def test_tiny_slacks_are_not_smoothed_away(estimator):
     margins = np.where(y, 1, -1) * estimator(100).fit(100 * X, y).decision_function(100 * X)
     hard = LinearSVC(C=1e4, tol=1e-10, intercept_scaling=0.01, max_iter=100_000).fit(X, y)
     assert margins == pytest.approx(np.where(y, 1, -1) * hard.decision_function(X), abs=1e-3)
+
+
+@pytest.mark.parametrize("estimator", [PSVM, SSVM, NSVM])
+@pytest.mark.parametrize("shape", [(400, 8), (40, 300)], ids=["tall", "wide"])
+def test_one_column_in_huge_units_leaves_the_others_their_digits(estimator, shape):
+    """Its weight is as good as free from 1e3 on, so larger units may not change the scores."""
+    X, y = sample(*shape)
+    date = np.random.default_rng(1).normal(1, 0.2, len(y))
+    mild, huge = (np.c_[X, unit * date] for unit in (1e3, 1e10))
+    expected = estimator().fit(mild, y).decision_function(mild)
+    assert estimator().fit(huge, y).decision_function(huge) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("estimator", [SSVM, NSVM])
+def test_raw_counts_give_the_optimum(estimator):
+    """The margin is all but hard, so its weights must be a sum of the rows on it, none with a minus sign."""
+    X, y = sample(60, 500)
+    X = np.exp(X + np.random.default_rng(0).normal(5, 3, 500)).round()
+    H = np.where(y, 1, -1)[:, None] * np.c_[X, np.ones(60)]
+    z = weights_of(estimator(100).fit(X, y))
+    assert (H @ z).min() == pytest.approx(1)
+    assert nnls(H[H @ z < 1 + 1e-6].T, z / np.linalg.norm(z))[1] < 1e-6
+
+
+@pytest.mark.parametrize("estimator", [SSVM, NSVM])
+def test_the_raw_breast_cancer_table_gives_the_optimum(estimator):
+    """The objective's curvature is at least 1, so its gradient bounds the distance to the optimum."""
+    X, y = load_breast_cancer(return_X_y=True)
+    H = np.where(y, 1, -1)[:, None] * np.c_[X, np.ones(len(y))]
+    z = weights_of(estimator().fit(X, y))
+    assert np.linalg.norm(z - (1 - H @ z).clip(0) @ H) < 1e-5
+
+
+@pytest.mark.parametrize("estimator", [SSVM, NSVM, LPSVM])
+def test_a_fit_that_does_not_finish_gives_no_model(estimator, monkeypatch):
+    monkeypatch.setattr(squared, "MAX_STEPS", 1)
+    monkeypatch.setattr(exterior, "_MAX_ROUNDS", 1)
+    with pytest.raises(InputError, match="cannot reach its optimum"):
+        estimator().fit(*sample(400, 8))
 
 
 def test_lpsvm_needs_no_scaling():

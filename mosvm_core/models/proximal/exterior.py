@@ -8,10 +8,11 @@ is shifted by the estimate of (w, γ, ξ) and made steeper, until the duality ga
 
 import numpy as np
 
-from mosvm_core.models.proximal.squared import warn_unfinished
+from mosvm_core.models.proximal.squared import unsolved
 from mosvm_core.models.proximal.system import solve_positive
 
 GAP = 2e-4
+_LARGEST_GAP = 1e-3  # still accepted once the rounds have run out
 _MAX_ROUNDS = 300
 _MAX_STEPS = 200
 _EASY_STEPS = 5
@@ -102,7 +103,7 @@ class _Penalty:
 
 
 def solve_lpsvm(X: np.ndarray, y: np.ndarray, nu: np.ndarray) -> np.ndarray:
-    """z = (w, γ), with an objective that is proven to be within `GAP` of the optimum."""
+    """z = (w, γ), with an objective that is proven to be close to the optimum."""
     penalty = _Penalty(X, y, nu)
     u, multipliers = np.zeros(len(y)), np.zeros(len(penalty.low))
     unit = 1 / nu.mean()
@@ -118,8 +119,8 @@ def solve_lpsvm(X: np.ndarray, y: np.ndarray, nu: np.ndarray) -> np.ndarray:
         if steps <= _EASY_STEPS:
             size = max(u.max(), 1e-12 / unit)  # far below ν where the classes can be separated
             sigma, delta = min(5 * sigma, 1e4 / size), max(delta / 1.5, 1e-6 / size)
-    else:
-        warn_unfinished("LPSVM")
+    if upper - lower > _LARGEST_GAP * upper:
+        raise unsolved("LPSVM")
     z = best * penalty.scale
     z[-1] += penalty.mean @ z[:-1]
     return z

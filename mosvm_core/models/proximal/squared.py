@@ -3,14 +3,13 @@
 With H = diag(y)[X, −1] and e all ones, the slacks are e − Hz.
 """
 
-import warnings
 from collections.abc import Callable
 from functools import cache, partial
 
 import numpy as np
 from scipy.special import expit
-from sklearn.exceptions import ConvergenceWarning
 
+from mosvm_core.errors import InputError
 from mosvm_core.models.proximal.system import Design
 
 MAX_STEPS = 500
@@ -21,7 +20,7 @@ _LENGTHS = [0.5**halvings for halvings in range(50)]
 
 def solve_psvm(X: np.ndarray, y: np.ndarray, nu: np.ndarray) -> np.ndarray:
     """Minimise ½Σν(e − Hz)² + ½‖z‖²: one linear system."""
-    return Design(X).ridge(nu, y)
+    return Design(X).ridge(nu, y)[0]
 
 
 def solve_ssvm(X: np.ndarray, y: np.ndarray, nu: np.ndarray) -> np.ndarray:
@@ -38,22 +37,24 @@ def solve_ssvm(X: np.ndarray, y: np.ndarray, nu: np.ndarray) -> np.ndarray:
     for _ in range(MAX_STEPS):
         # The first and second derivatives of ½p², which are the slack and 1 away from the bend.
         pull, curvature = np.maximum(slack, 0), (slack > 0).astype(float)
-        targets, bend = y.copy(), np.abs(slack) < _BEND * width
-        if bend.any():
+        shift, bend = np.zeros(len(y)), _near_bend(slack, width)
+        if len(bend):
             plus, slope = _smooth_plus(slack[bend], width), expit(slack[bend] / width)
             pull[bend] = plus * slope
             curvature[bend] = slope * (slope + plus / width * (1 - slope))
-            targets[bend] *= 1 - slack[bend] + pull[bend] / curvature[bend]
+            shift[bend] = pull[bend] / curvature[bend] - slack[bend]
 
-        step = design.ridge(nu * curvature, targets) - z
-        slack_step = -y * design.scores(step)
+        next_z, residuals = design.ridge(nu * curvature, y * (1 + shift))
+        next_slack = y * residuals - shift
+        step, slack_step = next_z - z, next_slack - slack
         descent = z @ step + nu * pull @ slack_step
-        if -descent <= 1e-10 * value:
-            return z + step
-        length, value = _armijo(objective, value, descent)
+        settled = -descent <= 1e-10 * value
+        # A row that changes sides changes the next step, however little this one gains.
+        if (settled or not len(bend)) and _same_sides(next_slack, slack > 0, _BEND * width):
+            return next_z
+        length, value = (1.0, objective(1.0)) if settled else _armijo(objective, value, descent)
         z, slack = z + length * step, slack + length * slack_step
-    warn_unfinished("SSVM")
-    return z
+    raise unsolved("SSVM")
 
 
 def solve_nsvm(X: np.ndarray, y: np.ndarray, nu: np.ndarray) -> np.ndarray:
@@ -69,11 +70,11 @@ def solve_nsvm(X: np.ndarray, y: np.ndarray, nu: np.ndarray) -> np.ndarray:
     for count in range(MAX_STEPS):
         # Newton's equations set u to 0 where the plus function is active, and Qu − e to 0 elsewhere.
         weights = nu * free
-        next_z = design.ridge(weights, y)
-        slack = 1 - y * design.scores(next_z)
-        next_u, next_residual = weights * slack, -slack * ~free
-        if np.abs(slack[(slack > 0) != free]).max(initial=0) < negligible:
+        next_z, residuals = design.ridge(weights, y)
+        slack = y * residuals
+        if _same_sides(slack, free, negligible):
             return next_z
+        next_u, next_residual = weights * slack, -slack * ~free
         if count < _FULL_STEPS:  # each row ends with u or its residual at 0, so α cannot change the test
             u, z, residual, free = next_u, next_z, next_residual, next_residual < next_u
         else:  # full steps are much the quickest, but can cycle
@@ -82,8 +83,12 @@ def solve_nsvm(X: np.ndarray, y: np.ndarray, nu: np.ndarray) -> np.ndarray:
             length, _ = _armijo(merit, merit(0), (merit(1e-7) - merit(0)) / 1e-7)
             (u, residual), z = ends[0] + length * ends[1], z + length * (next_z - z)
             free = residual < alpha() * u
-    warn_unfinished("NSVM")
-    return z
+    raise unsolved("NSVM")
+
+
+def _same_sides(slack: np.ndarray, positive: np.ndarray, negligible: float) -> bool:
+    """Whether the rows that a step took to have a slack are those that have one after it."""
+    return np.abs(slack[(slack > 0) != positive]).max(initial=0) < negligible
 
 
 def _implicit_lagrangian(ends: np.ndarray, alpha: float, length: float) -> float:
@@ -96,14 +101,18 @@ def _implicit_lagrangian(ends: np.ndarray, alpha: float, length: float) -> float
 def _negligible_slack(X: np.ndarray, nu: np.ndarray) -> float:
     """Where the classes can be separated, the slacks that hold the answer are about 1 / ν‖x‖²."""
     some = X[:: -(-len(X) // 16)]
-    return float(np.clip(1e-4 / (nu.max() * (1 + np.vdot(some, some) / len(some))), 1e-14, 1e-6))
+    return min(1e-6 / float(nu.max() * (1 + np.vdot(some, some) / len(some))), 1e-7)
 
 
 def _smooth_plus(x: np.ndarray, width: float) -> np.ndarray:
     plus = np.maximum(x, 0)
-    bend = np.flatnonzero(np.abs(x) < _BEND * width)
-    plus[bend] = width * np.logaddexp(0, x[bend] / width)
+    if len(bend := _near_bend(x, width)):
+        plus[bend] = width * np.logaddexp(0, x[bend] / width)
     return plus
+
+
+def _near_bend(x: np.ndarray, width: float) -> np.ndarray:
+    return (np.abs(x) < _BEND * width).nonzero()[0]
 
 
 def _armijo(objective: Callable[[float], float], value: float, slope: float) -> tuple[float, float]:
@@ -114,5 +123,5 @@ def _armijo(objective: Callable[[float], float], value: float, slope: float) -> 
     return length, reached
 
 
-def warn_unfinished(name: str) -> None:
-    warnings.warn(f"{name} did not converge. Scale the features, or lower nu.", ConvergenceWarning, 2)
+def unsolved(name: str) -> InputError:
+    return InputError(f"{name} cannot reach its optimum on features this large. Scale them, or lower nu.")

@@ -1,10 +1,13 @@
 """The linear algebra that PSVM, SSVM and NSVM share. It never squares the long side of the data."""
 
 import numpy as np
-from scipy.linalg import eigvalsh, lstsq
+from scipy.linalg import eigvalsh, lstsq, qr, solve_triangular
 from scipy.linalg.lapack import dposv
 
 from mosvm_core.models.kernel import row_blocks
+
+# Where the data outweighs the penalty by more than this, a Gram matrix rounds the penalty away.
+_STIFF = 1e9
 
 
 def solve_positive(matrix: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -13,6 +16,14 @@ def solve_positive(matrix: np.ndarray, right: np.ndarray) -> np.ndarray:
         return right
     _, solution, failed = dposv(matrix.T, right, lower=True)  # the transpose is in LAPACK's order
     return lstsq(matrix, right)[0] if failed else solution
+
+
+def _qr_over_identity(M: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Q, R and the column order of [M; I]. Largest rows go first, which keeps the small ones accurate."""
+    stacked = np.vstack([M, np.eye(M.shape[1])])
+    by_size = np.argsort(-np.abs(stacked).max(axis=1))
+    Q, R, order = qr(stacked[by_size], mode="economic", pivoting=True, check_finite=False)
+    return Q[by_size.argsort()], R, order
 
 
 class Design:
@@ -34,17 +45,40 @@ class Design:
         """Aᵀ times one value a row."""
         return np.append(row_values @ self.X, -row_values.sum())
 
-    def ridge(self, weights: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        """The z that minimises ‖z‖² + Σ weightᵢ (Aᵢz − targetᵢ)²."""
+    def ridge(self, weights: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The z that minimises ‖z‖² + Σ weightᵢ (targetᵢ − Aᵢz)², and those residuals."""
         if self._row_gram is None:
             matrix = self._weighted_gram(weights) + np.eye(self.size)
-            return solve_positive(matrix, self.combine(weights * targets))
-        rows = np.flatnonzero(weights)
+            if matrix.diagonal().max() > _STIFF:
+                return self._ridge_by_qr(weights, targets)
+            z = solve_positive(matrix, self.combine(weights * targets))
+            return z, targets - self.scores(z)
+        if (weights * self._row_gram.diagonal()).max() > _STIFF:
+            return self._ridge_by_qr(weights, targets)
+        rows = weights.nonzero()[0]
         dual = np.zeros(self.n_rows)
         matrix = self._row_gram.take(rows, axis=0).take(rows, axis=1)
         matrix.flat[:: len(rows) + 1] += 1 / weights[rows]
         dual[rows] = solve_positive(matrix, targets[rows])
-        return self.combine(dual)
+        residuals = targets - self._row_gram @ dual
+        residuals[rows] = dual[rows] / weights[rows]
+        return self.combine(dual), residuals
+
+    def _ridge_by_qr(self, weights: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Slower, but it squares nothing, so features in large or very unlike units keep their digits."""
+        rows = weights.nonzero()[0]
+        roots = np.sqrt(weights[rows])
+        M, right = np.column_stack([self.X[rows] * roots[:, None], -roots]), roots * targets[rows]
+        if len(rows) > self.size:
+            Q, R, order = _qr_over_identity(M)
+            z = solve_triangular(R, right @ Q[: len(rows)])[order.argsort()]
+            return z, targets - self.scores(z)
+        # The shortest (z, r) with Mz + r = right. Subtracting the scores would lose a tiny r to rounding.
+        Q, R, order = _qr_over_identity(M.T)
+        z, r = np.split(Q @ solve_triangular(R, right[order], trans="T"), [self.size])
+        residuals = targets - self.scores(z)
+        residuals[rows] = r / roots
+        return z, residuals
 
     def squared_norm(self, weights: np.ndarray) -> float:
         """The largest eigenvalue of AᵀWA."""
