@@ -9,10 +9,11 @@ work = session.begin("Compare")
 _, problem = session.need_front(work)
 
 # The rivals bring scikit-learn with them, so they are imported once the page has something on it.
-from mosvm_core.evaluation.standings import summary  # noqa: E402
-from mosvm_core.ui import comparison as view  # noqa: E402
-from mosvm_core.ui.experiments import show_experiments  # noqa: E402
-from mosvm_core.ui.losses import show_losses  # noqa: E402
+with st.spinner("Loading the rivals"):
+    from mosvm_core.evaluation.standings import summary
+    from mosvm_core.ui import comparison as view
+    from mosvm_core.ui.experiments import show_experiments
+    from mosvm_core.ui.losses import show_losses
 
 toolbar = st.container()
 study, comparison = view.keep_up(work, problem)

@@ -7,6 +7,7 @@ import numpy as np
 from mosvm_core.models.losses import LossCurve
 
 CHOICE = "tsvm"  # the method name under which the user's Choice takes part
+MAJORITY = "majority"  # gives everyone one label, so its g-mean is 0 on any rows
 
 
 @dataclass(frozen=True, eq=False)

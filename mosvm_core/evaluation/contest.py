@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from importlib import import_module
 from time import perf_counter
 from typing import TypeVar
 
@@ -16,11 +17,22 @@ from mosvm_core.progress import Progress, silent
 from mosvm_core.selection.problem import Problem
 
 Result = TypeVar("Result")
+_RUNS = 5
+_REPEAT_SECONDS = 0.25
 
 
 def timed(work: Callable[[], Result]) -> tuple[Result, float]:
     start = perf_counter()
     return work(), perf_counter() - start
+
+
+def best_timed(work: Callable[[], Result]) -> tuple[Result, float]:
+    """As `timed`, but quick work gets the best of a few runs, since one short run is mostly noise."""
+    result, seconds = timed(work)
+    runs = [seconds]
+    while len(runs) < _RUNS and sum(runs) < _REPEAT_SECONDS:
+        runs.append(timed(work)[1])
+    return result, min(runs)
 
 
 def held_out(problem: Problem, rows: np.ndarray) -> HeldOut:
@@ -40,7 +52,7 @@ class Contest:
         if method.name not in self._fits:
             if obstacle := method.obstacle(self.problem.dataset):
                 raise NotApplicable(obstacle)
-            self._prepare(progress)
+            self._prepare(method, progress)
             self._fits[method.name] = timed(lambda: method.fit(self.problem, progress))
         return self._fits[method.name][0]
 
@@ -49,7 +61,7 @@ class Contest:
         entry = Entry(method.name, method.title_for(self.problem.dataset))
         try:
             fitted = self.fitted(method, progress)
-            validation, seconds = timed(lambda: fitted.score(self.problem.validation))
+            validation, seconds = best_timed(lambda: fitted.score(self.problem.validation))
             tested = entry.test if test is None else fitted.score(test)
         except MosvmError as error:
             return replace(entry, failure=str(error), applies=not isinstance(error, NotApplicable))
@@ -68,8 +80,10 @@ class Contest:
             losses=fitted.losses,
         )
 
-    def _prepare(self, progress: Progress) -> None:
-        """Compute the features that all rivals share, so that the first is not charged for them."""
+    def _prepare(self, method: Method, progress: Progress) -> None:
+        """Load libraries and compute the shared features, so that no rival's time includes them."""
+        for module in method.imports:
+            import_module(module)
         for fold in judging_folds(self.problem):
             fold.features(lambda _, step: progress(0, step))
             fold.matrix(fold.train)

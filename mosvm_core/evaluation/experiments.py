@@ -10,7 +10,7 @@ from sklearn.decomposition import PCA
 from sklearn.svm import SVC
 
 from mosvm_core.errors import InputError
-from mosvm_core.evaluation.contest import Contest, timed
+from mosvm_core.evaluation.contest import Contest, best_timed
 from mosvm_core.models.adaptive import AdaptiveSVMEnsemble
 from mosvm_core.models.proximal import LPSVM, NSVM, PSVM, SSVM
 from mosvm_core.models.registry import METHODS
@@ -58,10 +58,16 @@ class Ballot:
     accuracy: np.ndarray  # out of bag, in that cluster
     shares: np.ndarray  # of the vote; 0 for a member that was left out
     says_positive: np.ndarray
+    needed_share: float  # the row is called positive above this; tuning may have moved it from a half
 
     @property
     def positive_share(self) -> float:
         return float(self.shares @ self.says_positive)
+
+    @property
+    def lead(self) -> float:
+        """Above 0 where the ensemble calls the row positive."""
+        return round(self.positive_share - self.needed_share, 10)
 
 
 def family_trials(problem: Problem, progress: Progress = silent) -> tuple[FamilyTrial, ...]:
@@ -84,9 +90,7 @@ def family_trials(problem: Problem, progress: Progress = silent) -> tuple[Family
     for reduced, *matrices in spaces:
         for title in builders:
             progress(0.2 + 0.8 * len(trials) / (len(spaces) * len(builders)), title)
-            scores, seconds = timed(partial(run, title, *matrices))
-            if seconds < 0.1:  # one short run is mostly noise
-                seconds = min(seconds, *(timed(partial(run, title, *matrices))[1] for _ in range(2)))
+            scores, seconds = best_timed(partial(run, title, *matrices))
             trials.append(FamilyTrial(title, reduced, matrices[0].shape[1], seconds, measure(truth, scores)))
     return tuple(trials)
 
@@ -129,9 +133,11 @@ def ballots(contest: Contest, progress: Progress = silent) -> tuple[Ballot, ...]
     """One ballot for each validation row."""
     ensemble, X, y = _ensemble(contest, progress)
     shares, threshold = ensemble.selection(), ensemble.min_accuracy or 0.0
+    tuned = contest.fitted(METHODS["adaptive"]).score(contest.problem.validation)
+    needed = (1 + float(np.median(ensemble.decision_function(X) - tuned))) / 2  # scores run from −1 to 1
     rows = zip(y.tolist(), ensemble.neighbourhood(X).tolist(), ensemble.member_scores(X) > 0, strict=True)
     return tuple(
-        Ballot(positive, cluster, threshold, ensemble.competence_[cluster], shares[cluster], votes)
+        Ballot(positive, cluster, threshold, ensemble.competence_[cluster], shares[cluster], votes, needed)
         for positive, cluster, votes in rows
     )
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
 
-from mosvm_core.evaluation.comparison import Comparison, Entry, HeldOut
+from mosvm_core.evaluation.comparison import MAJORITY, Comparison, Entry, HeldOut
 from mosvm_core.evaluation.validation import Estimate
 from mosvm_core.selection.metrics import METRIC_NAMES, Metrics, measure
 from mosvm_core.selection.points import OPTIMISM
@@ -45,16 +45,22 @@ def standings(comparison: Comparison) -> tuple[Standing, ...]:
     for entry in comparison.scored:
         scores = comparison.scores(entry)
         paired = comparison.test and entry is not comparison.choice
-        difference = paired_difference(rows, scores, chosen, error_rate) if paired else None
-        ranked.append(Standing(entry, measure(rows.y, scores), g_mean_interval(rows, scores), difference))
+        if entry.method == MAJORITY:  # only the choice's side of the difference is uncertain
+            own = g_mean_interval(rows, chosen, error_rate)
+            g_mean = Estimate(0.0, 0.0, 0.0)
+            difference = Estimate(0 - own.value, 0 - own.high, 0 - own.low) if paired else None
+        else:
+            g_mean = g_mean_interval(rows, scores)
+            difference = paired_difference(rows, scores, chosen, error_rate) if paired else None
+        ranked.append(Standing(entry, measure(rows.y, scores), g_mean, difference))
     return tuple(sorted(ranked, key=lambda standing: -standing.g_mean.value))
 
 
-def g_mean_interval(rows: HeldOut, scores: np.ndarray) -> Estimate:
+def g_mean_interval(rows: HeldOut, scores: np.ndarray, error_rate: float = ERROR_RATE) -> Estimate:
     value = measure(rows.y, scores).g_mean
     right = (scores > 0) == rows.y
-    shares = _posterior(rows, right.astype(int), 2, _influence(rows.y, right), ERROR_RATE)
-    return _estimate(value, _g_means(shares[..., 1], scores), ERROR_RATE)
+    shares = _posterior(rows, right.astype(int), 2, _influence(rows.y, right), error_rate)
+    return _estimate(value, _g_means(shares[..., 1]), error_rate)
 
 
 def paired_difference(
@@ -65,16 +71,14 @@ def paired_difference(
     influence = _influence(rows.y, right[0]) - _influence(rows.y, right[1])
     # The four cells: both wrong, only the second right, only the first right, both right.
     shares = _posterior(rows, 2 * right[0] + right[1], 4, influence, error_rate)
-    draws = _g_means(shares[..., 2] + shares[..., 3], first) - _g_means(
-        shares[..., 1] + shares[..., 3], second
-    )
+    draws = _g_means(shares[..., 2] + shares[..., 3]) - _g_means(shares[..., 1] + shares[..., 3])
     value = measure(rows.y, first).g_mean - measure(rows.y, second).g_mean
     return _estimate(value, draws, error_rate)
 
 
-def _g_means(rates: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """From (2 classes, draws) rates. A method that gives everyone one score has a g-mean of 0 for certain."""
-    return np.sqrt(rates.prod(axis=0)) * (np.ptp(scores) > 0)
+def _g_means(rates: np.ndarray) -> np.ndarray:
+    """From (2 classes, draws) rates."""
+    return np.sqrt(rates.prod(axis=0))
 
 
 def _posterior(

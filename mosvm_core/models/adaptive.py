@@ -137,7 +137,8 @@ class AdaptiveSVMEnsemble(BinaryClassifier):
         within = np.arange(self.n_clusters)[:, None] == clusters
         overall = right.sum(axis=0) / unseen.sum(axis=0).clip(min=1e-300)
         judged = within @ unseen
-        return np.where(judged > 0, within @ right / judged.clip(min=1e-300), overall)
+        # Rounded, so that three of five still reaches a λ of 0.6 whatever the rows weigh.
+        return np.where(judged > 0, within @ right / judged.clip(min=1e-300), overall).round(12)
 
     def _scaled(self, X: ArrayLike) -> np.ndarray:
         return (self._new_rows(X) - self.low_) / self.span_

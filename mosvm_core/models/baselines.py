@@ -94,16 +94,19 @@ SMOTE_SVM = Method(
     "The kernel SVM, after synthetic cases have evened up the training rows.",
     Tuned(partial(_kernel_svms, smote=True), _KERNEL_GRID, _KERNEL_PUBLISHED),
     too_many_rows,
+    imports=("imblearn.over_sampling",),
 )
 FOREST = Method(
     "rf",
     "Random forest",
     "Many decision trees, each grown on a resample of the rows.",
     Tuned(_forests, grid(n_estimators=[100], min_samples_leaf=[8, 2]), {"n_estimators": 50, "max_depth": 5}),
+    imports=("sklearn.ensemble",),
 )
 ADABOOST = Method(
     "adaboost",
     "AdaBoost",
     "Small trees in sequence, each attending to the mistakes of the last.",
     Tuned(_boosters, grid(n_estimators=[50], max_depth=[1, 3]), {"n_estimators": 50, "max_depth": 1}),
+    imports=("sklearn.ensemble",),
 )

@@ -31,6 +31,7 @@ class Method:
     obstacle: Callable[[Dataset], str | None] = lambda dataset: None  # why it cannot run on this data
     neural: bool = False
     learned_atlas_title: str = ""
+    imports: tuple[str, ...] = ()  # what `fit` imports late, for Compare to load before it starts the clock
 
     def title_for(self, dataset: Dataset) -> str:
         """The name to show: the LSTM is Di-LSTM only where its atlas is learned."""

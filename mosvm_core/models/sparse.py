@@ -39,7 +39,8 @@ def _two_objective_points(settings: Sequence[Settings], sample: Sample) -> list[
     coef, intercept, _ = two_objective_front(
         sample.X, sample.y, FRONT_POINTS, (positive, negative), lambda *_: sample.pulse()
     )
-    points = [round(setting["position"] * (len(coef) - 1)) for setting in settings]
+    last = len(coef) - 1  # on a front of few corners, no setting may fall back to w = 0
+    points = [min(max(round(setting["position"] * last), 1), last) for setting in settings]
     return [_Hyperplane(coef[point], intercept[point]) for point in points]
 
 

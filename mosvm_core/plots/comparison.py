@@ -8,7 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mosvm_core import text
-from mosvm_core.evaluation.comparison import Comparison, Entry
+from mosvm_core.evaluation.comparison import MAJORITY, Comparison, Entry
 from mosvm_core.evaluation.standings import BETTER, UNDECIDED, WORSE, Standing, standings
 from mosvm_core.evaluation.validation import Estimate
 from mosvm_core.plots import theme
@@ -138,7 +138,7 @@ def rivals_on_front_figure(comparison: Comparison, points: Sequence[PointScores]
 
 def _worth_drawing(comparison: Comparison) -> list[Standing]:
     """The majority class is left to the table: its g-mean is always 0, and would squash the axis."""
-    return [standing for standing in standings(comparison) if standing.entry.method != "majority"]
+    return [standing for standing in standings(comparison) if standing.entry.method != MAJORITY]
 
 
 def _intervals(

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mosvm_core.evaluation.comparison import CHOICE, Comparison, Entry
-from mosvm_core.evaluation.contest import Contest, held_out, timed
+from mosvm_core.evaluation.contest import Contest, best_timed, held_out
 from mosvm_core.models.method import Method
 from mosvm_core.models.registry import METHODS, find_methods
 from mosvm_core.progress import Progress, silent
@@ -39,7 +39,7 @@ def refresh(study: Study, problem: Problem) -> Study:
     if before and before.classifier == study.classifier and (before.test is None) == (test is None):
         return study
     X = problem.matrix(problem.validation)
-    validation, seconds = timed(lambda: choice.scores(front, X))
+    validation, seconds = best_timed(lambda: choice.scores(front, X))
     tested = np.empty(0) if test is None else choice.scores(front, problem.matrix(test))
     entry = Entry(
         CHOICE, "Your choice (T-SVM)", choice.title, study.solve_seconds, seconds, validation, tested

@@ -136,7 +136,7 @@ def _point_box(work: Workspace, study: Study) -> None:
 
 
 def show_figures(work: Workspace, study: Study, comparison: Comparison) -> None:
-    left, right = st.columns(2)
+    left, right = st.columns(2 if comparison.test else [5, 6])  # the front's legend needs room
     with left:
         _show_growing(plots.ranking_figure(comparison), "ranking", "Each method's g-mean, best first")
     with right:

@@ -23,7 +23,8 @@ _EXPERIMENTS: dict[str, tuple[str, Callable[[Contest, Progress], Any]]] = {
         lambda contest, progress: experiments.family_trials(contest.problem, progress),
     ),
     "Ensemble size": (
-        "The higher λ is, the fewer of the adaptive ensemble's 100 members earn a vote.",
+        "The higher λ is, the fewer of the adaptive ensemble's 100 members earn a vote. Here the greater "
+        "weight wins, without the threshold that was tuned for the table above.",
         experiments.threshold_trials,
     ),
     "Amount of data": (
@@ -78,7 +79,7 @@ def show_experiments(work: Workspace, contest: Contest) -> None:
 def _show_ballot(ballots: Sequence[experiments.Ballot], contest: Contest) -> None:
     dataset = contest.problem.dataset
     ids, classes = dataset.ids[contest.problem.validation], (dataset.negative, dataset.positive)
-    closest_first = sorted(range(len(ballots)), key=lambda row: abs(ballots[row].positive_share - 0.5))
+    closest_first = sorted(range(len(ballots)), key=lambda row: abs(ballots[row].lead))
     row = st.selectbox(
         "Case, the closest votes first",
         closest_first[:1000],
@@ -90,7 +91,8 @@ def _show_ballot(ballots: Sequence[experiments.Ballot], contest: Contest) -> Non
         text.markdown(
             f"This case is closest to cluster {ballot.cluster + 1}, where {(ballot.shares > 0).sum()} of the "
             f"{len(ballot.shares)} members vote. {ballot.positive_share:.0%} of their weight says "
-            f"{dataset.positive}, and the true class is {classes[ballot.positive]}."
+            f"{dataset.positive}, which takes more than {ballot.needed_share:.0%}. So the ensemble says "
+            f"{classes[ballot.lead > 0]}, and the true class is {classes[ballot.positive]}."
         )
     )
     show_chart(

@@ -3,7 +3,7 @@ import pytest
 
 from mosvm_core.evaluation import experiments
 from mosvm_core.evaluation.contest import Contest
-from mosvm_core.models import METHODS
+from mosvm_core.models import METHODS, tuning
 from mosvm_core.plots import experiments as plots
 from mosvm_core.study import Settings, workflow
 
@@ -33,6 +33,15 @@ def test_each_ensemble_is_fitted_on_five_amounts_of_data(contest):
     assert len(curves) == 4
     assert curves[0].x == pytest.approx(np.arange(1, 6) / 5 * len(contest.problem.train), abs=1.5)
     assert min(curve.y[-1] for curve in curves) > 0.85
+
+
+def test_a_ballot_gives_the_answer_that_the_contest_scored(contest, monkeypatch):
+    monkeypatch.setattr(tuning, "best_cut", lambda y, candidates: (0, -0.8, 1.0))
+    contest = Contest(contest.problem)
+    ballots = experiments.ballots(contest)
+    scores = contest.entry(METHODS["adaptive"], None).validation
+    assert [2 * ballot.lead for ballot in ballots] == pytest.approx(scores, abs=1e-9)
+    assert ballots[0].needed_share == pytest.approx(0.1)
 
 
 def test_a_ballot_adds_up_to_the_ensembles_score(contest):

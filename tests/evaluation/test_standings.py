@@ -81,6 +81,14 @@ def test_real_differences_are_named():
     assert "Better than it: strong. Worse than it: flat. twin cannot be told apart" in summary(comparison)
 
 
+def test_only_the_majority_class_is_certain_to_find_nothing():
+    """A stump can give a few test rows one score by luck."""
+    rows, flat = rows_of(4), np.full(4, -1.0)
+    ranked = standings(contest(rows, np.where(rows.y, 1.0, -1.0), majority=flat, stump=flat))
+    assert [standing.verdict for standing in ranked] == ["", "worse", "cannot be told apart"]
+    assert ranked[1].g_mean.high == 0 < ranked[2].g_mean.high
+
+
 def test_pairing_finds_a_gap_that_overlapping_intervals_hide():
     rows = rows_of(400)
     first = noisy(rows, 0.5, np.random.default_rng(0))

@@ -14,6 +14,13 @@ X, y = make_moons(150, noise=0.3, random_state=0)
 POOL = AdaptiveSVMEnsemble(n_estimators=15).fit(X, y)
 
 
+def test_an_accuracy_that_equals_lambda_earns_a_vote():
+    pool = AdaptiveSVMEnsemble(0.8, n_clusters=8, class_weight={0: 0.7, 1: 0.7}).fit(X, y)
+    at_lambda = np.isclose(pool.competence_, 0.8)
+    assert at_lambda.sum() > 10
+    assert pool.selection()[at_lambda].all()
+
+
 def test_relief_matches_a_count_by_hand():
     rows = np.array([[0, 0, 0], [0, 0.2, 0], [1, 0, 0.5], [1, 0.2, 0.5]])
     weights = relief_weights(rows, np.array([False, False, True, True]), np.random.RandomState(0))

@@ -11,7 +11,7 @@ from mosvm_core import models
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import InputError
 from mosvm_core.features import FeatureSettings
-from mosvm_core.models import tuning
+from mosvm_core.models import sparse, tuning
 from mosvm_core.models.registry import METHODS, find_methods
 from mosvm_core.models.tuning import Tuned, grid, one_by_one
 from mosvm_core.progress import silent
@@ -100,6 +100,13 @@ def test_tuning_finds_the_kernel_that_the_data_needs():
     problem = problem_of(100, 50)
     ring = (problem.dataset.samples["a"] - problem.dataset.samples["a"].median()).abs().to_numpy() > 1
     assert "kernel = rbf" in METHODS["psvm"].fit(problem.relabel(ring), silent).settings
+
+
+def test_no_setting_of_the_bsvm_is_the_empty_model():
+    """One yes-or-no column gives a front of two corners."""
+    y = np.arange(40) % 2 == 0
+    sample = tuning.Sample(1.0 * (y ^ (np.arange(40) < 6))[:, None], y, 0, False, lambda: None)
+    assert all(point.coef.any() for point in sparse._two_objective_points(sparse._POSITIONS, sample))
 
 
 def test_a_slow_method_says_when_it_learned_from_a_sample(monkeypatch):
