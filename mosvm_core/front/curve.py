@@ -16,6 +16,7 @@ _CAP_FALL = 0.995  # of the slack's possible fall
 _KNEE_FALL, _BEYOND_KNEE = 0.97, 4
 _CAP_PRECISION = 1.5  # the corners on either side of the cap differ in norm by at most this factor
 _FLAT = 1e-9
+_SAME_MEANS = 1e-7  # in units of a column's spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +40,9 @@ class Curve:
         # Up to a cost of 1 / pull the best classifier is the constant one.
         pull = training.edge_plane[0] * min(self.row_weights[[0, -1]] * training.counts)
         self.corners = [self._corner(constant, 1 / max(pull, 1e-30))]
+        means_differ = np.abs(training.by_class(1 / training.counts) @ training.signed).max() > _SAME_MEANS
         # The far end is the dearest corner to find, and is not needed if the slack all but vanishes first.
-        while pull and self.corners[-1].slack > (1 - _CAP_FALL) * self.corners[0].slack:
+        while means_differ and self.corners[-1].slack > (1 - _CAP_FALL) * self.corners[0].slack:
             if not self._extend(4 * self.corners[-1].cost, least_fall=0.002):
                 self.end()
                 break

@@ -2,6 +2,7 @@
 
 import numpy as np
 from highspy import HighsBasis
+from scipy.spatial.distance import cdist
 
 from mosvm_core.front.frame import Frame, Hits
 from mosvm_core.front.highs import INFINITY, Model, Pulse, SolverError, compressed
@@ -10,11 +11,12 @@ from mosvm_core.front.training import Training, without_dust
 MAX_PRIMAL_ROWS = 10_000  # the basis has one row a sample
 _TIE_BREAK = 1e-7
 _COST_SIZE = 1e4  # lifts the tie-break clear of HiGHS's dual tolerance
-_FEW_ENTRIES = 4_000  # a matrix this small is solved sooner than features are priced or bases restored
 _NEARLY_NEEDED = 0.7
 _FEATURES_AT_ONCE = 80
 _MUCH_NEARER = 0.4
 _DUAL_SIMPLEX, _PRIMAL_SIMPLEX = 1, 4
+
+Answer = tuple[np.ndarray, list[float], np.ndarray]  # features present, column values, row duals
 
 
 class PrimalRays:
@@ -34,8 +36,6 @@ class PrimalRays:
         self._training, self._frame, self._published = training, frame, published
         self._model = Model(pulse)
         self._model.configure(dual_simplex_cost_perturbation_multiplier=0.0)  # it would swamp the tie-break
-        self._is_small = training.signed.size <= _FEW_ENTRIES
-        self.n_done = 0
         self._places = np.empty((0, 3))
         self._bases: list[HighsBasis] = []
         n_rows = training.n_rows
@@ -44,21 +44,23 @@ class PrimalRays:
         self._tie_costs = (not published) * _TIE_BREAK * _COST_SIZE * n_rows / (frame.scale * self._row_size)
         self._load_without_features()
         self._present = np.empty(0, dtype=int)  # signed features: j for w_j > 0, n_columns + j for w_j < 0
-        if published or self._is_small:
+        self._absent = 1 / self._prices  # 0 once a feature is present
+        if published:
             self._add(np.arange(len(self._prices)))
+
+    @property
+    def n_done(self) -> int:
+        return len(self._bases)
 
     def shoot(self, references: np.ndarray) -> Hits:
         """Neighbouring rays in turn are the quickest."""
         answers = []
-        for reference, place in zip(references, references / self._frame.scale, strict=True):
+        for reference, start in zip(references, self._starts(references), strict=True):
             self._aim(reference)
-            self._start_near(place)
-            self._complete(self._model.run())
-            answers.append(self._answer())
-            self.n_done += 1
-            if not self._is_small:
-                self._places = np.vstack([self._places, place])
-                self._bases.append(self._model.highs.getBasis())
+            if start >= 0:
+                self._model.restore(self._bases[start])
+            answers.append(self._complete(self._model.run()))
+            self._bases.append(self._model.highs.getBasis())
         hits = self._hits(references, answers)
         if not self._published and (doubtful := np.flatnonzero(~self._frame.proven(hits))).size:
             for ray in doubtful:
@@ -66,11 +68,10 @@ class PrimalRays:
             hits = self._hits(references, answers)
         return hits
 
-    def _insist(self, reference: np.ndarray) -> tuple[np.ndarray, list[float], list[float]]:
+    def _insist(self, reference: np.ndarray) -> Answer:
         self._aim(reference)
         for solved in self._model.attempts():
-            self._complete(solved)
-            answer = self._answer()
+            answer = self._complete(solved)
             if self._frame.proven(self._hits(reference[None], [answer]))[0]:
                 return answer
         raise SolverError
@@ -79,41 +80,37 @@ class PrimalRays:
         for row, limit in enumerate((reference * self._row_size).tolist(), self._training.n_rows):
             self._model.highs.changeRowBounds(row, limit if self._published else -INFINITY, limit)
 
-    def _complete(self, solved: bool) -> None:
+    def _complete(self, solved: bool) -> Answer:
         """Take in the absent features that would improve the optimum, until none would."""
         if not solved and not any(self._model.attempts()):
             raise SolverError
-        if len(self._present) == len(self._prices):
-            return
-        duals = np.array(self._model.highs.getSolution().row_dual)
+        solution = self._model.highs.getSolution()
+        duals = np.array(solution.row_dual)
         pull = (duals[:-4] @ self._training.signed)[:-1]
-        need = np.concatenate([pull, -pull]) / self._prices
-        need[self._present] = 0
-        norm_weight = self._tie_costs[0] - duals[-4] - duals[-1]
-        if need.max() > norm_weight * (1 + 1e-9):
+        need = np.concatenate([pull, -pull]) * self._absent
+        norm_weight = max(self._tie_costs[0] - duals[-4] - duals[-1], 0)
+        if not self._published and need.max() > norm_weight * (1 + 1e-9):
             wanted = np.argsort(-need)[:_FEATURES_AT_ONCE]
             self._add(wanted[need[wanted] > _NEARLY_NEEDED * norm_weight])
             self._model.configure(simplex_strategy=_PRIMAL_SIMPLEX)  # the basis is still primal feasible
             solved = self._model.run()
             self._model.configure(simplex_strategy=_DUAL_SIMPLEX)
-            self._complete(solved)
+            return self._complete(solved)
+        return self._present, solution.col_value, duals
 
-    def _start_near(self, place: np.ndarray) -> None:
-        """Go back to an earlier ray's basis, if that is so much nearer that it pays for a factorisation."""
-        if not self._bases:
-            return
-        distance = ((self._places - place) ** 2).sum(axis=1)
-        nearest = int(distance.argmin())
-        if distance[nearest] < _MUCH_NEARER**2 * distance[-1]:
-            self._model.restore(self._bases[nearest])
+    def _starts(self, references: np.ndarray) -> list[int]:
+        """For each ray, an earlier one so much nearer than the last that its basis is worth a factorisation.
 
-    def _answer(self) -> tuple[np.ndarray, list[float], list[float]]:
-        solution = self._model.highs.getSolution()
-        return self._present, solution.col_value, solution.row_dual
+        −1 means that there is none.
+        """
+        turns = len(self._places) + np.arange(len(references))
+        self._places = np.vstack([self._places, references / self._frame.scale])
+        distance = cdist(self._places[turns], self._places)
+        distance[turns[:, None] <= np.arange(len(self._places))] = np.inf
+        from_last = distance[np.arange(len(turns)), turns - 1]
+        return np.where(distance.min(axis=1) < _MUCH_NEARER * from_last, distance.argmin(axis=1), -1).tolist()
 
-    def _hits(
-        self, references: np.ndarray, answers: list[tuple[np.ndarray, list[float], list[float]]]
-    ) -> Hits:
+    def _hits(self, references: np.ndarray, answers: list[Answer]) -> Hits:
         n_rows, n_columns = self._training.n_rows, self._training.n_columns
         sizes = np.zeros((len(answers), 2 * n_columns))
         for row, (present, values, _) in zip(sizes, answers, strict=True):
@@ -144,3 +141,4 @@ class PrimalRays:
         block[:, -4] = block[:, -1] = prices = self._prices[features]
         self._model.add_columns(prices * self._tie_costs[0], compressed(block))
         self._present = np.append(self._present, features)
+        self._absent[features] = 0

@@ -11,6 +11,7 @@ from mosvm_core.errors import InputError
 MAX_CELLS = 10_000_000
 MAX_LONG_SIDE = 200_000
 MAX_SHORT_SIDE = 2_000  # the simplex basis is a dense square of up to this side
+_LARGEST = 1e60
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,7 @@ class Training:
         matrix = _checked_matrix(X)
         is_positive = _positive_rows(y, positive, len(matrix))
         order = np.argsort(~is_positive, kind="stable")
-        varying = np.ptp(matrix, axis=0) > 0
+        varying = _varying(matrix)
         signed = np.ones((len(matrix), varying.sum() + 1))
         columns = signed[:, :-1]
         columns[:] = matrix[np.ix_(order, varying)]
@@ -120,6 +121,13 @@ def check_size(n_rows: int, n_features: int) -> None:
         )
 
 
+def _varying(matrix: np.ndarray) -> np.ndarray:
+    """Which columns vary by more than rounding, such as PCA leaves in a component past the data's rank."""
+    high, low = matrix.max(axis=0), matrix.min(axis=0)
+    span = high - low
+    return span > np.maximum(1e-14 * np.maximum(high, -low), 1e-10 * min(span.max(), 1) + 1 / _LARGEST)
+
+
 def _checked_matrix(X: ArrayLike) -> np.ndarray:
     try:
         given = np.asarray(X)
@@ -133,10 +141,10 @@ def _checked_matrix(X: ArrayLike) -> np.ndarray:
         raise
     except (TypeError, ValueError) as error:
         raise InputError(f"X must be a dense table of real numbers ({error}).") from error
-    if not np.isfinite(matrix).all():
-        row, column = np.argwhere(~np.isfinite(matrix))[0]
+    if not (usable := np.abs(matrix) < _LARGEST).all():
+        row, column = np.argwhere(~usable)[0]
         raise InputError(
-            f"X[{row}, {column}] is {matrix[row, column]}. Fill in or drop missing and infinite values."
+            f"X[{row}, {column}] is {matrix[row, column]}. Fill in or drop missing, infinite and huge values."
         )
     return matrix
 

@@ -53,6 +53,24 @@ def test_bad_input_names_its_cause(arguments, message):
         compute_front(**{"X": X, "y": Y} | arguments)
 
 
+@pytest.mark.parametrize("offset", [0, 0.3, 1e6])
+def test_a_column_of_rounding_noise_counts_as_constant(problem, offset):
+    rows, y = problem(0)
+    specks = np.random.default_rng(0).normal(size=len(y))
+    front = compute_front(np.column_stack([rows, offset + 3e-16 * (1 + offset) * specks]), y, n_points=15)
+    assert np.array_equal(front.objectives, compute_front(rows, y, n_points=15).objectives)
+
+
+@pytest.mark.parametrize("unit", [2.0**-60, 2.0**40])
+def test_the_unit_of_x_changes_only_the_norm(problem, unit):
+    rows, y = problem(0)
+    plain, scaled = (compute_front(X, y, n_points=11) for X in (rows, rows * unit))
+    assert scaled.max_norm * unit == pytest.approx(plain.max_norm)
+    np.testing.assert_allclose(
+        np.sort(scaled.objectives * [unit, 1, 1], axis=0), np.sort(plain.objectives, axis=0), atol=1e-6
+    )
+
+
 def test_refining_on_other_data_is_refused(problem):
     front = compute_front(*problem(0), n_points=12)
     with pytest.raises(InputError, match="computed from other data"):
