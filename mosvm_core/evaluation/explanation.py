@@ -17,7 +17,7 @@ from mosvm_core.selection.splits import stratified_folds
 
 Measure = Literal["pattern", "weight"]
 HALVINGS = 10
-MAX_RESAMPLE_ROWS = 2000
+MAX_CLASS_ROWS = 2000  # halved at a time; more would be slow, and change little
 READING = (
     "A weight is how far the score moves when a feature rises by one standard deviation. A feature can earn "
     "weight just by cancelling noise, so read the activation pattern (Haufe et al. 2014) for what differs "
@@ -128,10 +128,11 @@ def _stability(
     features, X, y = problem.features(), problem.matrix(problem.train), problem.y[problem.train]
     place = np.empty(len(problem.y), dtype=int)
     place[problem.train] = np.arange(len(y))
-    n_parts = max(2, -(-len(y) // MAX_RESAMPLE_ROWS))
+    random = np.random.default_rng(problem.seed)
     refits: list[np.ndarray] = []
     for halving in range(HALVINGS):
-        folds = stratified_folds(problem.dataset, problem.train, n_parts, problem.seed + halving)[:2]
+        drawn = [random.permutation(problem.train[side])[:MAX_CLASS_ROWS] for side in (y, ~y)]
+        folds = stratified_folds(problem.dataset, np.sort(np.concatenate(drawn)), 2, problem.seed + halving)
         halves = [place[part] for _, part in folds]
         if not halves or any(y[rows].all() or not y[rows].any() for rows in halves):
             continue

@@ -33,7 +33,7 @@ def features_figure(explanation: Explanation, measure: Measure, count: int = SHO
         traces.append(_bars(labels, values, title, theme.MUTED if share else None) | {"xaxis": f"x{axis}"})
         axes[f"xaxis{axis}"] = {
             "title": {"text": title},
-            "domain": [(place + 0.06) / len(panels), (place + 0.94) / len(panels)],
+            "domain": [(place + 0.1) / len(panels), (place + 0.9) / len(panels)],
             "anchor": "y",
             "side": "top",
             "gridcolor": theme.GRID,
@@ -68,7 +68,7 @@ def matrix_figure(explanation: Explanation, measure: Measure) -> go.Figure:
     }
     yaxis = {**axis, "autorange": "reversed", "scaleanchor": "x"}
     return theme.figure(
-        heatmap, xaxis={**axis, "showticklabels": False}, yaxis=yaxis, height=440, margin_t=28
+        heatmap, xaxis={**axis, "showticklabels": False, "ticks": ""}, yaxis=yaxis, height=440, margin_t=28
     )
 
 
