@@ -1,10 +1,12 @@
 """Ten-fold training of the LSTM on Peking-joint, against the same network in PyTorch on the CPU.
 
 Each side runs in a new process, so JAX compiles afresh. Both train for the same number of epochs.
+Give the numbers of cores to try as arguments; the default is one, then all.
 """
 
 import multiprocessing
 import os
+import sys
 import time
 from collections.abc import Callable
 from importlib import import_module
@@ -95,7 +97,8 @@ def main() -> None:
         "PyTorch": (fit_torch, ["torch", "torch._dynamo"]),  # its optimisers import the second
     }
     print_row("cores", "side", "import, s", "ten folds, s", "CPU, s", "final training loss")
-    for allowed in (cores[-1:], cores):
+    for count in sys.argv[1:] or sorted({1, len(cores)}):
+        allowed = cores[-int(count) :]
         os.sched_setaffinity(0, allowed)  # the new processes inherit this, and size their thread pools by it
         for name, side in sides.items():
             with multiprocessing.get_context("spawn").Pool(1) as process:
