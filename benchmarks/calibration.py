@@ -1,4 +1,4 @@
-"""Do the T-SVM's intervals and p-values mean what they say? `python -m benchmarks.calibration [RUNS]`.
+"""Are the T-SVM's intervals and p-values right? `python -m benchmarks.calibration [intervals] [null]`.
 
 All data here is simulated: 100 people, 30 of them cases, with 10 Gaussian columns.
 """
@@ -34,25 +34,27 @@ def truth(rng, effect, runs):
     return pd.DataFrame(rates).mean()
 
 
-def main():
-    runs, rng = int(sys.argv[1]) if len(sys.argv) > 1 else 100, np.random.default_rng(0)
+def validations(rng, runs, effect, **choices):
+    plans = (Plan(("tsvm",), seed=seed, **choices) for seed in range(runs))
+    return [validate(simulated(rng, 100, effect), plan, jobs=1, resume=False).lead for plan in plans]
 
-    def validations(effect, **choices):
-        plans = (Plan(("tsvm",), seed=seed, **choices) for seed in range(runs))
-        return [validate(simulated(rng, 100, effect), plan, jobs=1, resume=False).lead for plan in plans]
 
+def intervals(rng, runs=100):
     print_row("true g-mean", *(f"{title} covered" for title in METRIC_NAMES.values()))
     for effect in (0.0, 1.0):
-        true, leads = truth(rng, effect, runs), validations(effect)
+        true, leads = truth(rng, effect, runs), validations(rng, runs, effect)
         covered = [[m.low <= true[name] <= m.high for name, m in lead.metrics.items()] for lead in leads]
         print_row(true["g_mean"], *np.mean(covered, axis=0))
 
-    p_values = np.array(
-        [lead.chance.p_value for lead in validations(0.0, folds=2, repeats=1, permutations=9)]
-    )
+
+def null(rng, runs=300):
+    leads = validations(rng, runs, 0.0, folds=2, repeats=1, permutations=9)
+    p_values = np.array([lead.chance.p_value for lead in leads])
     print_row("on noise, p is at most", 0.1, 0.2, 0.5)
     print_row("share of runs", *(np.mean(p_values <= level) for level in (0.1, 0.2, 0.5)))
 
 
 if __name__ == "__main__":
-    main()
+    parts = {"intervals": intervals, "null": null}
+    for name in sys.argv[1:] or parts:
+        parts[name](np.random.default_rng(0))

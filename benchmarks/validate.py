@@ -4,8 +4,10 @@
 `cores` times two cores against one, and needs a quiet machine.
 """
 
+import os
 import sys
 import time
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from unittest.mock import patch
@@ -88,6 +90,17 @@ def plain_run(dataset, plan):
     return time.process_time() - start - free, scores
 
 
+@contextmanager
+def cores(count):
+    """Confine this thread, and the threads and processes that it starts, to so many cores (Linux)."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(allowed)[:count])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
 def cpu_timed(work):
     start = time.process_time()
     result = work()
@@ -96,7 +109,8 @@ def cpu_timed(work):
 
 def against_plain(dataset):
     plan = Plan(("tsvm",), repeats=1)
-    with threadpool_limits(1):
+    dataset = replace(dataset, covariates=dataset.covariates[[]])  # so that neither side fits that baseline
+    with cores(1), threadpool_limits(1):
         ours, validation = cpu_timed(lambda: validate(dataset, plan, jobs=1, resume=False))
         theirs, scores = plain_run(dataset, plan)
     print_row("5 outer × 5 inner folds", "CPU seconds", "g-mean", "AUC")
@@ -107,12 +121,13 @@ def against_plain(dataset):
 
 
 def against_one_core(dataset):
-    plan = Plan(permutations=24, permute_rivals=False)
-    (one, first), (two, second) = (
-        timed(partial(validate, dataset, plan, jobs=jobs, resume=False)) for jobs in (1, 2)
-    )
+    plan = Plan(("tsvm",), permutations=14, permute_rivals=False)
+    with cores(1):
+        one, first = timed(partial(validate, dataset, plan, jobs=1, resume=False))
+    with cores(2):
+        two, second = timed(partial(validate, dataset, plan, jobs=2, resume=False))
     same = digest(first.lead.scores, first.lead.chance) == digest(second.lead.scores, second.lead.chance)
-    print_row("5 folds × 3 repeats and 24 shuffles", "one core, s", "two cores, s", "ratio", "equal numbers")
+    print_row("5 folds × 3 repeats and 14 shuffles", "one core, s", "two cores, s", "ratio", "equal numbers")
     print_row("with the workers' start", one, two, one / two, same)
 
 
