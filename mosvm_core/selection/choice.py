@@ -26,7 +26,9 @@ class Choice:
     def title(self) -> str:
         if not self.is_blend:
             return f"Point {self.points[0]}"
-        return f"Blend of {len(self.points)} point{'s' * (len(self.points) > 1)}"
+        if len(self.points) == 1:
+            return f"Point {self.points[0]}, new threshold"
+        return f"Blend of {len(self.points)} points"
 
     def linear(self, front: Front) -> tuple[np.ndarray, float]:
         """The weights and intercept, with the threshold folded in."""

@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
 
 from mosvm_core.datasets import Dataset, DataSpec, load_dataset
+from mosvm_core.datasets.folders import user_path
 from mosvm_core.datasets.paths import paths_of
 from mosvm_core.errors import InputError
 from mosvm_core.front import Front, compute_front, refine_front
@@ -155,5 +155,5 @@ def _problem(study: Study, dataset: Dataset) -> Problem:
 
 def _with_absolute_paths(spec: DataSpec) -> DataSpec:
     """So that the study reopens from any working folder."""
-    found = {name: str(Path(path).expanduser().absolute()) for name, path in paths_of(spec).items()}
+    found = {name: str(user_path(path).absolute()) for name, path in paths_of(spec).items()}
     return replace(spec, **found)  # type: ignore[arg-type]
