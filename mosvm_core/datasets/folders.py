@@ -131,6 +131,11 @@ def series_files(files: list[Path], root: Path, spec: DataSpec) -> tuple[list[Pa
             and not (_NOT_DATA.match(path.name) or _NOT_SERIES.search(path.name))
             and not (named_like_participants(path) and suffix_of(path) in _TABLE_SUFFIXES)
         ]
+        # The ADHD-200 release has each run both filtered and not, which are no two runs.
+        names = {path.name for path in found}
+        found = [
+            path for path in found if not (path.name.startswith("snwmrda") and f"sf{path.name[1:]}" in names)
+        ]
     forms = sorted(found, key=lambda path: -SERIES_SUFFIXES.index(suffix_of(path)))
     found = sorted(
         {os.path.splitext(str(path).removesuffix(".gz"))[0]: path for path in forms}.values(), key=str

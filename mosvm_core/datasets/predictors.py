@@ -24,6 +24,7 @@ _DATE = (
 )
 _WITH_UNIT = r"[$€£¥] ?-?[\d.,]+|-?[\d.,]+ ?[^\d\s.,:/-]{1,6}(?:/\w+)?"
 _DATE_NAME = re.compile(r"(?:^|[\W_])(?:date|datum|dob|timestamp)(?:$|[\W_])", re.IGNORECASE)
+_REMARKS_NAME = re.compile(r"remarks?|comments?|notes?|bemerkung(en)?", re.IGNORECASE)
 _WHY_LEFT_OUT = {
     "empty": "Left out, since they are empty",
     "date": "Left out, since they hold dates or times",
@@ -125,6 +126,8 @@ def _unfit_as_categories(texts: pd.Series) -> str | None:
         return "empty"
     if texts.head(200).str.fullmatch(_DATE, case=False).mean() > 0.8:
         return "date"
+    if _REMARKS_NAME.fullmatch(str(texts.name)):
+        return "text"
     return "text" if texts.nunique() > min(MAX_CATEGORIES, max(10, len(texts) / 2)) else None
 
 

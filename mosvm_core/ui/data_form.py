@@ -81,14 +81,10 @@ def show_form(work: Workspace) -> bool:
         return False
     waiting = bool(choices.columns) and _ask_for_cases(form, choices)
     with st.expander("More on how it is read"):
-        if choices.columns:
-            _column_options(form, choices)
+        _column_options(form, choices)
         _table_options(form, choices)
         if choices.kind == "series":
             _series_options(form)
-        elif choices.kind == "images":
-            with st.columns(5)[0]:
-                _regions(form)
     if choices.kind == "images" and (changed := image_options(spec)) != spec:
         read(work, changed)
     return waiting
@@ -102,9 +98,6 @@ def _entry_form(form: _Form) -> bool:
             return False
         waiting = _ask_for_cases(form, choices)
         _column_options(form, choices)
-        if choices.kind != "table":
-            with st.columns(5)[0]:
-                _regions(form)
     return waiting
 
 
@@ -194,6 +187,8 @@ def _column_options(form: _Form, choices: Choices) -> None:
     with next(cells):
         if choices.kind == "table":
             form.several("Leave out", "ignore", columns)
+        else:
+            form.words("Regions", "regions", "1-90 for AAL; or all")
 
 
 def _table_options(form: _Form, choices: Choices) -> None:
@@ -231,14 +226,8 @@ def _table_options(form: _Form, choices: Choices) -> None:
             form.one("Encoding", "encoding", _ENCODINGS, anew)
 
 
-def _regions(form: _Form) -> None:
-    form.words("Regions", "regions", "1-90 for AAL; or all")
-
-
 def _series_options(form: _Form) -> None:
     cells = iter(st.columns(5))
-    with next(cells):
-        _regions(form)
     with next(cells):
         form.one("Time runs in", "time_axis", ["rows", "columns"])
     with next(cells):

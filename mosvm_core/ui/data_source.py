@@ -63,8 +63,10 @@ def show_source(work: Workspace) -> None:
     spec, uploads = asked_for(work), str(cache_folder("uploads"))
     ways = [CATALOG, UPLOAD, PATH] if may_read_folders() else [CATALOG, UPLOAD]
     own = CATALOG if catalog.is_entry(spec.source) else UPLOAD if spec.source.startswith(uploads) else PATH
-    st.session_state.setdefault("data_way", own if own in ways else CATALOG)
-    way = st.segmented_control("Source", ways, key="data_way", required=True, label_visibility="collapsed")
+    first = own if own in ways else CATALOG
+    way = st.segmented_control(
+        "Source", ways, default=first, key="data_way", required=True, label_visibility="collapsed"
+    )
     if way == CATALOG:
         if chosen := catalog_picker():
             read(work, chosen)

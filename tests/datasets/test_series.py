@@ -110,6 +110,11 @@ def test_ninety_by_116_is_read_as_the_whole_atlas_with_a_warning(load):
     assert "AAL comes in both sizes" in dataset.warnings[0]
 
 
+def test_adhd200s_unfiltered_files_are_no_further_runs(load):
+    load([values[::-1] for values in cohort()], "{0:07d}/snwmrda{0:07d}_session_1_rest_1.1D")
+    assert_read(load(cohort(), "{0:07d}/sfnwmrda{0:07d}_session_1_rest_1.1D"), cohort())
+
+
 def test_a_list_of_regions_is_not_the_participants(load, tmp_path):
     load(cohort())
     (tmp_path / "participants.tsv").rename(tmp_path / "cohort.tsv")

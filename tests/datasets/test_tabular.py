@@ -157,6 +157,7 @@ def test_columns_that_say_nothing_of_a_person(load):
     extra = {
         "seen": "2024-01-05",
         "blank": np.nan,
+        "Comments": ["moved", None, None] * 40,
         "n": np.arange(N),
         "remark": [f"note {i} a" for i in range(N)],
     }
