@@ -136,7 +136,7 @@ def _judging(study: Study) -> str:
         else "It has not been scored on the test rows."
     )
     return (
-        f"A score above 0 from the chosen classifier ({choice.title.lower()}) means {study.summary.positive}. "
+        f"A score above 0 from the classifier ({choice.title.lower()}) means {study.summary.positive}. "
         f"{decision.why(study)} {tested} Sensitivity and specificity have Wilson intervals, and g-mean is "
         "the square root of their product. Predictive values follow from them by Bayes' rule at a "
         f"prevalence of {100 * decision.prevalence(study):.3g}%, with intervals from the log likelihood "
