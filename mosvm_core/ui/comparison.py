@@ -150,7 +150,7 @@ def show_figures(work: Workspace, study: Study, comparison: Comparison) -> None:
 
 def show_table(comparison: Comparison) -> None:
     table = standings_table(comparison)
-    formats = dict.fromkeys(METRIC_NAMES.values(), "%.3f") | {"Fit (s)": "%.2f", "Decide (ms)": "%.2f"}
+    formats = dict.fromkeys(METRIC_NAMES.values(), "%.3f") | {"Fit (s)": "%.2f", "Decide (ms)": "%.3f"}
     columns = {name: st.column_config.NumberColumn(format=spec) for name, spec in formats.items()}
     columns["Method"] = st.column_config.TextColumn(pinned=True, width=175)
     st.dataframe(table, hide_index=True, column_config=columns, height="content", row_height=28)

@@ -78,23 +78,22 @@ def show_experiments(work: Workspace, contest: Contest) -> None:
 
 def _show_ballot(ballots: Sequence[experiments.Ballot], contest: Contest) -> None:
     dataset = contest.problem.dataset
-    ids, classes = dataset.ids[contest.problem.validation], (dataset.negative, dataset.positive)
+    ids = dataset.ids[contest.problem.validation]
+    classes = f"“{dataset.negative}”", f"“{dataset.positive}”"  # quoted, as a class may be named 1
     closest_first = sorted(range(len(ballots)), key=lambda row: abs(ballots[row].lead))
     row = st.selectbox(
         "Case, the closest votes first",
         closest_first[:1000],
-        format_func=lambda row: f"{ids[row]} ({classes[ballots[row].positive]})",
+        format_func=lambda row: f"{ids[row]}, of class {classes[ballots[row].positive]}",
         width=320,
     )
     ballot = ballots[row]
     st.write(
         text.markdown(
             f"This case is closest to cluster {ballot.cluster + 1}, where {(ballot.shares > 0).sum()} of the "
-            f"{len(ballot.shares)} members vote. {ballot.positive_share:.0%} of their weight says "
-            f"{dataset.positive}, which takes more than {ballot.needed_share:.0%}. So the ensemble says "
-            f"{classes[ballot.lead > 0]}, and the true class is {classes[ballot.positive]}."
+            f"{len(ballot.shares)} members vote. Class {classes[1]} needs more than "
+            f"{ballot.needed_share:.1%} of their weight and gets {ballot.positive_share:.1%}, so the "
+            f"ensemble says {classes[ballot.lead > 0]}. The true class is {classes[ballot.positive]}."
         )
     )
-    show_chart(
-        plots.ballot_figure(ballot, dataset.positive, dataset.negative), "ballot", alt="The members' votes"
-    )
+    show_chart(plots.ballot_figure(ballot, classes[1], classes[0]), "ballot", alt="The members' votes")

@@ -18,6 +18,14 @@ def solve_positive(matrix: np.ndarray, right: np.ndarray) -> np.ndarray:
     return lstsq(matrix, right)[0] if failed else solution
 
 
+def _is_stiff(matrix: np.ndarray) -> bool:
+    """Of AᵀWA + I. Large columns alone do Cholesky no harm; nearly dependent large ones do."""
+    if matrix.diagonal().max() <= _STIFF:
+        return False
+    norms = np.sqrt(matrix.diagonal())
+    return eigvalsh(matrix / np.outer(norms, norms), subset_by_index=(0, 0))[0] * _STIFF < 100
+
+
 def _qr_over_identity(M: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Q, R and the column order of [M; I]. Largest rows go first, which keeps the small ones accurate."""
     stacked = np.vstack([M, np.eye(M.shape[1])])
@@ -49,7 +57,7 @@ class Design:
         """The z that minimises ‖z‖² + Σ weightᵢ (targetᵢ − Aᵢz)², and those residuals."""
         if self._row_gram is None:
             matrix = self._weighted_gram(weights) + np.eye(self.size)
-            if matrix.diagonal().max() > _STIFF:
+            if _is_stiff(matrix):
                 return self._ridge_by_qr(weights, targets)
             z = solve_positive(matrix, self.combine(weights * targets))
             return z, targets - self.scores(z)
@@ -90,7 +98,8 @@ class Design:
 
     def _weighted_gram(self, weights: np.ndarray) -> np.ndarray:
         change = weights - self._weights
-        if np.count_nonzero(change != 0) >= np.count_nonzero(weights != 0):
+        # Subtracting from very large sums would leave their rounding errors behind.
+        if np.count_nonzero(change != 0) >= np.count_nonzero(weights != 0) or self._gram.trace() > _STIFF:
             self._gram = self._gram_of(weights)
         else:
             self._gram = self._gram + self._gram_of(change.clip(min=0)) - self._gram_of((-change).clip(min=0))
