@@ -1,6 +1,8 @@
 """Solves batches of rays, by whichever method suits the data's shape, on two cores."""
 
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from functools import partial
 from threading import Event
 
 import numpy as np
@@ -10,6 +12,7 @@ from mosvm_core.front.dual import DualRays
 from mosvm_core.front.frame import Frame, Hits
 from mosvm_core.front.highs import Pulse
 from mosvm_core.front.primal import MAX_PRIMAL_ROWS, PrimalRays
+from mosvm_core.front.threads import ONE_CORE
 from mosvm_core.front.training import Training
 
 _THREAD_ENTRIES = 6_000  # below this a ray takes less time than handing over the interpreter's lock
@@ -23,9 +26,10 @@ class Rays:
     def __init__(self, training: Training, frame: Frame, pulse: Pulse, published: bool = False) -> None:
         self._frame, self._pulse = frame, pulse
         self._stop = Event()
-        threaded = training.signed.size > _THREAD_ENTRIES
-        pulses = [self._check_stop] * 2 if threaded else [pulse]
-        self._chains = [_Chain(training, frame, each, published) for each in pulses]
+        n_chains = 2 if training.signed.size > _THREAD_ENTRIES else 1
+        self._threaded = n_chains > 1 and not ONE_CORE.get()
+        own_pulse = self._check_stop if self._threaded else pulse
+        self._chains = [_Chain(training, frame, own_pulse, published) for _ in range(n_chains)]
         self._backward = False
 
     @property
@@ -39,13 +43,15 @@ class Rays:
         # Every other batch runs backward, so that a chain starts near where it ended.
         routes = [side[tour(places[side])][:: -1 if self._backward else 1] for side in sides if len(side)]
         self._backward = not self._backward
-        work = [(references[route], guesses[route]) for route in routes]
-        parts = [self._chains[0].shoot(*work[0])] if len(self._chains) == 1 else self._in_threads(work)
-        return Hits.join(*parts)
+        work = [
+            partial(chain.shoot, references[route], guesses[route])
+            for chain, route in zip(self._chains, routes, strict=False)
+        ]
+        return Hits.join(*(self._in_threads(work) if self._threaded else [part() for part in work]))
 
-    def _in_threads(self, work: list[tuple[np.ndarray, np.ndarray]]) -> list[Hits]:
+    def _in_threads(self, work: Sequence[Callable[[], Hits]]) -> list[Hits]:
         with ThreadPoolExecutor(len(work)) as pool:
-            jobs = [pool.submit(chain.shoot, *part) for chain, part in zip(self._chains, work, strict=False)]
+            jobs = [pool.submit(part) for part in work]
             try:
                 while True:
                     self._pulse()  # in the caller's thread, where its callback expects to run

@@ -1,7 +1,6 @@
 """Threads, progress and cancelling."""
 
 import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -9,7 +8,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from mosvm_core import compute_front
 from mosvm_core.errors import Cancelled
-from mosvm_core.front import solve_weighted
+from mosvm_core.front import one_core, solve_weighted
 
 
 @pytest.mark.parametrize("shape", [(80, 100), (1500, 8)])
@@ -18,8 +17,8 @@ def test_one_core_gives_the_same_front_as_two(problem, monkeypatch, shape):
     with threadpool_limits(2):
         both = compute_front(X, y, n_points=40)
         assert {pool["num_threads"] for pool in threadpool_info()} == {2}
-    monkeypatch.setattr("mosvm_core.front.rays.ThreadPoolExecutor", lambda _: ThreadPoolExecutor(1))
-    with threadpool_limits(1):
+    monkeypatch.delattr("mosvm_core.front.rays.ThreadPoolExecutor")
+    with threadpool_limits(1), one_core():
         np.testing.assert_equal(vars(compute_front(X, y, n_points=40)), vars(both))
 
 
