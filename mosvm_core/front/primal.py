@@ -35,7 +35,8 @@ class PrimalRays:
     def __init__(self, training: Training, frame: Frame, pulse: Pulse, published: bool = False) -> None:
         self._training, self._frame, self._published = training, frame, published
         self._model = Model(pulse)
-        self._model.configure(dual_simplex_cost_perturbation_multiplier=0.0)  # it would swamp the tie-break
+        if not published:  # HiGHS's perturbation of the costs would swamp the tie-break
+            self._model.configure(dual_simplex_cost_perturbation_multiplier=0.0)
         self._places = np.empty((0, 3))
         self._bases: list[HighsBasis] = []
         n_rows = training.n_rows

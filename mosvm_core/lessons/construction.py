@@ -1,6 +1,6 @@
 """NBI's working, laid out so that each step can be drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -8,6 +8,9 @@ import numpy as np
 from mosvm_core.front import Front, compute_front
 from mosvm_core.front.certificate import certify
 from mosvm_core.front.frame import Frame
+from mosvm_core.front.primal import PrimalRays
+from mosvm_core.front.published import even_rays
+from mosvm_core.front.training import Training
 from mosvm_core.lessons.toy import Toy
 
 RAY_COUNTS = (15, 28, 45, 91, 190)  # each fills a triangle
@@ -43,13 +46,13 @@ def _equal_axes(overlap_percent: int) -> tuple[np.ndarray, np.ndarray]:
 @lru_cache(maxsize=64)
 def construction(overlap_percent: int, n_rays: int) -> Construction:
     X, y = _equal_axes(overlap_percent)
-    front = compute_front(X, y, n_points=n_rays, published=True)
-    travel = ((front.objectives - front.reference) / front.direction).min(axis=1, keepdims=True)
-    hits = front.reference + travel * front.direction
-    # A hit can also be dominated by its own classifier, whose slack the equality constraints pad out.
-    padded = ((hits - front.objectives) / front.scale).max(axis=1) > 1e-6
-    anchors = front.reference[front.reference.argmax(axis=0)]
-    return Construction(anchors, front.reference, hits, front.dominated | padded)
+    anchors = compute_front(X, y, n_points=3, published=True).reference
+    frame, references = even_rays(anchors, n_rays)
+    # A front keeps each classifier once, and the picture needs every ray, so the rays are solved here.
+    rays = PrimalRays(Training.of(X, y), replace(frame, max_norm=2 * frame.scale[0]), lambda: None)
+    best = rays.shoot(references).objectives
+    hits = references + ((best - references) / frame.direction).min(axis=1, keepdims=True) * frame.direction
+    return Construction(anchors, references, hits, ((hits - best) / frame.scale).max(axis=1) > 1e-6)
 
 
 @lru_cache(maxsize=64)
