@@ -17,6 +17,7 @@ from mosvm_core.evaluation.plan import Plan
 from mosvm_core.evaluation.protocols import Fold
 from mosvm_core.evaluation.rules import method_under
 from mosvm_core.evaluation.shuffling import REAL_LABELS, decoy_of, shuffled_labels
+from mosvm_core.front import one_core
 from mosvm_core.models.losses import LossCurve, watch_losses
 from mosvm_core.progress import Progress, silent
 from mosvm_core.selection.problem import Problem
@@ -90,7 +91,7 @@ class Job:
         # Sums come out differently on different numbers of threads, and every core has a task of its own.
         numerical_libraries().limit(limits=1)
         problem = self._problem(task)
-        with watch_losses(lambda curve: send((task.fold, curve))):
+        with one_core(), watch_losses(lambda curve: send((task.fold, curve))):
             return {
                 name: self._attempt(name, problem, self.folds[task.fold], progress) for name in task.methods
             }
