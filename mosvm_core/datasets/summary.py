@@ -22,12 +22,11 @@ def size_of(dataset: Dataset) -> str:
     return f"{subjects}, {counted(dataset.n_features, 'region')}, {volumes} volumes each"
 
 
-def class_titles(dataset: Dataset) -> tuple[str, str]:
+def class_titles(positive: str, negative: str) -> tuple[str, str]:
     """The names of the cases and the controls, spelled out where they are only codes."""
-    names = dataset.positive, dataset.negative
-    if all(name[:2].isalpha() for name in names):
-        return names
-    return f"Cases ({names[0]})", f"Controls ({names[1]})"
+    if positive[:2].isalpha() and negative[:2].isalpha():
+        return positive, negative
+    return f"Cases ({positive})", f"Controls ({negative})"
 
 
 def feature_names(dataset: Dataset) -> list[str]:

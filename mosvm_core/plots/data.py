@@ -18,7 +18,7 @@ _SUBJECTS_AT_ONCE = 64
 
 
 def _classes(dataset: Dataset) -> tuple[tuple[bool, str, str], ...]:
-    cases, controls = map(text.plotly, class_titles(dataset))
+    cases, controls = map(text.plotly, class_titles(dataset.positive, dataset.negative))
     return (True, cases, theme.POSITIVE), (False, controls, theme.NEGATIVE)
 
 

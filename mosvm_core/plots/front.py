@@ -71,10 +71,10 @@ def front_figure(
         *surface(front),
         points(shown, "Front", {"size": 5, "line": outline, **scale}, showlegend=False),
         points(~shown & ~front.dominated, "Does not qualify", {"size": 2.5, "color": theme.MUTED}),
-        points(front.dominated, "Dominated hit", {"size": 2, "color": theme.MUTED, "symbol": "x"}),
+        points(front.dominated, "Dominated hit", {"size": 2, "color": theme.MUTED, "symbol": "square"}),
     ]
     if best is not None:
-        marker = {"size": 10, "color": theme.VALIDATION, "symbol": "square-open", "line": {"width": 3}}
+        marker = {"size": 7, "color": theme.CHOICE, "symbol": "square", "line": outline}
         traces.append(points(np.arange(len(front)) == best, "Best single point on validation", marker))
     if blend is not None:
         marker = {"size": 7, "color": theme.CHOICE, "symbol": "diamond", "line": outline}

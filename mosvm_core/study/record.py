@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 from mosvm_core.datasets import Dataset, DataSpec, Exclusion
+from mosvm_core.datasets.summary import class_titles
 from mosvm_core.digest import digest
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.comparison import Comparison
@@ -62,7 +63,8 @@ class DataSummary:
 
     @property
     def classes(self) -> str:
-        return f"{self.n_positive:,} cases ({self.positive}), {self.n_negative:,} controls ({self.negative})"
+        cases, controls = class_titles(self.positive, self.negative)
+        return f"{cases}: {self.n_positive:,}; {controls}: {self.n_negative:,}"
 
     @property
     def n_positive(self) -> int:

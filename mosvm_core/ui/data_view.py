@@ -67,7 +67,7 @@ def show_picture(work: Workspace, study: Study, dataset: Dataset) -> None:
 @st.fragment
 def _show_subject(dataset: Dataset) -> None:
     st.markdown("**One subject's series, as read**")
-    titles = class_titles(dataset)
+    titles = class_titles(dataset.positive, dataset.negative)
     row = st.selectbox(
         "Subject",
         range(len(dataset)),
@@ -101,7 +101,11 @@ def show_values(work: Workspace, study: Study, dataset: Dataset) -> None:
 def show_people(dataset: Dataset) -> None:
     if rows := covariates_by_class(dataset):
         st.markdown("**Who is in each class**")
-        sizes = zip(class_titles(dataset), (dataset.y.sum(), (~dataset.y).sum()), strict=True)
+        sizes = zip(
+            class_titles(dataset.positive, dataset.negative),
+            (dataset.y.sum(), (~dataset.y).sum()),
+            strict=True,
+        )
         header = [" ", *(text.markdown(f"{name}, n = {size:,}") for name, size in sizes)]
         cells = [[text.markdown(cell) for cell in row] for row in rows]
         st.table(pd.DataFrame(cells, columns=header).set_index(" "), border="horizontal")
