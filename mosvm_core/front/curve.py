@@ -16,7 +16,7 @@ _CAP_FALL = 0.995  # of the slack's possible fall
 _KNEE_FALL, _BEYOND_KNEE = 0.97, 4
 _CAP_PRECISION = 1.5  # the corners on either side of the cap differ in norm by at most this factor
 _FLAT = 1e-9
-_SAME_MEANS = 1e-7  # in units of a column's spread
+_CAP_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Curve:
         # Up to a cost of 1 / pull the best classifier is the constant one.
         pull = training.edge_plane[0] * min(self.row_weights[[0, -1]] * training.counts)
         self.corners = [self._corner(constant, 1 / max(pull, 1e-30))]
-        means_differ = np.abs(training.by_class(1 / training.counts) @ training.signed).max() > _SAME_MEANS
+        means_differ = training.means_differ
         # The far end is the dearest corner to find, and is not needed if the slack all but vanishes first.
         while means_differ and self.corners[-1].slack > (1 - _CAP_FALL) * self.corners[0].slack:
             if not self._extend(4 * self.corners[-1].cost, least_fall=0.002):
@@ -108,6 +108,15 @@ class Curve:
     def _corner(self, solution: np.ndarray, cost: float) -> Corner:
         slack = self.row_weights @ np.maximum(1 - self._training.signed @ solution, 0)
         return Corner(solution, float(self._training.price @ np.abs(solution[:-1])), float(slack), cost)
+
+
+def balanced_curve(training: Training, pulse: Pulse) -> Curve:
+    """The curve for equal classes. It only sets the front's range, so a sample of very tall data will do."""
+    if training.n_rows > _CAP_ROWS and training.means_differ:
+        sample = training.sample(training.n_rows // _CAP_ROWS + 1)
+        if not (curve := Curve(sample, sample.by_class(1 / sample.counts), pulse)).is_flat:
+            return curve
+    return Curve(training, training.by_class(1 / training.counts), pulse)
 
 
 def two_objective_front(

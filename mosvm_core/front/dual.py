@@ -7,7 +7,6 @@ last step's α/λ±. That is a linear programme in (β, δ), exact once no row c
 three steps. Rows far from the margin keep their share and enter only through sums.
 """
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -86,9 +85,7 @@ class DualRays:
     def _sample(self) -> tuple["DualRays", np.ndarray]:
         """The same problem on some of each class's rows, and how much smaller its objectives are."""
         training, frame = self._training, self._frame
-        classes = np.split(training.signed, [training.n_positive])
-        kept = [rows[:: min(len(rows) // 300 + 1, 6)] for rows in classes]
-        sample = replace(training, signed=np.vstack(kept), n_positive=len(kept[0]))
+        sample = training.sample(6)
         shrink = np.append(1, sample.counts / training.counts)
         smaller = Frame(frame.scale * shrink, frame.direction * shrink, frame.max_norm)
         return DualRays(sample, smaller, self._pulse), shrink

@@ -52,11 +52,11 @@ class Model:
         columns: tuple[np.ndarray, np.ndarray, np.ndarray],
     ) -> None:
         """Replace the problem. `columns` is the matrix in compressed form: starts, rows, values."""
-        self._set_entries(len(columns[2]))
-        sizes = len(cost), len(row_bounds[0]), self._n_entries
+        sizes = len(cost), len(row_bounds[0]), len(columns[2])
         layout = int(highspy.MatrixFormat.kColwise), int(highspy.ObjSense.kMinimize), 0.0
         continuous = np.zeros(len(cost), dtype=np.int32)
         status = self.highs.passModel(*sizes, *layout, cost, *bounds, *row_bounds, *columns, continuous)
+        self._set_entries(len(columns[2]))
         if status == highspy.HighsStatus.kError:
             raise SolverError
 
@@ -102,7 +102,8 @@ class Model:
         # HiGHS asks its interrupt callback only every 100 or so pivots, and a time limit would make results
         # depend on the machine. So a long solve is cut into slices of pivots, with a pulse between them.
         self._n_entries = n_entries
-        self.highs.setOptionValue("simplex_iteration_limit", max(_SLICE_WORK // n_entries, 10))
+        pivot_work = n_entries + self.highs.getNumCol() ** 2 // 300  # the second term is for bound flips
+        self.highs.setOptionValue("simplex_iteration_limit", max(_SLICE_WORK // pivot_work, 3))
 
 
 def compressed(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 from mosvm_core.errors import InputError
 from mosvm_core.front.certificate import Certificate, certify
-from mosvm_core.front.curve import Curve
+from mosvm_core.front.curve import Curve, balanced_curve
 from mosvm_core.front.frame import TOLERANCE, Frame, Hits
 from mosvm_core.front.placement import Survey, opening_rays
 from mosvm_core.front.primal import PrimalRays
@@ -56,9 +56,7 @@ def compute_front(
         training = Training.of(X, y, positive)
         if published:
             check_published(training, max_norm)
-        curve = Curve(
-            training, training.by_class(1 / training.counts), lambda: progress(0, "Finding the range")
-        )
+        curve = balanced_curve(training, lambda: progress(0, "Finding the range"))
         if curve.is_flat:
             return _collapsed(training, n_points)
         if published:
@@ -209,7 +207,9 @@ def _distinct(frame: Frame, hits: Hits) -> np.ndarray:
 
 
 def _by_norm(hits: Hits) -> Hits:
-    return hits[np.lexsort(hits.objectives.T[::-1])]
+    """Hits at the cap differ in norm by rounding alone, and go by their missed cases."""
+    norm, missed, _ = hits.objectives.T
+    return hits[np.lexsort((missed, (norm / (norm.max() or 1)).round(8)))]
 
 
 def _check_count(n_points: int, least: int) -> None:

@@ -1,6 +1,6 @@
 """Checked training rows, in the form that the linear programmes use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ MAX_CELLS = 10_000_000
 MAX_LONG_SIDE = 200_000
 MAX_SHORT_SIDE = 2_000  # the simplex basis is a dense square of up to this side
 _LARGEST = 1e60
+_SAME_MEANS = 1e-7  # in units of a column's spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,17 @@ class Training:
     @cached_property
     def counts(self) -> np.ndarray:
         return np.array([self.n_positive, self.n_rows - self.n_positive])
+
+    @property
+    def means_differ(self) -> bool:
+        """If no column's mean differs by class, no linear classifier beats w = 0."""
+        return np.abs(self.by_class(1 / self.counts) @ self.signed).max() > _SAME_MEANS
+
+    def sample(self, stride: int) -> "Training":
+        """Every `stride`th row of each class, or more of a small class. Solutions mean the same on it."""
+        classes = np.split(self.signed, [self.n_positive])
+        kept = [rows[:: min(len(rows) // 300 + 1, stride)] for rows in classes]
+        return replace(self, signed=np.vstack(kept), n_positive=len(kept[0]))
 
     def by_class(self, pair: ArrayLike) -> np.ndarray:
         """One value a row, from one for the positives and one for the negatives."""

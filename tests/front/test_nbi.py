@@ -87,14 +87,14 @@ def test_raw_breast_cancer_columns(oracle):
 
 
 def test_very_tall_data_starts_from_a_sample_of_its_rows(problem, oracle):
-    # Thirty copies of every row multiply both slacks by thirty and change nothing else.
+    # Seventy copies of every row multiply both slacks by seventy and change nothing else.
     few, labels = problem(0, 300, 3)
-    copies = compute_front(np.tile(few, (30, 1)), np.tile(labels, 30), n_points=12)
+    copies = compute_front(np.tile(few, (70, 1)), np.tile(labels, 70), n_points=12)
     shrunk = {
-        name: getattr(copies, name) / [1, 30, 30]
+        name: getattr(copies, name) / [1, 70, 70]
         for name in ("objectives", "reference", "direction", "scale")
     }
-    costs = {name: getattr(copies, name) * 30 for name in ("c_positive", "c_negative")}
+    costs = {name: getattr(copies, name) * 70 for name in ("c_positive", "c_negative")}
     assert_sound(Front(**vars(copies) | shrunk | costs), oracle(few, labels), range(len(copies)))
 
 
