@@ -1,5 +1,8 @@
 """Connectivity features beside nilearn's, on the 194 Peking subjects: one fit, then five folds."""
 
+import time
+import timeit
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +12,7 @@ from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import print_row, timed
+from benchmarks.common import print_row
 from benchmarks.paper_table import adhd_set
 from mosvm_core.features import Connectivity, FeatureSettings, fit_features
 from mosvm_core.selection.splits import stratified_folds
@@ -19,6 +22,10 @@ PEERS = {
     "partial": {"kind": "partial correlation"},
     "tangent": {"kind": "tangent"},
 }
+
+
+def cpu_seconds(work: Callable[[str], object], kind: str) -> float:
+    return min(timeit.repeat(lambda: work(kind), timer=time.process_time, repeat=2, number=1))
 
 
 def main() -> None:
@@ -35,6 +42,9 @@ def main() -> None:
         standard[0][0, 0] += 1e-12
         return Connectivity(kind).fit_transform(standard)
 
+    def peer_once(kind: str) -> np.ndarray:
+        return peer(kind).fit_transform(standard)
+
     def our_folds(kind: str) -> None:
         unseen = replace(dataset, ids=np.char.add(dataset.ids.astype(str), str(next(fresh))))
         for train, _ in folds:
@@ -46,16 +56,15 @@ def main() -> None:
             pipeline.fit_transform([standard[row] for row in train])
             pipeline.transform([standard[row] for row in held_out])
 
-    print_row("kind", "work", "mosvm, s", "nilearn, s", "ratio", "largest difference")
+    print_row("kind", "work", "mosvm, CPU s", "nilearn, CPU s", "ratio", "largest difference")
     print_row(*["---"] * 6)
     for kind in PEERS:
-        ours, found = timed(lambda kind=kind: once(kind), 3)
-        theirs, expected = timed(lambda kind=kind: peer(kind).fit_transform(standard), 3)
-        print_row(kind, "one fit", ours, theirs, theirs / ours, float(np.abs(found - expected).max()))
-        ours, _ = timed(lambda kind=kind: our_folds(kind), 2)
-        theirs, _ = timed(lambda kind=kind: peer_folds(kind), 2)
+        ours, theirs = cpu_seconds(once, kind), cpu_seconds(peer_once, kind)
+        difference = float(np.abs(once(kind) - peer_once(kind)).max())
+        print_row(kind, "one fit", ours, theirs, theirs / ours, difference)
+        ours, theirs = cpu_seconds(our_folds, kind), cpu_seconds(peer_folds, kind)
         print_row(kind, "five folds with PCA", ours, theirs, theirs / ours, "")
-    ours, _ = timed(lambda: our_folds("log"), 2)
+    ours = cpu_seconds(our_folds, "log")
     print_row("log, beside nilearn's tangent", "five folds with PCA", ours, theirs, theirs / ours, "")
 
 

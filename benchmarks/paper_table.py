@@ -74,11 +74,11 @@ def main() -> None:
 
 
 def _print_pair(name: str, published: list, measured: list, guide: float) -> None:
-    def cells(pairs: list) -> list[str]:
-        return [f"{accuracy:.2f} / {g_mean:.2f}" for accuracy, g_mean in pairs]
+    def cells(pairs: list, digits: int) -> list[str]:
+        return [f"{accuracy:.{digits}f} / {g_mean:.{digits}f}" for accuracy, g_mean in pairs]
 
-    print_row(name, "published" if name != "digits" else "published (MNIST)", *cells(published), "")
-    print_row("", "measured", *cells(measured), f"{guide:.2f}")
+    print_row(name, "published" if name != "digits" else "published (MNIST)", *cells(published, 3), "")
+    print_row("", "measured", *cells(measured, 2), f"{guide:.2f}")
 
 
 if __name__ == "__main__":
