@@ -68,4 +68,7 @@ class Dataset:
     @cached_property
     def digest(self) -> str:
         """Changes with anything that could change a result."""
-        return digest(self.samples, self.y, self.ids, self.groups, self.covariates, self.predictors)
+        samples = self.samples
+        if self.simulated and self.kind == "series":  # computed, so their last bits differ between machines
+            samples = [np.asarray(series, np.float32).view(np.int32) >> 12 for series in samples]
+        return digest(samples, self.y, self.ids, self.groups, self.covariates, self.predictors)

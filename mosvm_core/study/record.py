@@ -134,7 +134,9 @@ class Study:
     def classifier(self) -> str:
         """Identifies the chosen classifier together with the rows that it would be tested on."""
         _, front, choice = self.solved
-        return digest(self.summary.digest, self.split.test, choice.linear(front))
+        points = list(choice.points)  # stored numbers only: a blend's sum could round otherwise elsewhere
+        rule = [float(number) for number in (*choice.shares, choice.threshold)]
+        return digest(self.summary.digest, self.split.test, front.coef[points], front.intercept[points], rule)
 
     @property
     def commitment(self) -> Look | None:
