@@ -35,10 +35,9 @@ def command(source: Path, out: Path, without_data: bool, seed: int, as_json: boo
 
 def _data(study: "Study", progress: Progress) -> "Problem | None":
     """None where the files have moved. Changed files are refused, lest the report pass for theirs."""
-    from mosvm_core.datasets.paths import paths_of
-    from mosvm_core.study import reopen
+    from mosvm_core.study.workflow import missing_files, reopen
 
-    if gone := [path for path in paths_of(study.data).values() if not Path(path).exists()]:
+    if gone := missing_files(study):
         warn([f"{gone[0]} is no longer there, so the report leaves out calibration, patterns and stability."])
         return None
     try:

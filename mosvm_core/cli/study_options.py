@@ -71,7 +71,7 @@ class Request:
     out: Path | None
 
     def open(self, progress: Progress, *, solved: bool = True) -> "tuple[Study, Problem]":
-        from mosvm_core.study import Settings, load_study, workflow
+        from mosvm_core.study import Settings, decision, load_study, workflow
 
         # Read before any work, so that a file which is not a study is refused and never overwritten.
         replaced = load_study(self.out) if self.out and self.out.exists() else None
@@ -91,14 +91,15 @@ class Request:
         warn(study.summary.warnings)
         if solved and study.front is None:
             study = workflow.solve(study, problem, portion(progress, 0.3, 1))
-        return workflow.succeed(replaced, study), problem
+            study = workflow.choose(study, decision.recommendation(study))  # for any needs that it states
+        return workflow.with_looks_of(replaced, study), problem
 
     def save(self, study: "Study") -> None:
-        """Write to --out, or back to the study that was given."""
-        from mosvm_core.study import save_study
+        """Write to --out, or back to the study that was given, with any look added there meanwhile."""
+        from mosvm_core.study import load_study, save_study, workflow
 
-        if path := self.out or (self.spec.source if self._is_study else None):
-            save_study(study, path)
+        if path := self.out or (Path(self.spec.source) if self._is_study else None):
+            save_study(workflow.with_looks_of(load_study(path) if path.exists() else None, study), path)
 
     @property
     def _is_study(self) -> bool:

@@ -48,17 +48,22 @@ class Encoder:
             own = self.table.transform(dataset.samples, rows, dataset.ids)
         return self._extended(own, dataset, rows)
 
-    def gaps(self, dataset: Dataset, rows: np.ndarray | None = None) -> np.ndarray:
-        """True wherever `transform` gives a filled-in value."""
+    def with_gaps(
+        self, dataset: Dataset, rows: np.ndarray | None = None, progress: Progress = silent
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """What `transform` gives, and True wherever that is a filled-in value."""
         rows = as_rows(dataset, rows)
         self._check(dataset)
         if self.connections:
-            own = self.connections.measure(Cohort.of(dataset, self.atlas), rows)
+            own = self.connections.measure(Cohort.of(dataset, self.atlas), rows, progress)
         else:
             own = self.table.measure(dataset.samples, rows, dataset.ids)
         predictors = self.predictors.measure(dataset.predictors, rows, dataset.ids)
         confounds = self.confounds.measure(dataset.covariates, rows, dataset.ids)
-        return np.isnan(np.hstack([own, predictors, confounds]))
+        values = np.hstack([own, predictors, confounds])
+        fill = np.hstack([(self.connections or self.table).fill, self.predictors.fill, self.confounds.fill])
+        np.copyto(values, fill, where=(gaps := np.isnan(values)))
+        return values, gaps
 
     def series(self, dataset: Dataset, rows: np.ndarray | None = None) -> list[np.ndarray]:
         """Each subject's (time, regions) array, through the learned atlas if there is one."""

@@ -30,11 +30,12 @@ class Column:
         """One column for each of `names`, with NaN for gaps."""
         if not self.levels:
             return require_numbers(values, ids)[:, None]
-        codes = self._codes(as_categories(values))[:, None]
-        return np.where(codes < 0, np.nan, codes == np.arange(len(self.levels)))
+        places, spellings = pd.factorize(values, use_na_sentinel=False)
+        codes = self._codes(as_categories(pd.Series(spellings)))
+        return np.where(codes < 0, np.nan, codes == np.arange(len(self.levels))[:, None]).take(places, 1).T
 
     def unfamiliar(self, values: pd.Series) -> list[str]:
-        words = as_categories(values).dropna()
+        words = as_categories(values.drop_duplicates()).dropna()
         return sorted(set(words[self._codes(words) < 0]))
 
     def _codes(self, words: pd.Series) -> np.ndarray:
@@ -52,9 +53,13 @@ class TableEncoder:
     def names(self) -> tuple[str, ...]:
         return tuple(name for column in self.columns for name in column.names)
 
+    @property
+    def fill(self) -> np.ndarray:
+        return np.array([fill for column in self.columns for fill in column.fill])
+
     def transform(self, table: pd.DataFrame, rows: np.ndarray, ids: np.ndarray | None = None) -> np.ndarray:
         matrix = self.measure(table, rows, ids)
-        return np.where(np.isnan(matrix), [fill for column in self.columns for fill in column.fill], matrix)
+        return np.where(np.isnan(matrix), self.fill, matrix)
 
     def measure(self, table: pd.DataFrame, rows: np.ndarray, ids: np.ndarray | None = None) -> np.ndarray:
         """The given rows with NaN for gaps. `ids`, one a row of the table, name a refused row."""
@@ -65,7 +70,7 @@ class TableEncoder:
         matrix = table.to_numpy() if all_numbers else None  # far quicker for thousands of columns
         if matrix is None or np.isinf(matrix).any():
             named = rows + 1 if ids is None else ids[rows]
-            matrix = np.hstack([column.encode(table[column.name], named) for column in self.columns])
+            matrix = np.vstack([column.encode(table[column.name], named).T for column in self.columns]).T
         return matrix
 
     def unfamiliar(self, table: pd.DataFrame) -> dict[str, list[str]]:

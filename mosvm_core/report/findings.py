@@ -80,7 +80,7 @@ def data(study: Study, problem: Problem | None) -> Blocks:
     reasons = excluded.groupby("reason", sort=False)["id"].agg(["size", lambda ids: listed(ids, 6)])
     shown = reasons.nlargest(SHOWN, "size").reset_index().set_axis(["Reason", "Left out", "Who"], axis=1)
     more = " The download gives every reason." if len(reasons) > SHOWN else ""
-    yield Text(f"{len(excluded):,} were left out.{more}")
+    yield Text(f"Left out: {len(excluded):,}.{more}")
     yield Table(shown, "exclusions", excluded)
 
 

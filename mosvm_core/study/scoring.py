@@ -103,10 +103,10 @@ def predict(classifier: Classifier, dataset: Dataset, progress: Progress = silen
         rows = np.arange(start, min(start + step, len(dataset)))
         batch = portion(progress, start / len(dataset), (rows[-1] + 1) / len(dataset))
         batch(0, "Scoring")
-        X = encoder.transform(dataset, rows, batch)
+        X, gaps = encoder.with_gaps(dataset, rows, batch)
         with np.errstate(all="ignore"):
             scores[rows] = X @ classifier.weights + classifier.intercept
-            doubts = flag(classifier, X, encoder.gaps(dataset, rows))
+            doubts = flag(classifier, X, gaps)
         flags |= {start + row: doubt for row, doubt in sorted(doubts.items())}
     if len(broken := np.flatnonzero(~np.isfinite(scores))):
         raise InputError(
@@ -121,6 +121,17 @@ def predict(classifier: Classifier, dataset: Dataset, progress: Progress = silen
         excluded=dataset.excluded,
         warnings=_warnings(classifier, dataset, len(flags)),
     )
+
+
+def repeats(classifier: Classifier, predictions: Predictions, dataset: Dataset, rows: np.ndarray) -> bool:
+    """Whether most of these rows of `dataset` were just scored, under whatever file name, order or IDs."""
+    try:
+        scores = predict(classifier, dataset).scores.astype(np.float32)
+    except InputError:  # the classifier is for another kind of data
+        return False
+    _, places, counts = np.unique(scores, return_inverse=True, return_counts=True)
+    telling = counts[places] == 1  # a score that several people share identifies no one
+    return bool((telling & np.isin(scores, predictions.scores.astype(np.float32)))[rows].mean() > 0.5)
 
 
 def drivers(classifier: Classifier, dataset: Dataset, row: int, count: int = 12) -> Drivers:

@@ -1,5 +1,6 @@
 """The steps that take a study from data to a committed choice. Each returns a new record."""
 
+import os
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -38,7 +39,19 @@ def study_of(spec: DataSpec, dataset: Dataset, settings: Settings) -> tuple[Stud
 
 def reopen(study: Study, progress: Progress = silent) -> Problem:
     """Read a saved study's data again, and refuse it if it is no longer the same."""
-    dataset = load_dataset(study.data, progress)
+    if gone := missing_files(study):
+        raise InputError(
+            f"This study's data is no longer at {gone[0]}. Put it back, or tell the dashboard where it is."
+        )
+    return problem_of(study, load_dataset(study.data, progress))
+
+
+def missing_files(study: Study) -> list[str]:
+    return [path for path in paths_of(study.data).values() if not os.path.exists(path)]
+
+
+def problem_of(study: Study, dataset: Dataset) -> Problem:
+    """A saved study's rows, from data that is already read."""
     if dataset.digest != study.summary.digest:
         raise InputError(
             f"The data in {study.data.source} has changed since this study was made, so the study's results "
@@ -51,8 +64,20 @@ def succeed(previous: Study | None, study: Study) -> Study:
     """Let `study` take over from `previous`: the stated needs and every look carry over."""
     if previous is None:
         return study
-    new = [look for look in study.looks if look not in previous.looks]
-    return replace(study, needs=previous.needs, looks=(*previous.looks, *new))
+    return replace(with_looks_of(previous, study), needs=previous.needs)
+
+
+def with_looks_of(other: Study | None, study: Study) -> Study:
+    """`study`, with the looks of both in order of time."""
+    if other is None:
+        return study
+    new = [look for look in study.looks if look not in other.looks]
+    return replace(study, looks=tuple(sorted([*other.looks, *new], key=lambda look: look.time)))
+
+
+def moved(study: Study, spec: DataSpec) -> Study:
+    """The same study, with its data at another place."""
+    return replace(study, data=_with_absolute_paths(spec))
 
 
 def solve(

@@ -1,14 +1,20 @@
 """What a page needs from the visitor's session: their workspace, its data and its front."""
 
+from dataclasses import replace
+from pathlib import PurePath
+
 import streamlit as st
 
 from mosvm_core import text
 from mosvm_core.datasets import DataSpec
+from mosvm_core.datasets.paths import paths_of
 from mosvm_core.selection.problem import Problem
+from mosvm_core.study import workflow
 from mosvm_core.study.record import Study
 from mosvm_core.study.store import is_token, new_token
 from mosvm_core.ui import shell, sidebar
 from mosvm_core.ui.progress import show_job
+from mosvm_core.ui.server import may_read_folders
 from mosvm_core.ui.workspace import DATA, FRONT, Workspace, workspace_for
 
 FIRST_DATA = "simulated-adhd"
@@ -19,6 +25,7 @@ def begin(title: str) -> Workspace:
     """Open a page that works on the visitor's study."""
     shell.open_page(title)
     work = workspace()
+    work.save_again()
     sidebar.show_sidebar(work)
     return work
 
@@ -42,6 +49,10 @@ def data_if_ready(work: Workspace) -> tuple[Study, Problem] | None:
     if study and problem:
         return study, problem
     if not work.running(DATA):
+        gone = workflow.missing_files(study) if study and may_read_folders() else []
+        if study and gone:
+            _ask_where(work, study, gone)
+            return None
         with st.container(horizontal=True):
             st.button("Try again", on_click=work.jobs.pop, args=(DATA, None))
             if study:
@@ -51,6 +62,19 @@ def data_if_ready(work: Workspace) -> tuple[Study, Problem] | None:
                     args=(study.data, study.settings),
                 )
     return None
+
+
+def _ask_where(work: Workspace, study: Study, gone: list[str]) -> None:
+    lost = {name: path for name, path in paths_of(study.data).items() if path in gone}
+
+    def find() -> None:
+        typed = {name: st.session_state[f"moved_{name}"].strip().strip('"') or lost[name] for name in lost}
+        work.reopen(replace(study.data, **typed))
+
+    with st.form("moved", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        for name, path in lost.items():
+            st.text_input(f"Where is {text.markdown(PurePath(path).name)} now?", path, key=f"moved_{name}")
+        st.form_submit_button("Read it from there", type="primary", on_click=find)
 
 
 def need_data(work: Workspace) -> tuple[Study, Problem]:

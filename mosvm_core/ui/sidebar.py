@@ -11,6 +11,7 @@ from mosvm_core.ui.workspace import Workspace
 
 
 def show_sidebar(work: Workspace) -> None:
+    st.session_state["trouble_slot"] = st.empty()  # on the page itself, since the sidebar may be shut
     with st.sidebar:
         study = work.study
         st.session_state["status_slot"] = st.empty()
@@ -20,13 +21,15 @@ def show_sidebar(work: Workspace) -> None:
                 _download(work, study)
             st.file_uploader("Open a study", SUFFIX, key="study_file", on_change=_open, args=(work,))
             st.radio("Figures download as", ["SVG", "PNG"], key=IMAGE_FORMAT, horizontal=True)
-        if problem := st.session_state.pop("study_file_error", "") or work.trouble:
+        if problem := st.session_state.pop("study_file_error", ""):
             st.error(text.markdown(problem))
         st.caption("For research and teaching. Not a medical device.")
 
 
 def refresh(work: Workspace) -> None:
     """Draw the study's status again, after a job may have changed it."""
+    if work.trouble:
+        st.session_state["trouble_slot"].error(text.markdown(work.trouble), icon=":material/error:")
     study = work.study
     if study is None:
         return

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from mosvm_core.datasets import DataSpec
+from mosvm_core.datasets import DataSpec, load_dataset
 from mosvm_core.errors import Cancelled, MosvmError
 from mosvm_core.selection.problem import Problem
 from mosvm_core.study import workflow
@@ -20,6 +20,8 @@ from mosvm_core.ui.server import require_readable
 
 MAX_IN_MEMORY = 32  # older workspaces are read back from disk when their visitor returns
 DATA, FRONT = "data", "front"  # the names of the jobs that every page may wait for
+
+_CLOSED = "The test rows stay closed until a look at them can be recorded. Free some space."
 
 Made = TypeVar("Made")
 
@@ -33,10 +35,20 @@ class Workspace:
         self.problem: Problem | None = None  # None while the study's data has not been read
         self.jobs: dict[str, Job] = {}
         self.memo: dict[str, object] = {}  # pages' own results; emptied when the data or settings change
-        self.trouble = ""  # why the study could not be saved or restored
+        self._unrestored = self._unsaved = ""
         self._lock = threading.RLock()
         self._saved: Study | None = None
         self._restore()
+
+    @property
+    def trouble(self) -> str:
+        """Why the study could not be saved or restored."""
+        return self._unsaved or self._unrestored
+
+    def save_again(self) -> None:
+        """After a failed save, see whether there is room now."""
+        if self._unsaved or self.token in _stranded:
+            _saver.submit(self._save).result()
 
     def current(self) -> tuple[Study | None, Problem | None]:
         """The study with the rows that belong to it, even while a job replaces both."""
@@ -50,13 +62,15 @@ class Workspace:
                 raise Cancelled
             if self.study is None:
                 return
-            before, self.study = self.study, change(self.study)
+            changed = change(self.study)
+            if len(changed.looks) > len(self.study.looks):
+                if not _saver.submit(self._save_look, changed).result() and job:
+                    raise MosvmError(_CLOSED)
+            elif changed is not self.study:
+                self.study = changed
+                _saver.submit(self._save)
             if job:
                 job.version += 1
-            if len(self.study.looks) > len(before.looks):
-                _saver.submit(self._save).result()  # a look is on disk before its figures are seen
-            elif self.study is not before:
-                _saver.submit(self._save)
 
     def remember(self, name: str, key: object, make: Callable[[], Made]) -> Made:
         """What `make` returned last time under this name, unless `key` has changed."""
@@ -79,14 +93,19 @@ class Workspace:
         return job is not None and job.running
 
     def load(self, spec: DataSpec, settings: Settings | None = None) -> Job:
-        """Read other data. If that fails, the present study stays."""
+        """Read other data. If that fails, the present study stays; if it is the study's lost data, too."""
         if settings is None:
             now = self.study.settings if self.study else Settings()
             settings = Settings(now.seed, now.fractions).as_published(now.published)
 
         def work(job: Job) -> None:
             require_readable(spec)
-            self._replace(job, *workflow.start_study(spec, settings, job.progress))
+            dataset = load_dataset(spec, job.progress)
+            study, problem = self.current()
+            if study and problem is None and dataset.digest == study.summary.digest:
+                self._reunite(job, spec, workflow.problem_of(study, dataset))
+            else:
+                self._replace(job, *workflow.study_of(spec, dataset, settings))
 
         return self.start(DATA, "Reading the data", work)
 
@@ -118,29 +137,31 @@ class Workspace:
                 and study.front is None
                 and coarse.settings == study.settings
             ):
-                self.update(lambda current: workflow.succeed(current, coarse))
+                self.update(lambda now: replace(workflow.succeed(now, coarse), validation=now.validation))
 
     def open(self, study: Study) -> None:
         """Take a saved study as it was left, adding this workspace's looks to its own."""
         with self._lock:
             self._retire_jobs()
-            self.study = replace(workflow.succeed(self.study, study), needs=study.needs)
+            self.study = workflow.with_looks_of(self.study, study)
             self.problem = None
             _saver.submit(self._save)
 
-    def reopen(self) -> Job:
-        """Read the data of a study that came from disk."""
+    def reopen(self, spec: DataSpec | None = None) -> Job:
+        """Read the data of a study that came from disk, from `spec` if it has moved."""
         study = self.study
         assert study
 
         def work(job: Job) -> None:
-            require_readable(study.data)
-            problem = workflow.reopen(study, job.progress)
-            with self._lock:
-                job.progress(1, "")
-                self.problem = problem
+            require_readable(place := spec or study.data)
+            self._reunite(job, place, workflow.reopen(workflow.moved(study, place), job.progress))
 
         return self.start(DATA, "Reading the data", work)
+
+    def _reunite(self, job: Job, spec: DataSpec, problem: Problem) -> None:
+        with self._lock:
+            self.update(lambda now: now if now.data == spec else workflow.moved(now, spec), job)
+            self.problem = problem
 
     def _under(self, settings: Settings | None) -> tuple[Study, Problem]:
         study, problem = self.current()
@@ -170,6 +191,9 @@ class Workspace:
         self.memo = {}
 
     def _restore(self) -> None:
+        if stranded := _stranded.get(self.token):
+            self.study = stranded
+            return
         try:
             path = token_path(self.token)
             if path.exists():
@@ -177,28 +201,40 @@ class Workspace:
                     self.study = self._saved = load_study(path)
                 except MosvmError as error:
                     kept = path.replace(path.with_suffix(".unreadable"))
-                    self.trouble = f"{error} It was kept as {kept.name}, and a new study was started."
+                    self._unrestored = f"{error} It was kept as {kept.name}, and a new study was started."
         except MosvmError as error:
-            self.trouble = str(error)
+            self._unrestored = str(error)
 
     def _save(self) -> None:
         study = self.study
-        if study is None or study is self._saved:
-            return
+        if study and (self._unsaved or study is not self._saved) and not self._write(study):
+            _stranded[self.token] = study
+
+    def _save_look(self, study: Study) -> bool:
+        """A look is on disk before its figures can be seen, or else it does not happen."""
+        if written := self._write(study):
+            self.study = study
+        return written
+
+    def _write(self, study: Study) -> bool:
         try:
             save_study(study, token_path(self.token))
         except MosvmError as error:
-            self._saved = None
-            self.trouble = f"{error} Your latest work is only in memory: download the study to keep it."
-        else:
-            if self._saved is None and "only in memory" in self.trouble:
-                self.trouble = ""
-            self._saved = study
+            cause = getattr(error.__cause__, "strerror", None) or error
+            self._unsaved = (
+                f"The study cannot be saved in the cache folder ({cause}), so your latest work is only in "
+                f"memory. Download it under Save or open. {_CLOSED}"
+            )
+            return False
+        self._saved, self._unsaved = study, ""
+        _stranded.pop(self.token, None)
+        return True
 
 
 _saver = ThreadPoolExecutor(1, "save")
 _alive: WeakValueDictionary[str, Workspace] = WeakValueDictionary()  # a running job keeps its workspace here
 _recent: OrderedDict[str, Workspace] = OrderedDict()
+_stranded: dict[str, Study] = {}  # what could not be saved outlives its workspace
 _registry_lock = threading.Lock()
 
 

@@ -7,6 +7,9 @@ import pytest
 from click.testing import CliRunner
 
 from mosvm_core.cli.main import COMMANDS, main
+from mosvm_core.cli.study_options import Request
+from mosvm_core.datasets import DataSpec
+from mosvm_core.progress import silent
 from mosvm_core.study import commit, load_study, save_study
 
 
@@ -35,6 +38,31 @@ def test_rewriting_a_study_keeps_its_looks(cancer, tmp_path):
     assert (study.settings.seed, study.settings.n_points, len(study.looks)) == (4, 40, 1)
     assert run("front", "breast-cancer", "--points", 10, "--out", path).exit_code == 0
     assert len(load_study(path).looks) == 1
+
+
+def test_a_look_made_while_a_command_runs_is_kept(cancer, tmp_path):
+    save_study(cancer[0], path := tmp_path / "a.mosvm")
+    request = Request(DataSpec(str(path)), {}, None)
+    study, _ = request.open(silent)
+    save_study(seen := commit(*cancer, "Decide"), path)
+    request.save(study)
+    assert load_study(path).looks == seen.looks
+
+
+def test_needs_follow_their_study_and_never_come_from_the_file_it_replaces(tmp_path):
+    run(
+        "front",
+        "breast-cancer",
+        "--points",
+        10,
+        "--min-specificity",
+        0.9,
+        "--out",
+        path := tmp_path / "a.mosvm",
+    )
+    assert Request(DataSpec(str(path)), {"seed": 4}, None).open(silent)[0].choice.rule == "needs"
+    run("front", "breast-cancer", "--points", 10, "--out", path)
+    assert load_study(path).needs.min_specificity is None
 
 
 def test_out_never_overwrites_another_kind_of_file(tmp_path):

@@ -164,7 +164,7 @@ def test_filled_in_values_and_the_training_range_are_known():
     dataset = with_predictors(make("series"))
     dataset.samples[25][:, 0] = 0
     features = fit_features(dataset, TRAIN, FeatureSettings())
-    filled = np.array(features.encoder.names)[features.encoder.gaps(dataset, np.array([25]))[0]]
+    filled = np.array(features.encoder.names)[features.encoder.with_gaps(dataset, np.array([25]))[1][0]]
     assert filled.tolist() == [*(f"A – {other}" for other in "BCDEFGH"), "age"]
     largest = np.abs(features.encoder.transform(dataset, TRAIN) - features.mean).max(axis=0) / features.spread
     assert ((largest <= features.reach) & (features.reach < 2 * largest)).all()

@@ -94,3 +94,23 @@ def test_checking_against_the_studys_own_labels_is_a_look(cancer, monkeypatch):
     page.app.text_input("score_positive").set_value("malignant")
     page.press("Score")
     assert "no outside validation" in page.text and len(page.work.study.looks) == 1
+
+
+@pytest.mark.parametrize(("part", "looks"), [("test", 1), ("train", 0)])
+def test_test_rows_are_known_in_another_file(cancer, tmp_path, monkeypatch, part, looks):
+    for module in (server, scoring):
+        monkeypatch.setattr(module, "may_read_folders", lambda: True)
+    study, problem = cancer
+    table = problem.dataset.samples.assign(ill=problem.y.astype(int))
+    table.iloc[getattr(study.split, part)[::-1]].to_csv(tmp_path / "outside.csv", index=False)
+    page = Page(study)
+    page.open(5)
+    for name, value in (("source", str(tmp_path / "outside.csv")), ("label", "ill"), ("positive", "1")):
+        page.app.text_input(f"score_{name}").set_value(value)
+    page.press("Score")
+    assert page.app.dataframe
+    assert len(page.work.study.looks) == page.text.count("recorded as a look") == looks
+
+    page.work.update(lambda now: choose(now, 3))
+    page.open(5)
+    assert "Score them again" in page.text and not page.app.dataframe

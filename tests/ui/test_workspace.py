@@ -1,11 +1,13 @@
 import threading
 import time
+from contextlib import contextmanager
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 
 from mosvm_core.datasets import DataSpec
-from mosvm_core.study import Settings, workflow
+from mosvm_core.study import Settings, load_study, workflow
 from mosvm_core.study.store import new_token, token_path
 from mosvm_core.ui import server, workspace
 from mosvm_core.ui.workspace import FRONT, Workspace, workspace_for
@@ -82,17 +84,55 @@ def test_a_look_is_on_disk_at_once_and_survives_opening_an_older_study(work, can
     assert len(work.study.looks) == 1
 
 
-def test_a_full_disk_is_said_and_the_work_is_saved_once_there_is_room(work, monkeypatch):
-    def full(_):
-        raise OSError(28, "No space left on device")
+@contextmanager
+def full_disk():
+    with patch("os.fsync", side_effect=OSError(28, "No space left on device")):
+        yield
+        workspace._saver.submit(int).result()
 
-    with monkeypatch.context() as patch:
-        patch.setattr("os.fsync", full)
+
+def test_a_look_that_cannot_be_recorded_does_not_happen(work):
+    def validate(job):
+        work.update(lambda study: workflow.record_look(study, "Validate", "all"), job)
+
+    with full_disk():
         commit(work)
-    assert "No space left" in work.trouble and len(work.study.looks) == 1
-    work.update(lambda study: workflow.choose(study, 2))
+        job = work.start("validate", "Validating", validate)
+        assert job.wait(60) and "stay closed" in job.error
+    assert "No space left" in work.trouble and not work.study.looks
     commit(work)
-    assert work.trouble == "" and len(Workspace(work.token).study.looks) == 2
+    assert work.trouble == "" and len(Workspace(work.token).study.looks) == 1
+
+
+def test_unsaved_work_outlives_its_workspace_and_is_saved_once_there_is_room(work):
+    with full_disk():
+        work.update(lambda study: workflow.choose(study, 2))
+    assert "only in memory" in work.trouble
+    returned = Workspace(work.token)
+    returned.save_again()
+    assert load_study(token_path(work.token)).choice.points == (2,)
+    assert returned.trouble == "" and work.token not in workspace._stranded
+
+
+@pytest.mark.parametrize("read", ["reopen", "load"])
+def test_a_study_is_whole_again_once_its_moved_data_is_found(tmp_path, monkeypatch, cancer, read):
+    monkeypatch.setattr(server, "may_read_folders", lambda: True)
+    table = cancer[1].dataset.samples.iloc[:, :3].assign(ill=cancer[1].y.astype(int))
+    table.to_csv(old := tmp_path / "old.csv", index=False)
+    study, problem = workflow.start_study(DataSpec(str(old), label="ill"), Settings(n_points=5))
+    study = workflow.commit(workflow.choose(workflow.solve(study, problem), 3), problem, "Decide")
+    spec = replace(study.data, source=str(old.rename(tmp_path / "new.csv")))
+    table[1:].to_csv(other := tmp_path / "other.csv", index=False)
+
+    work = Workspace(new_token())
+    work.open(study)
+    for place, cause in ((None, "no longer at"), (replace(spec, source=str(other)), "has changed")):
+        job = work.reopen(place)
+        assert job.wait(60) and cause in job.error
+        assert work.current() == (study, None)
+    assert getattr(work, read)(spec).wait(60)
+    assert (work.study.data, work.study.commitment) == (spec, study.looks[0])
+    assert work.problem.dataset.digest == study.summary.digest
 
 
 def test_a_damaged_study_is_set_aside_not_overwritten():

@@ -18,7 +18,8 @@ from mosvm_core.storage import cache_folder
 from mosvm_core.study import workflow
 from mosvm_core.study.classifier import Classifier, describe, export_classifier, load_classifier
 from mosvm_core.study.record import Study
-from mosvm_core.study.scoring import Predictions, predict, read_people
+from mosvm_core.study.scoring import Predictions, predict, read_people, repeats
+from mosvm_core.ui import sidebar
 from mosvm_core.ui.charts import download_csv
 from mosvm_core.ui.decide.shared import MAX_LISTED, show_person
 from mosvm_core.ui.jobs import Job
@@ -27,6 +28,7 @@ from mosvm_core.ui.server import may_read_folders, require_readable
 from mosvm_core.ui.workspace import Workspace
 
 _JOB = "scoring"
+_LOOKED = "These people include the study's test rows, so this was recorded as a look."
 
 
 @dataclass(frozen=True)
@@ -34,13 +36,17 @@ class _Scored:
     classifier: Classifier
     people: Dataset
     predictions: Predictions
+    choice: str  # `Study.classifier` at the time; empty for a classifier from a file
 
 
 def show(work: Workspace, study: Study, problem: Problem | None) -> None:
     _form(work, study, problem)
     show_job(work, _JOB)
     job = work.jobs.get(_JOB)
-    if job and job.preview:
+    sidebar.refresh(work)
+    if job and job.preview and job.preview.choice not in ("", study.classifier):
+        st.info("Your choice has changed since those people were scored. Score them again.")
+    elif job and job.preview:
         _results(job.preview, f"scored_{id(job)}")
 
 
@@ -89,12 +95,14 @@ def _start(work: Workspace, study: Study, problem: Problem | None) -> None:
             require_readable(spec)
             people = read_people(classifier, spec, portion(job.progress, 0, 0.6))
         predictions = predict(classifier, people, portion(job.progress, 0.6, 1))
-        if people.labelled and people.digest == study.summary.digest:
-            work.update(
-                lambda now: workflow.record_look(now, "Decide", f"{classifier.origin.choice}, on every row"),
-                job,
-            )
-        job.show(_Scored(classifier, people, predictions))
+        if people.labelled and (
+            people.digest == study.summary.digest
+            or (problem and repeats(classifier, predictions, problem.dataset, study.split.test))
+        ):
+            what = f"{classifier.origin.choice}, scored as new people"
+            work.update(lambda now: workflow.record_look(now, "Decide", what), job)
+            predictions = replace(predictions, warnings=(*predictions.warnings, _LOOKED))
+        job.show(_Scored(classifier, people, predictions, "" if model else study.classifier))
 
     work.start(_JOB, "Scoring", run)
 
