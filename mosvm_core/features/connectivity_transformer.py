@@ -26,10 +26,14 @@ class Connectivity(TransformerMixin, BaseEstimator):
         self.kind = kind
 
     def fit(self, X: Series, y: object = None) -> Self:
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Series, y: object = None) -> np.ndarray:
         cohort, n_regions = _checked(X)
         names = tuple(f"Region {number + 1}" for number in range(n_regions))
-        self.encoder_, _ = fit_connections(cohort, np.arange(len(X)), names, self.kind)
-        return self
+        self.encoder_, connections = fit_connections(cohort, np.arange(len(X)), names, self.kind)
+        return connections
 
     def transform(self, X: Series) -> np.ndarray:
         check_is_fitted(self)
