@@ -51,7 +51,7 @@ class DualRays:
                 error = np.maximum(-excess, 0) + point.share * excess  # of the linearised slack
                 crossed = error > _ON_MARGIN
                 n_unseen = np.count_nonzero(crossed) - np.count_nonzero(crossed[window.rows])
-                n_misses += n_unseen > 0
+                n_misses += bool(n_unseen)
             elif len(window.rows) == training.n_rows and window.basis is None:
                 return None
             if not step or n_unseen > n_near / 4 or n_misses > _MAX_MISSES:

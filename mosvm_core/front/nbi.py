@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -91,7 +92,9 @@ def refine_front(
         certificate = certify(frame, np.vstack([front.objectives, new.objectives]), planes)
         added = _front(training, frame, new, planes, certificate)
     by_point = "objectives", "coef", "intercept", "reference", "c_positive", "c_negative", "dominated"
-    joined = {name: np.concatenate([vars(front)[name], vars(added)[name]]) for name in by_point}
+    joined: dict[str, Any] = {
+        name: np.concatenate([vars(front)[name], vars(added)[name]]) for name in by_point
+    }
     return Front(**vars(added) | joined)
 
 

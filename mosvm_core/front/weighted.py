@@ -30,7 +30,8 @@ class WeightedModel:
         size = training.sized(np.array([1, costs.max()]))[0]
         bounds, limits = size * costs, size * self._limits
         highs.changeColsBounds(len(bounds), np.arange(len(bounds), dtype=np.int32), 0 * bounds, bounds)
-        highs.changeRowsBounds(len(limits), np.arange(len(limits), dtype=np.int32), -limits, limits)
+        rows = np.arange(len(limits), dtype=np.int32)
+        highs.changeRowsBounds(len(rows), rows, -limits, limits)  # type: ignore[attr-defined]
         for solved in self._model.attempts():
             if solved:
                 solution = -np.array(highs.getSolution().row_dual)

@@ -51,7 +51,7 @@ def neighbourhood_figure(toy: Toy, voting: Voting) -> go.Figure:
         traces.append(
             {**grid, "z": inside.astype(np.int8), "contours": outline, "line": line, "showlegend": False}
         )
-        up, across = voting.ticks[np.argwhere(inside)].mean(axis=0)
+        up, across = np.mean(voting.ticks[np.argwhere(inside)], axis=0).tolist()
         labels.append(
             {"x": across, "y": up, "text": f"<b>{_letter(index)}</b>", "showarrow": False, "font_size": 26}
         )
@@ -59,7 +59,7 @@ def neighbourhood_figure(toy: Toy, voting: Voting) -> go.Figure:
 
 
 def voters_figure(voting: Voting, min_accuracy: float) -> go.Figure:
-    neighbourhood, member = np.indices(voting.competence.shape)
+    neighbourhood, member = (np.asarray(index) for index in np.indices(voting.competence.shape))
     across = neighbourhood + (member / member.max() - 0.5) * 0.6
 
     def members(mask: np.ndarray, name: str, **marker: Any) -> Trace:
