@@ -34,7 +34,8 @@ class Hits:
     def constant(cls, training: Training, intercepts: np.ndarray) -> "Hits":
         """The front's edge with w = 0, which lies in the reference plane and needs no solver."""
         solutions = np.column_stack([np.zeros((len(intercepts), training.n_columns)), intercepts])
-        objectives = np.column_stack([0 * intercepts, (1 + np.outer(intercepts, [-1, 1])) * training.counts])
+        slacks = (1 + np.outer(intercepts, [-1, 1])) * training.counts
+        objectives = np.column_stack([np.zeros(len(intercepts)), slacks])
         return cls(objectives, solutions, objectives, np.tile(training.edge_plane, (len(intercepts), 1)))
 
     @classmethod
@@ -60,6 +61,11 @@ class Frame:
         """Where the rays through these normalised points start, in the objectives' own units."""
         travel = (1 - targets.sum(axis=1, keepdims=True)) / (self.direction / self.scale).sum()
         return targets * self.scale + travel * self.direction
+
+    def slide(self, references: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """The same rays, started on the plane of `others`: the published NBI's plane is tilted."""
+        normal = np.linalg.lstsq(others / self.scale, np.ones(len(others)))[0] / self.scale
+        return references + np.outer(1 - references @ normal, self.direction) / (self.direction @ normal)
 
     def flatten(self, targets: np.ndarray) -> np.ndarray:
         """The same starting points, as two coordinates on their plane."""

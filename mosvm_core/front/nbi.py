@@ -13,6 +13,7 @@ from mosvm_core.errors import InputError
 from mosvm_core.front.certificate import Certificate, certify
 from mosvm_core.front.curve import Curve, balanced_curve
 from mosvm_core.front.frame import TOLERANCE, Frame, Hits
+from mosvm_core.front.highs import SolverError
 from mosvm_core.front.placement import Survey, opening_rays
 from mosvm_core.front.primal import PrimalRays
 from mosvm_core.front.published import check_published, even_rays
@@ -30,6 +31,10 @@ _FURTHEST_CAP = 1_000  # times the norm at which the balanced slack stops fallin
 _NO_SIGNAL = (
     "No feature tells the classes apart: each has the same mean in both, so no linear classifier does better "
     "than ignoring the data. Every point here calls everyone the same. Check the label, or add features."
+)
+_NO_ROOM = (
+    "The cap on ‖w‖₁ is too low for any classifier to do better than ignoring the data. Every point here "
+    "calls everyone the same. Raise the cap, or leave it out."
 )
 
 
@@ -59,10 +64,12 @@ def compute_front(
             check_published(training, max_norm)
         curve = balanced_curve(training, lambda: progress(0, "Finding the range"))
         if curve.is_flat:
-            return _collapsed(training, n_points)
+            return _collapsed(training, n_points, _NO_SIGNAL)
         if published:
             return _published(training, curve, n_points, progress)
         cap = curve.cap() if max_norm is None else min(float(max_norm), _FURTHEST_CAP * curve.end().norm)
+        if cap / curve.corners[0].cost < _SAME_POINT:  # the most that the slack can fall within the cap
+            return _collapsed(training, n_points, _NO_SIGNAL if max_norm is None else _NO_ROOM)
         scale = np.append(cap if max_norm is None else min(cap, curve.end().norm), 2 * training.counts)
         return _adaptive(training, Frame(scale, -scale, cap), curve, n_points, progress, on_partial)
 
@@ -84,9 +91,8 @@ def refine_front(
         frame = Frame(front.scale, front.direction, front.max_norm)
         guides = Hits.join(old[~front.dominated], _anchors(training))
         survey = Survey(training, frame, guides[_distinct(frame, guides)])
-        new = _rays(training, frame, n_points, progress).shoot(
-            *survey.rays(survey.aim_around(front.objectives[index] / front.scale, n_points))
-        )
+        starts, guesses = survey.rays(survey.aim_around(front.objectives[index] / front.scale, n_points))
+        new = _rays(training, frame, n_points, progress).shoot(frame.slide(starts, front.reference), guesses)
         planes = np.vstack([front.planes, new.plane])
         new = new[_distinct(frame, Hits.join(old, new))[len(old) :]]
         certificate = certify(frame, np.vstack([front.objectives, new.objectives]), planes)
@@ -111,9 +117,12 @@ def _adaptive(
     hidden = len(hits) * (n_points < _ANCHORS_FROM)  # anchors that only guide the rays
     planes = hits.plane
     batch = opening_rays(training, frame, curve, n_points + hidden - len(hits))
-    ends = iter(_BATCH_ENDS)
+    ends, n_shot, n_hit = iter(_BATCH_ENDS), 0, 0
     while True:
         new = rays.shoot(*batch)
+        n_shot, n_hit = n_shot + len(batch[0]), n_hit + len(new)
+        if n_hit < n_shot / 2:  # a few lost rays are made up for, and the gap stays true
+            raise SolverError
         planes, hits = np.vstack([planes, new.plane]), Hits.join(hits, new)
         hits = hits[_distinct(frame, hits)]
         shown = hits[hidden:]
@@ -153,11 +162,11 @@ def _published(training: Training, curve: Curve, n_points: int, progress: Progre
     return replace(front, dominated=dominated)
 
 
-def _collapsed(training: Training, n_points: int) -> Front:
+def _collapsed(training: Training, n_points: int, note: str) -> Front:
     scale = np.append(1.0, 2 * training.counts)
     hits = Hits.constant(training, np.linspace(-1, 1, n_points))
     hits.plane[:, 0] = np.maximum(hits.plane[:, 0], 1)  # the norm has no pull, so any weight on it will do
-    return replace(_front(training, Frame(scale, -scale, 0.0), hits, hits.plane[:1], None), note=_NO_SIGNAL)
+    return replace(_front(training, Frame(scale, -scale, 0.0), hits, hits.plane[:1], None), note=note)
 
 
 def _front(

@@ -54,7 +54,7 @@ class PrimalRays:
         return len(self._bases)
 
     def shoot(self, references: np.ndarray) -> Hits:
-        """Neighbouring rays in turn are the quickest."""
+        """One hit a ray, in rare cases unproven. Neighbouring rays in turn are the quickest."""
         answers = []
         for reference, start in zip(references, self._starts(references), strict=True):
             self._aim(reference)
@@ -71,11 +71,14 @@ class PrimalRays:
 
     def _insist(self, reference: np.ndarray) -> Answer:
         self._aim(reference)
+        # Where a slack has run out, the duals are only of the tie-break's size and need the finest tolerance.
+        self._model.configure(dual_feasibility_tolerance=1e-10)
         for solved in self._model.attempts():
             answer = self._complete(solved)
             if self._frame.proven(self._hits(reference[None], [answer]))[0]:
-                return answer
-        raise SolverError
+                break
+        self._model.configure(dual_feasibility_tolerance=1e-7)
+        return answer
 
     def _aim(self, reference: np.ndarray) -> None:
         for row, limit in enumerate((reference * self._row_size).tolist(), self._training.n_rows):

@@ -24,7 +24,7 @@ class Rays:
     """Rays are dealt to a fixed number of chains that share nothing, so cores cannot change the result."""
 
     def __init__(self, training: Training, frame: Frame, pulse: Pulse, published: bool = False) -> None:
-        self._frame, self._pulse = frame, pulse
+        self._frame, self._pulse, self._published = frame, pulse, published
         self._stop = Event()
         n_chains = 2 if training.signed.size > _THREAD_ENTRIES else 1
         self._threaded = n_chains > 1 and not ONE_CORE.get()
@@ -37,7 +37,10 @@ class Rays:
         return sum(chain.n_done for chain in self._chains)
 
     def shoot(self, references: np.ndarray, guesses: np.ndarray) -> Hits:
-        """The rays' hits, in any order. A guess is a hit's λ followed by its solution."""
+        """The rays' hits in any order, without any that cannot be proven.
+
+        A guess is a hit's λ followed by its solution.
+        """
         places = self._frame.flatten(references / self._frame.scale)
         sides = np.array_split(np.argsort(places[:, 1], kind="stable"), len(self._chains))
         # Every other batch runs backward, so that a chain starts near where it ended.
@@ -47,7 +50,8 @@ class Rays:
             partial(chain.shoot, references[route], guesses[route])
             for chain, route in zip(self._chains, routes, strict=False)
         ]
-        return Hits.join(*(self._in_threads(work) if self._threaded else [part() for part in work]))
+        hits = Hits.join(*(self._in_threads(work) if self._threaded else [part() for part in work]))
+        return hits if self._published else hits[self._frame.proven(hits)]
 
     def _in_threads(self, work: Sequence[Callable[[], Hits]]) -> list[Hits]:
         with ThreadPoolExecutor(len(work)) as pool:

@@ -137,7 +137,7 @@ def _varying(matrix: np.ndarray) -> np.ndarray:
     """Which columns vary by more than rounding, such as PCA leaves in a component past the data's rank."""
     high, low = matrix.max(axis=0), matrix.min(axis=0)
     span = high - low
-    return span > np.maximum(1e-14 * np.maximum(high, -low), 1e-10 * min(span.max(), 1) + 1 / _LARGEST)
+    return span > np.maximum(1e-14 * np.maximum(high, -low), 1e-10 * min(span.max(), 1e3) + 1 / _LARGEST)
 
 
 def _checked_matrix(X: ArrayLike) -> np.ndarray:
