@@ -14,9 +14,9 @@ from benchmarks.common import print_row
 from mosvm_core.ui.shell import PAGES
 from tests.browser.driving import CHROMIUM_FLAGS, TIMEOUT_MS, Server, clear_points, go_to, settle
 
-REPEATS = 7
+REPEATS = 5
 
-# The same figures, built once, and one widget that changes the first of them.
+# The same figures, built once, and one widget that recolours the first of them.
 BARE_APP = """
 import json, pathlib
 import plotly.graph_objects as go, streamlit as st
@@ -31,8 +31,9 @@ def page(title):
         st.title(title)
         look = st.selectbox("Colour by", ["validation g-mean", "train g-mean"])
         for index, figure in enumerate(pages()[title]):
-            if index == 0:
-                figure.update_layout(title=look)
+            if (title, index) == ("Front", 0):
+                colours = figure.data[1].marker.color[::-1]
+                figure.data[1].marker.update(color=colours, colorbar_title_text=look)
             st.plotly_chart(figure, key=f"{title}{index}", config={"showSendToCloud": False})
     return st.Page(draw, title=title, url_path=title)
 

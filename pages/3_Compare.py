@@ -21,7 +21,7 @@ sidebar.refresh(work)
 with toolbar:
     view.show_toolbar(work, study, problem, comparison)
 
-st.write(text.markdown(summary(comparison)))
+st.write(text.markdown(work.remember("verdict", comparison, lambda: summary(comparison))))
 with st.container():
     if comparison.test and len(study.own_looks) > 1:
         st.warning(
@@ -33,7 +33,7 @@ with st.container():
             st.warning(text.markdown(f"{entry.title} has no result. {entry.failure}"))
 
 view.show_figures(work, study, comparison)
-view.show_table(comparison)
+view.show_table(work, comparison)
 view.show_methods(comparison, problem)
 view.show_curves(work, study, comparison)
 with st.container():

@@ -16,14 +16,8 @@ from mosvm_core.plots.front import PICKABLE
 from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.points import PointScores
 
-# Colours and dashes for a few named methods side by side. Orange stays the choice's.
-LINES = (
-    (theme.NEGATIVE, "solid"),
-    (theme.VALIDATION, "dash"),
-    (theme.TEST, "dashdot"),
-    (theme.RIVAL, "dot"),
-    (theme.POSITIVE, "longdash"),
-)
+# Colours and dashes for a few named methods side by side.
+LINES = tuple(zip(cycle(theme.RIVALS), ("solid", "dash", "dashdot", "dot", "longdash")))
 HEIGHT = 450
 _SYMBOLS = ("circle", "square", "triangle-up", "cross", "triangle-down", "x", "star")
 _UNIT = {"range": [-0.03, 1.03], "dtick": 0.2, "showgrid": True}
@@ -122,7 +116,7 @@ def rivals_on_front_figure(comparison: Comparison, points: Sequence[PointScores]
     # Open markers, so that rivals with the same counts can all be seen.
     rivals = [
         spot(entry, {"color": colour, "size": 11, "symbol": f"{symbol}-open", "line": {"width": 1.6}})
-        for entry, symbol, (colour, _) in zip(comparison.rivals, cycle(_SYMBOLS), cycle(LINES))
+        for entry, symbol, colour in zip(comparison.rivals, cycle(_SYMBOLS), cycle(theme.RIVALS))
         if not entry.failure
     ]
     hover = "%{hovertext}<br>Sensitivity %{y:.2f}, specificity %{x:.2f}<extra></extra>"

@@ -8,6 +8,7 @@ POSITIVE = "#D55E00"  # the condition of interest, and missed cases
 NEGATIVE = "#0072B2"  # controls, and false alarms
 CHOICE = "#E69F00"  # the chosen classifier
 RIVAL = "#56B4E9"  # any other method
+RIVALS = (RIVAL, "#8877DD", "#999933")  # several of them, with dashes or symbols as well
 TRAIN = "#8A8F98"
 VALIDATION = "#009E73"
 TEST = "#CC79A7"  # test rows, and other unseen people

@@ -1,5 +1,6 @@
 """The Compare page's job, buttons and results."""
 
+from collections.abc import Callable
 from typing import cast
 
 import plotly.graph_objects as go
@@ -138,18 +139,18 @@ def _point_box(work: Workspace, study: Study) -> None:
 def show_figures(work: Workspace, study: Study, comparison: Comparison) -> None:
     left, right = st.columns(2 if comparison.test else [5, 6])  # the front's legend needs room
     with left:
-        _show_growing(plots.ranking_figure(comparison), "ranking", "Each method's g-mean, best first")
+        _show_growing(work, "ranking", "Each method's g-mean, best first", plots.ranking_figure, comparison)
     with right:
         if comparison.test:
             _show_growing(
-                plots.difference_figure(comparison), "differences", "Each rival against your choice"
+                work, "differences", "Each rival against your choice", plots.difference_figure, comparison
             )
         else:
             _show_front(work, study, comparison)
 
 
-def show_table(comparison: Comparison) -> None:
-    table = standings_table(comparison)
+def show_table(work: Workspace, comparison: Comparison) -> None:
+    table = work.remember("standings", comparison, lambda: standings_table(comparison))
     formats = dict.fromkeys(METRIC_NAMES.values(), "%.3f") | {"Fit (s)": "%.2f", "Decide (ms)": "%.3f"}
     columns = {name: st.column_config.NumberColumn(format=spec) for name, spec in formats.items()}
     columns["Method"] = st.column_config.TextColumn(pinned=True, width=175)
@@ -180,7 +181,7 @@ def show_curves(work: Workspace, study: Study, comparison: Comparison) -> None:
         key="roc_rivals",
     )
     with chart:
-        _show_growing(plots.roc_figure(comparison, highlighted or None), "roc", "ROC curves")
+        _show_growing(work, "roc", "ROC curves", plots.roc_figure, comparison, highlighted or None)
     with right:
         if comparison.test:
             _show_front(work, study, comparison)
@@ -193,18 +194,25 @@ def show_curves(work: Workspace, study: Study, comparison: Comparison) -> None:
 
 
 def _show_front(work: Workspace, study: Study, comparison: Comparison) -> None:
-    figure = plots.rivals_on_front_figure(comparison, study.points)
+    figure = work.remember(
+        "rivals_on_front",
+        (comparison, study.front),
+        lambda: plots.rivals_on_front_figure(comparison, study.points),
+    )
     pick_point(figure, point_id(study.solved[2]), picker_for(work, study), "rivals_on_front", family(study))
 
 
-def _show_growing(figure: go.Figure, key: str, label: str) -> None:
+def _show_growing(
+    work: Workspace, key: str, label: str, draw: Callable[..., go.Figure], *records: object
+) -> None:
     """Redrawn in place as results arrive; Streamlit's own chart would go blank each time."""
     layout = (
         f'<div data-figure="only" style="height: {plots.HEIGHT}px" role="img" aria-label="{label}"></div>'
     )
-    show_view(
-        View(layout, {"only": figure.to_json(validate=False)}, family=""), None, lambda point: None, key
+    view = work.remember(
+        key, records, lambda: View(layout, {"only": draw(*records).to_json(validate=False)}, "")
     )
+    show_view(view, None, lambda point: None, key)
 
 
 def show_methods(comparison: Comparison, problem: Problem) -> None:

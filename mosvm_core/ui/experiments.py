@@ -71,7 +71,8 @@ def show_experiments(work: Workspace, contest: Contest) -> None:
     elif name == VOTES:
         _show_ballot(result, contest)
     else:
-        for index, (column, figure) in enumerate(zip(st.columns(2), _FIGURES[name](result), strict=True)):
+        figures = work.remember("experiment figures", (name, id(result)), lambda: _FIGURES[name](result))
+        for index, (column, figure) in enumerate(zip(st.columns(2), figures, strict=True)):
             with column:
                 show_chart(figure, f"{key} {index}", alt=f"{name}: {figure.layout.yaxis.title.text}")
 

@@ -1,7 +1,7 @@
 """The Front page's linked views: the 3-D plot, the chosen point's figures, the curves and the table."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
@@ -17,8 +17,14 @@ from mosvm_core.ui.workspace import Workspace
 
 def show_explorer(work: Workspace, study: Study, colour: str, *, coarse: bool) -> None:
     """A coarse front can be explored, but not yet chosen from."""
-    key = (study.front, study.recommended, colour, coarse)
-    view = work.remember("explorer", key, lambda: _view(study, colour, coarse))
+    key = (study.front, study.recommended, coarse)
+    flat = work.remember("explorer", key, lambda: _flat_view(study, coarse))
+
+    def coloured() -> View:
+        scene = plots.study_figure(study, colour).to_json(validate=False)
+        return replace(flat, figures={"front": scene, **flat.figures})
+
+    view = work.remember(f"explorer by {colour}", key, coloured)
     show_view(view, point_id(study.solved[2]), picker_for(work, study), "front")
 
 
@@ -42,10 +48,10 @@ def family(study: Study) -> str:
     return digest(study.summary.digest, study.settings)
 
 
-def _view(study: Study, colour: str, coarse: bool) -> View:
+def _flat_view(study: Study, coarse: bool) -> View:
+    """All that does not depend on the colours."""
     features, front, _ = study.solved
     figures = {
-        "front": plots.study_figure(study, colour),
         "slack": plots.slack_figure(front),
         "g_mean": plots.g_mean_figure(front, study.points),
         "rates": plots.rates_figure(study.points),

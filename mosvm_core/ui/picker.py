@@ -1,5 +1,6 @@
 """The component that reports clicks on Plotly points, in 3-D too, and leaves the camera alone."""
 
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -23,17 +24,17 @@ def asset(name: str) -> str:
 class View:
     """What the browser holds, so that it can answer a click without the server."""
 
-    layout: (
-        str  # our own HTML, with a `data-figure` element for each figure and `data-field` elements for text
-    )
+    layout: str  # our own HTML, with `data-figure` and `data-field` elements to fill
     figures: Mapping[str, str]  # Plotly JSON
     family: str  # equal for views whose point ids mean the same; a click on another family is dropped
     fields: Mapping[int, Mapping[str, str]] = field(default_factory=dict)  # each point's text
     labels: Mapping[str, str] = field(default_factory=dict)  # text that is the same for all points
 
     @cached_property
-    def version(self) -> str:
-        return digest(self.layout, dict(self.figures), dict(self.fields), dict(self.labels))
+    def payload(self) -> dict[str, Any]:
+        """Encoded once, since every rerun sends it. The browser redraws only the parts that differ."""
+        parts = {"figures": self.figures, "words": json.dumps([self.fields, self.labels])}
+        return {**parts, "layout": self.layout, "family": self.family, "version": digest(self.layout, parts)}
 
 
 def pick_point(
@@ -62,8 +63,7 @@ def show_view(view: View, selected: int | None, on_pick: Callable[[int], None], 
     scripts = declare_component("plotly", path=str(files("plotly") / "package_data"))
     config = chart_config()
     data = {
-        **vars(view),
-        "version": view.version + config["toImageButtonOptions"]["format"],
+        **view.payload,
         "key": key,
         "selected": selected,
         "answered": latest_pick().get("serial"),

@@ -65,9 +65,9 @@ class Picker {
     this.serial = Date.now(); // of the latest pick made here
     this.unanswered = false;
     this.queue = Promise.resolve();
-    this.resizer = new ResizeObserver(() => this.then(() => this.refit()));
+    this.resizer = new ResizeObserver(() => this.then(() => this.draw()));
     // Streamlit changes theme by rewriting the variables on the component's parent.
-    this.themer = new MutationObserver(() => this.then(() => this.refit()));
+    this.themer = new MutationObserver(() => this.then(() => this.draw()));
     this.themer.observe(root.parentElement, { attributes: true });
     this.resizer.observe(root);
     root.addEventListener("keydown", (event) => this.onKey(event));
@@ -85,13 +85,17 @@ class Picker {
     this.send = send;
     // The server's answer to an earlier click must not undo a later one.
     if (data.answered === this.serial) this.unanswered = false;
-    const fresh = data.version !== this.data?.version;
     if (data.family !== this.data?.family) this.unanswered = false;
-    if (data.layout !== this.data?.layout) this.build(data.layout);
+    const rebuilt = data.layout !== this.data?.layout;
+    const reworded = rebuilt || data.words !== this.data.words;
     this.data = data;
-    if (fresh) this.fillTable();
+    if (rebuilt) this.build(data.layout);
+    if (reworded) {
+      [this.fields, this.labels] = JSON.parse(data.words);
+      this.fillTable();
+    }
     this.select(this.unanswered ? this.selected : data.selected);
-    if (fresh) this.then(() => this.draw());
+    this.then(() => this.draw());
   }
 
   build(layout) {
@@ -113,13 +117,18 @@ class Picker {
     for (const button of this.root.querySelectorAll("th button")) button.onclick = () => this.sortBy(button);
   }
 
+  // Draws the figures whose content, size or theme has changed.
   async draw() {
     this.Plotly = await loadPlotly(this.data.plotly);
-    this.look = this.currentLook();
+    const { figures, config, version } = this.data;
     for (const plot of this.plots) {
-      if (!plot.isConnected) return;
-      const { data, layout } = JSON.parse(this.data.figures[plot.dataset.figure]);
+      if (!plot.clientWidth) return; // hidden, or gone from the page
+      const figure = figures[plot.dataset.figure];
       const style = getComputedStyle(this.root);
+      const look = [style.color, plot.clientWidth, plot.clientHeight, config.toImageButtonOptions.format].join();
+      if (plot.drawn?.figure === figure && plot.drawn.look === look) continue;
+      plot.drawn = { figure, look };
+      const { data, layout } = JSON.parse(figure);
       layout.font = { color: style.color, family: style.fontFamily, size: 12, ...layout.font };
       layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8A8F98", activecolor: style.color };
       layout.width = plot.clientWidth;
@@ -131,13 +140,12 @@ class Picker {
         }
       }
       const first = !plot._fullLayout;
-      await this.Plotly.react(plot, data, layout, this.data.config);
+      await this.Plotly.react(plot, data, layout, config);
       if (first) plot.on("plotly_afterplot", () => this.ring(plot));
       this.watchScene(plot);
       this.ring(plot);
-      this.root.dataset.drawn = this.data.version;
-      await new Promise((resume) => setTimeout(resume)); // lets each figure paint, and clicks through
     }
+    this.root.dataset.drawn = version;
   }
 
   watchScene(plot) {
@@ -154,14 +162,6 @@ class Picker {
       cameras[this.data.key] = scene.getCamera();
       this.ring(plot);
     };
-  }
-
-  currentLook() {
-    return [getComputedStyle(this.root).color, ...this.plots.map((p) => `${p.clientWidth}x${p.clientHeight}`)].join();
-  }
-
-  refit() {
-    if (this.data && this.root.clientWidth && this.look !== this.currentLook()) return this.draw();
   }
 
   // Restyling a 3-D trace is slow and fires Plotly's handlers again, so the ring is plain DOM.
@@ -205,7 +205,7 @@ class Picker {
 
   select(id) {
     this.selected = this.root.dataset.selected = id;
-    const fields = { ...this.data.labels, ...this.data.fields[id] };
+    const fields = { ...this.labels, ...this.fields[id] };
     for (const element of this.root.querySelectorAll("[data-field]")) {
       element.textContent = fields[element.dataset.field] ?? "";
     }
@@ -236,7 +236,7 @@ class Picker {
     const sorted = this.root.querySelector("th[aria-sort]");
     const sign = sorted.getAttribute("aria-sort") === "ascending" ? 1 : -1;
     const value = ([, fields]) => Number(fields[sorted.dataset.column].replace("∞", "Infinity"));
-    const entries = Object.entries(this.data.fields).filter(([id]) => id >= 0);
+    const entries = Object.entries(this.fields).filter(([id]) => id >= 0);
     body.replaceChildren();
     for (const [id, fields] of entries.sort((a, b) => sign * (value(a) - value(b)) || 0)) {
       const row = body.insertRow();
