@@ -108,7 +108,7 @@ def _chance(validation: Validation) -> Answer:
             "chance", question, "Not tested", "absent", "Ask for permutations (99 is usual) to test it."
         )
     done = len(test.shuffled)
-    where = " within sites" if "site" in validation.covariates else ""
+    where = " within sites" if "site" in validation.covariates or validation.plan.protocol == "sites" else ""
     sentence = (
         f"On one fresh round of folds, the real labels gave a g-mean of {test.observed:.2f}. With the labels "
         f"shuffled{where}, the whole procedure averaged {test.shuffled.mean():.2f} and did as well in "
@@ -123,6 +123,10 @@ def _chance(validation: Validation) -> Answer:
             "chance", question, "Too few shuffles", "neutral", f"{sentence} A yes takes at least 19."
         )
     if test.p_value <= SIGNIFICANCE:
+        baseline = _baseline_difference(validation)
+        others = ["IQ" if name == "iq" else name for name in validation.covariates if name != "site"]
+        if others and baseline and standing(baseline) != "better":
+            sentence += f" This test does not allow for {_joined(others)}, which may be what it has learned."
         return Answer("chance", question, f"Yes, {p_words(test.p_value)}", "good", sentence)
     return Answer("chance", question, "Not shown", "warning", f"{sentence} That could be luck.")
 
@@ -137,6 +141,10 @@ def _rivals(validation: Validation) -> Answer:
             sides[standing(difference)].append(f"{titles[difference.rival]} ({figures})")
     verbs = {"worse": "did worse than", "better": "did better than", "level": "cannot be told apart from"}
     clauses = [f"{verbs[side]} {_joined(names)}" for side, names in sides.items() if names]
+    if n_training := len(validation.plan.methods) - len(validation.methods):
+        so_far = f"So far, {lead.title} {'; it '.join(clauses)}. " if clauses else ""
+        sentence = f"{so_far}{counted(n_training, 'network')} must still train."
+        return Answer("rivals", question, "Not yet known", "neutral" if clauses else "absent", sentence)
     if not clauses:
         return Answer("rivals", question, "Not compared", "absent", "No rival ran in every fold beside it.")
     sentence = (
@@ -168,9 +176,10 @@ def _covariates(validation: Validation) -> Answer:
     question = "Better than no scan at all?" if scanned else "Better than demographics?"
     baseline, difference = validation.method(BASELINE), _baseline_difference(validation)
     if baseline is None:
-        return Answer(
-            "covariates", question, "No baseline", "absent", "The data has no sex, age, IQ or site."
-        )
+        why = "The data has no sex, age, IQ or site."
+        if validation.plan.protocol == "sites":
+            why = "The data has no sex, age or IQ, and a site's name says nothing about a new site."
+        return Answer("covariates", question, "No baseline", "absent", why)
     if difference is None:
         why = "That baseline is itself on trial." if baseline is validation.lead else "One of the two failed."
         return Answer("covariates", question, "Not compared", "absent", why)
@@ -184,7 +193,8 @@ def _covariates(validation: Validation) -> Answer:
     sentence = (
         f"From {_covariate_words(validation)} alone the g-mean is {baseline.metrics['g_mean'].value:.2f}, "
         f"against {lead.metrics['g_mean'].value:.2f} for {lead.title}. The difference is "
-        f"{with_interval(difference.g_mean, '+z.2f')}, {p_words(difference.p_value)}, {moral}."
+        f"{with_interval(difference.g_mean, '+z.2f')}, {p_words(difference.p_value)}"
+        f"{' after correcting for the other comparisons' * (len(validation.differences) > 1)}, {moral}."
     )
     return Answer("covariates", question, verdict, tone, sentence)
 
@@ -238,7 +248,7 @@ def _learning(validation: Validation) -> Answer:
         + ("More data may well raise it." if rising else "More of the same data may not raise it much.")
         + " This is a reading of the curve, not a test."
     )
-    return Answer("learning", question, "Still rising" if rising else "No clear rise", "neutral", sentence)
+    return Answer("learning", question, "Perhaps" if rising else "No clear rise", "neutral", sentence)
 
 
 def _joined(words: list[str]) -> str:

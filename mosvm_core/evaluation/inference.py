@@ -52,13 +52,16 @@ def fold_values(y: np.ndarray, scores: np.ndarray, fold: np.ndarray) -> dict[str
     }
 
 
-def estimate_metrics(y: np.ndarray, scores: np.ndarray, fold: np.ndarray) -> dict[str, Estimate]:
+def estimate_metrics(
+    y: np.ndarray, scores: np.ndarray, fold: np.ndarray, groups: np.ndarray | None = None
+) -> dict[str, Estimate]:
     """Each metric with its 95% interval.
 
     The corrected variance between folds gives an effective number of people (Korn and Graubard), which is
     never let exceed the real number. So an interval stays inside 0 to 1, and a perfect score keeps a width.
     """
-    judged = y[(fold != NEVER_HELD_OUT).any(axis=0)]
+    rows = np.flatnonzero((fold != NEVER_HELD_OUT).any(axis=0))
+    judged = y[rows[np.unique(people_of(y, groups)[rows], return_index=True)[1]]]
     cases, controls = int(judged.sum()), int((~judged).sum())
     people = {"accuracy": len(judged), "sensitivity": cases, "specificity": controls}
     both = 4 * cases * controls / len(judged)  # the size of a balanced sample that is as informative
@@ -73,12 +76,49 @@ def estimate_metrics(y: np.ndarray, scores: np.ndarray, fold: np.ndarray) -> dic
     return estimates
 
 
-def paired_difference(first: FoldValues, second: FoldValues) -> tuple[Estimate, float]:
+def people_of(y: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
+    """Who each row is. A group with one label (visits) is one person; one with both (a run) is not."""
+    rows = np.arange(len(y))
+    if groups is None:
+        return rows
+    _, first_row, group, size = np.unique(groups, return_index=True, return_inverse=True, return_counts=True)
+    cases = np.bincount(group, y)
+    return np.where(((cases == 0) | (cases == size))[group], first_row[group], rows)
+
+
+def share_right(y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """For each row, the share of its repeats in which it was called rightly; NaN if it was never held out."""
+    with np.errstate(invalid="ignore"):
+        return np.where(y, scores > 0, scores <= 0).sum(axis=0) / (~np.isnan(scores)).sum(axis=0)
+
+
+def disagreement_error(
+    y: np.ndarray, first: np.ndarray, second: np.ndarray, groups: np.ndarray | None
+) -> float:
+    """The standard error of a difference in g-mean, from the people on whom two methods' scores disagree.
+
+    It is McNemar's variance in each class, carried to the g-mean by the delta method.
+    """
+    right, people = np.array([share_right(y, first), share_right(y, second)]), people_of(y, groups)
+    classes = [(y == label) & ~np.isnan(right[0]) for label in (True, False)]
+    rates = [right[:, rows].mean() for rows in classes]
+    variance = 0.0
+    for rows, rate, other_rate in zip(classes, rates, rates[::-1], strict=True):
+        if rate > 0:
+            gaps = np.bincount(people[rows], right[0, rows] - right[1, rows]) / rows.sum()
+            variance += other_rate / (4 * rate) * (gaps**2).sum()
+    return float(np.sqrt(variance))
+
+
+def paired_difference(
+    first: FoldValues, second: FoldValues, least_error: float = 0.0
+) -> tuple[Estimate, float]:
     """The difference with its 95% interval, and the two-sided p-value of the corrected t-test."""
     gap = first.mean - second.mean
     error, freedom = _standard_error(first.by_fold - second.by_fold, first.test_to_train)
     if np.isnan(error):
         return Estimate(gap, -1.0, 1.0), 1.0
+    error = max(error, least_error)  # a few folds can agree by luck, and would then claim certainty
     reach = error * float(stdtrit(freedom, _UPPER_TAIL))
     p_value = float(2 * stdtr(freedom, -abs(gap) / max(error, 1e-9)))
     return Estimate(gap, max(gap - reach, -1.0), min(gap + reach, 1.0)), p_value

@@ -1,9 +1,12 @@
 """A plan in words."""
 
+import numpy as np
+
 from mosvm_core.datasets import Dataset
 from mosvm_core.datasets.wording import counted
 from mosvm_core.evaluation.comparison import CHOICE
 from mosvm_core.evaluation.plan import Plan
+from mosvm_core.selection.splits import stratified_folds
 
 _RULES = {
     "recommended": "the recommended rule",
@@ -15,8 +18,9 @@ _RULES = {
 
 def describe(dataset: Dataset, plan: Plan) -> str:
     """Which folds are used, and which rule is repeated in them."""
+    n_folds = len(stratified_folds(dataset, np.arange(len(dataset)), plan.folds, plan.seed))
     folds = {
-        "nested": f"Nested cross-validation, {plan.folds} folds × {counted(plan.n_repeats, 'repeat')}",
+        "nested": f"Nested cross-validation, {n_folds} folds × {counted(plan.n_repeats, 'repeat')}",
         "splits": f"{counted(plan.n_repeats, 'random 6:2:2 split')}",
         "sites": "Each site left out in turn",
     }[plan.protocol]

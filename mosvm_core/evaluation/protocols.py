@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 
 from mosvm_core.datasets import Dataset
+from mosvm_core.datasets.wording import counted
 from mosvm_core.digest import digest
 from mosvm_core.errors import InputError
+from mosvm_core.evaluation.inference import people_of
 from mosvm_core.evaluation.plan import MAX_FOLDS, Plan
 from mosvm_core.selection.splits import hold_out, split_dataset, stratified_folds
 
 VALIDATION_SHARE = 0.25  # of a fold's training rows: with five folds, the paper's 6:2:2
+FEW_PEOPLE = 10
 NO_SITE = -1
 _NO_ROWS = np.empty(0, dtype=int)
 
@@ -42,6 +45,13 @@ def sites_of(dataset: Dataset) -> tuple[np.ndarray, list[str]]:
         return np.full(len(dataset), NO_SITE), []
     codes, names = pd.factorize(dataset.covariates["site"], sort=True)
     return codes, [str(name) for name in names]
+
+
+def as_baseline_sees(dataset: Dataset, plan: Plan) -> Dataset:
+    """A site that is left out was never learned from, so its name would only mislead the baseline."""
+    if plan.protocol != "sites":
+        return dataset
+    return replace(dataset, covariates=dataset.covariates.drop(columns="site", errors="ignore"))
 
 
 def lay_out(dataset: Dataset, plan: Plan) -> list[Fold]:
@@ -94,6 +104,13 @@ def remarks(dataset: Dataset, plan: Plan, folds: list[Fold]) -> list[str]:
             notes.append(f"Rows without a site ({unknown}) were not used.")
         if any(len(fold.test) + fold.n_learned_from < len(dataset) - unknown for fold in folds):
             notes.append("Some groups span sites. While a site was left out, its groups were not trained on.")
+    people = people_of(dataset.y, dataset.groups)
+    for noun, rows in (("case", dataset.y), ("control", ~dataset.y)):
+        if (count := len(np.unique(people[rows]))) < FEW_PEOPLE:
+            notes.append(
+                f"With only {counted(count, noun)}, one person more or less changes every figure. "
+                "Quote the intervals, not the figures."
+            )
     return notes
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.plan import BASELINE, Plan
-from mosvm_core.evaluation.protocols import Fold, lay_out, shrink
+from mosvm_core.evaluation.protocols import Fold, as_baseline_sees, lay_out, shrink
 from mosvm_core.evaluation.runner import Stage
 from mosvm_core.evaluation.shuffling import decoy_of
 from mosvm_core.evaluation.tasks import Job, Task
@@ -97,6 +97,7 @@ def with_usable_methods(dataset: Dataset, plan: Plan) -> tuple[Plan, list[str]]:
     """Add the covariates baseline where there is one, and drop rivals that do not suit the data."""
     if not dataset.labelled:
         raise InputError("Validation needs labels. Name the label column.")
+    dataset = as_baseline_sees(dataset, plan)
     names, notes = [], []
     for place, method in enumerate(find_methods(plan.methods)):
         obstacle = method.obstacle(dataset)

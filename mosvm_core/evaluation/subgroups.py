@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.stats import hypergeom
 
 from mosvm_core.datasets import Dataset
-from mosvm_core.evaluation.inference import holm, wilson
+from mosvm_core.evaluation.inference import holm, share_right, wilson
 from mosvm_core.evaluation.plan import MAX_FOLDS
 from mosvm_core.evaluation.validation import Subgroup
 
@@ -16,12 +16,11 @@ AGE_BANDS = 3
 
 def subgroups(dataset: Dataset, scores: np.ndarray) -> tuple[Subgroup, ...]:
     """Sensitivity and specificity in each subgroup. A person counts once, however often held out."""
-    times_held_out = (~np.isnan(scores)).sum(axis=0)
-    right = np.where(dataset.y, scores > 0, scores <= 0).sum(axis=0) / np.maximum(times_held_out, 1)
+    right = share_right(dataset.y, scores)
     found = []
     for factor, levels in _factors(dataset).items():
         for cases in (True, False):
-            judged = (dataset.y == cases) & (times_held_out > 0)
+            judged = (dataset.y == cases) & ~np.isnan(right)
             worth = _worth_of_a_row(right[judged], None if dataset.groups is None else dataset.groups[judged])
             for level in levels.categories:
                 inside, outside = right[judged & (levels == level)], right[judged & (levels != level)]

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,8 @@ from threadpoolctl import ThreadpoolController
 from mosvm_core.datasets import Dataset
 from mosvm_core.digest import digest
 from mosvm_core.errors import MosvmError
-from mosvm_core.evaluation.plan import Plan
-from mosvm_core.evaluation.protocols import Fold
+from mosvm_core.evaluation.plan import BASELINE, Plan
+from mosvm_core.evaluation.protocols import Fold, as_baseline_sees
 from mosvm_core.evaluation.rules import method_under
 from mosvm_core.evaluation.shuffling import REAL_LABELS, decoy_of, shuffled_labels
 from mosvm_core.front import one_core
@@ -111,6 +111,8 @@ class Job:
         classes = np.unique(problem.y[fold.train])
         if len(classes) == 1:
             return Outcome(np.full(len(fold.test), 1.0 if classes[0] else -1.0))
+        if name == BASELINE:
+            problem = replace(problem, dataset=as_baseline_sees(problem.dataset, self.plan))
         start = time.perf_counter()
         try:
             fitted = method_under(self.plan.rule, name).fit(problem, progress)

@@ -10,10 +10,17 @@ from mosvm_core.datasets import Dataset
 from mosvm_core.datasets.wording import counted
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.comparison import CHOICE
-from mosvm_core.evaluation.inference import UNKNOWN, estimate_metrics, fold_values, holm, paired_difference
+from mosvm_core.evaluation.inference import (
+    UNKNOWN,
+    disagreement_error,
+    estimate_metrics,
+    fold_values,
+    holm,
+    paired_difference,
+)
 from mosvm_core.evaluation.plan import Plan
 from mosvm_core.evaluation.procedure import describe
-from mosvm_core.evaluation.protocols import remarks
+from mosvm_core.evaluation.protocols import as_baseline_sees, remarks
 from mosvm_core.evaluation.runner import Outcomes, run_stages
 from mosvm_core.evaluation.schedule import Round, Schedule, make_schedule
 from mosvm_core.evaluation.shuffling import shuffled_labels
@@ -93,6 +100,7 @@ def _held_out_results(schedule: Schedule, outcomes: Outcomes) -> Validation:
             "You picked that place after seeing most of these people, which no fold can repeat. "
             "The figures may be a little optimistic."
         )
+    covariates = as_baseline_sees(dataset, plan).covariates
     return Validation(
         plan=plan,
         procedure=describe(dataset, plan),
@@ -101,11 +109,11 @@ def _held_out_results(schedule: Schedule, outcomes: Outcomes) -> Validation:
         y=dataset.y,
         fold=numbers,
         methods=methods,
-        differences=_differences(dataset.y, numbers, methods),
+        differences=_differences(dataset, numbers, methods),
         subgroups=subgroups(dataset, lead.scores),
         notes=tuple(notes),
         data_kind=dataset.kind,
-        covariates=tuple(str(name) for name, n in dataset.covariates.nunique().items() if n > 1),
+        covariates=tuple(str(name) for name, n in covariates.nunique().items() if n > 1),
         simulated=dataset.simulated,
         complete=False,
     )
@@ -122,7 +130,7 @@ def _method_result(schedule: Schedule, outcomes: Outcomes, name: str, numbers: n
         name=name,
         title=METHODS[name].title_for(job.dataset),
         scores=scores,
-        metrics=estimate_metrics(job.dataset.y, scores, numbers)
+        metrics=estimate_metrics(job.dataset.y, scores, numbers, job.dataset.groups)
         if ran
         else dict.fromkeys(METRIC_NAMES, UNKNOWN),
         selection_g_mean=float(np.mean(guides)) if guides else np.nan,
@@ -134,13 +142,16 @@ def _method_result(schedule: Schedule, outcomes: Outcomes, name: str, numbers: n
 
 
 def _differences(
-    y: np.ndarray, numbers: np.ndarray, methods: tuple[MethodResult, ...]
+    dataset: Dataset, numbers: np.ndarray, methods: tuple[MethodResult, ...]
 ) -> tuple[Difference, ...]:
     if methods[0].n_failed:
         return ()
     sound = [method for method in methods if not method.n_failed]
-    lead, *rivals = (fold_values(y, method.scores, numbers)["g_mean"] for method in sound)
-    tests = [paired_difference(lead, rival) for rival in rivals]
+    lead, *rivals = (fold_values(dataset.y, method.scores, numbers)["g_mean"] for method in sound)
+    floors = (
+        disagreement_error(dataset.y, sound[0].scores, rival.scores, dataset.groups) for rival in sound[1:]
+    )
+    tests = [paired_difference(lead, rival, floor) for rival, floor in zip(rivals, floors, strict=True)]
     corrected = holm([p_value for _, p_value in tests])
     return tuple(
         Difference(method.name, gap, p_value)
@@ -158,7 +169,8 @@ def _with_later_results(validation: Validation, schedule: Schedule, outcomes: Ou
 
     def curve_point(tasks: Round, name: str) -> CurvePoint:
         size = np.mean([job.folds[task.fold].n_learned_from for task in tasks])
-        metrics = estimate_metrics(validation.y, _scores(job, tasks, outcomes, name), validation.fold)
+        scores = _scores(job, tasks, outcomes, name)
+        metrics = estimate_metrics(validation.y, scores, validation.fold, job.dataset.groups)
         return CurvePoint(round(size), metrics["g_mean"])
 
     def extended(method: MethodResult) -> MethodResult:

@@ -1,6 +1,7 @@
 """Where tasks run: on this core, on local cores through joblib, or on a Dask cluster."""
 
 import pickle
+import socket
 import threading
 import warnings
 from collections.abc import Callable, Iterator
@@ -92,7 +93,8 @@ def _cluster(job: Job, address: str) -> Iterator[Workers]:
     except ImportError as error:
         raise InputError("A scheduler needs Dask. Install it with: pip install 'mosvm[cluster]'") from error
     try:
-        distributed.comm.get_address_host_port(address)  # a Client with a malformed address cannot be closed
+        # A Client retries a closed port until its timeout, and cannot be closed if its address is malformed.
+        socket.create_connection(distributed.comm.get_address_host_port(address), CONNECT_SECONDS).close()
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise InputError(

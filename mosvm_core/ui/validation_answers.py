@@ -54,6 +54,7 @@ def show_answers(work: Workspace, validation: Validation) -> None:
 
     st.subheader("Every method, with 95% intervals", anchor=False)
     st.dataframe(pd.DataFrame(summary_rows(validation)), hide_index=True)
+    st.caption("Seconds are summed over the folds. The first method's include the features, which all share.")
     download_csv(_figures(validation), "validation", "Download the figures")
     show_losses([curve for method in validation.methods for curve in method.losses], "final_losses")
 

@@ -6,7 +6,14 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from mosvm_core.evaluation.inference import estimate_metrics, fold_values, holm, paired_difference, wilson
+from mosvm_core.evaluation.inference import (
+    disagreement_error,
+    estimate_metrics,
+    fold_values,
+    holm,
+    paired_difference,
+    wilson,
+)
 from mosvm_core.evaluation.subgroups import subgroups
 from tests.evaluation.cohorts import centroid_rule, cohort
 
@@ -83,6 +90,22 @@ def test_a_perfect_score_keeps_a_width():
     y = np.arange(50) < 10
     found = estimate_metrics(y, (y - 0.5)[None], (np.arange(50) % 5)[None])["sensitivity"]
     assert (found.low, found.value, found.high) == pytest.approx((10 / (10 + 1.96**2), 1, 1), abs=1e-4)
+
+
+def test_repeated_visits_do_not_narrow_a_perfect_scores_interval():
+    person = np.repeat(np.arange(50), 8)
+    y = person < 10
+    found = estimate_metrics(y, (y - 0.5)[None], (person % 5)[None], person.astype(str))["sensitivity"]
+    assert found.low == pytest.approx(wilson(1, 10).low)
+
+
+@pytest.mark.parametrize("visits", [1, 3])
+def test_the_error_from_disagreements_is_mcnemars(visits):
+    person = np.repeat(np.arange(40), visits)
+    y = person < 20
+    first, second = (((y & ~np.isin(person, missed)) - 0.5)[None] for missed in ([0], [1, 2, 3]))
+    slope = 1 / (2 * 0.9**0.5)  # of the g-mean, at their mean sensitivity and a specificity of 1
+    assert disagreement_error(y, first, second, person) == pytest.approx(slope * (1 + 3) ** 0.5 / 20)
 
 
 @given(st.integers(1, 500), st.floats(0, 1))

@@ -4,6 +4,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from mosvm_core.archive import Format
 from mosvm_core.digest import digest
@@ -55,6 +58,13 @@ def test_noise_loses_to_an_age_that_gives_the_label_away():
     validation = run(dataset, FULL)
     assert (verdicts(validation)["chance"], verdicts(validation)["covariates"]) == ("Not shown", "No, worse")
     assert "better than chance, or than age alone" in caution(validation)
+
+
+def test_beating_chance_by_reading_sex_is_not_left_as_a_plain_yes():
+    dataset = cohort(effect=3)
+    confounded = replace(dataset, covariates=pd.DataFrame({"sex": np.where(dataset.y, "M", "F")}))
+    chance = answers(run(confounded, replace(PLAN, permutations=19, permute_rivals=False)))[1]
+    assert chance.tone == "good" and "does not allow for sex" in chance.sentence
 
 
 def test_too_few_shuffles_give_no_verdict():
@@ -112,6 +122,38 @@ def test_a_site_with_one_class_is_pooled_and_reported():
     assert "Only one class was held out in site C" in validation.notes[0]
     assert np.isfinite(validation.lead.scores).all()
     assert 0 <= validation.lead.metrics["g_mean"].low < validation.lead.metrics["g_mean"].high
+
+
+def test_the_baseline_is_not_misled_by_the_name_of_a_site_it_never_saw():
+    site = np.repeat(["A", "B", "C", "D"], 30)
+    dataset = cohort(y=(np.arange(120) % 2 == 0) & (site != "D"))
+    age = dataset.y + np.random.default_rng(0).normal(size=120)
+    plan = replace(PLAN, protocol="sites")
+    validation = run(replace(dataset, covariates=pd.DataFrame({"site": site, "age": age})), plan)
+    expected = np.empty(120)
+    for left_out in (site == name for name in "ABCD"):
+        model = make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced"))
+        model.fit(age[~left_out, None], dataset.y[~left_out])
+        expected[left_out] = model.decision_function(age[left_out, None])
+    assert validation.method("covariates").scores[0] == pytest.approx(expected, abs=1e-3)
+    assert validation.covariates == ("age",)
+    only_site = run(replace(dataset, covariates=pd.DataFrame({"site": site})), plan)
+    assert verdicts(only_site)["covariates"] == "No baseline"
+
+
+def test_three_cases_prove_nothing_and_the_folds_used_are_named():
+    validation = run(cohort(40, 3, effect=10), Plan(("centroid", "majority")))
+    assert validation.differences[0].g_mean.value == 1
+    assert validation.differences[0].p_value > 0.01  # the folds agree exactly, which once meant p = 0
+    assert "3 folds" in validation.procedure
+    assert "With only 3 cases" in validation.notes[-1]
+
+
+def test_the_rivals_get_no_verdict_while_a_network_is_to_come(monkeypatch):
+    register(monkeypatch, "net", neural=True)
+    partials = []
+    final = run(cohort(effect=4), Plan(("centroid", "majority", "net")), on_partial=partials.append)
+    assert [verdicts(v)["rivals"] for v in (*partials, final)] == ["Not yet known", "Ahead of 1 of 2"]
 
 
 def test_a_site_that_is_the_label_teaches_nothing():

@@ -102,11 +102,10 @@ def test_a_worker_with_other_code_is_refused(cluster, monkeypatch):
         validate(DATA, PLAN, scheduler=cluster.scheduler_address, resume=False)
 
 
-def test_an_absent_scheduler_is_a_message(monkeypatch):
-    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.3)
+def test_a_closed_port_is_refused_without_retries():
     with socket.socket() as unserved:
         unserved.bind(("127.0.0.1", 0))
-        with pytest.raises(InputError, match="No Dask scheduler answers"):
+        with pytest.raises(InputError, match=r"No Dask scheduler answers.*refused"):
             validate(DATA, PLAN, scheduler=f"tcp://127.0.0.1:{unserved.getsockname()[1]}", resume=False)
 
 
