@@ -11,7 +11,7 @@ from mosvm_core.ui.front_controls import show_controls
 
 work = session.begin("Front")
 study, problem = session.front_so_far(work)
-_, front, _ = study.solved
+front = study.solved[1]
 
 colour = show_controls(work, study, problem)
 with st.container():

@@ -108,7 +108,7 @@ def _point_fields(study: Study) -> dict[int, dict[str, str]]:
 
 
 def _metric_fields(scores: PointScores) -> dict[str, str]:
-    fields = {}
+    fields: dict[str, str] = {}
     for part, metrics in vars(scores).items():
         fields |= {f"{part}_{name}": str(count) for name, count in asdict(metrics).items()}
         fields |= {f"{part}_{name}": f"{rate:.3f}" for name, rate in metrics.rates().items()}

@@ -42,8 +42,7 @@ def show_controls(work: Workspace, study: Study, problem: Problem | None) -> str
             key="published",
             help="The papers' protocol: Pearson correlations, even rays with no cap, the best validation "
             "point, and fixed settings for the rivals.",
-            on_change=work.solve,
-            args=(study.settings.as_published(not published),),
+            on_change=lambda: work.solve(study.settings.as_published(not published)),
         )
         st.space("stretch")
         return st.selectbox(
@@ -81,7 +80,7 @@ def _settings_form(work: Workspace, study: Study) -> None:
         if data.kind != "table":
             kinds = list(CONNECTIVITY_KINDS)
             kind = st.selectbox(
-                "Connectivity", kinds, kinds.index(features.connectivity), CONNECTIVITY_KINDS.get
+                "Connectivity", kinds, kinds.index(features.connectivity), CONNECTIVITY_KINDS.__getitem__
             )
             features = replace(features, connectivity=kind)
         pca = study.solved[0].unit == "components"

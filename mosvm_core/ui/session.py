@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import PurePath
+from typing import Any
 
 import streamlit as st
 
@@ -54,12 +55,11 @@ def data_if_ready(work: Workspace) -> tuple[Study, Problem] | None:
             _ask_where(work, study, gone)
             return None
         with st.container(horizontal=True):
-            st.button("Try again", on_click=work.jobs.pop, args=(DATA, None))
+            st.button("Try again", on_click=lambda: work.jobs.pop(DATA, None))
             if study:
                 st.button(
                     "Start again from the data as it is now",
-                    on_click=work.load,
-                    args=(study.data, study.settings),
+                    on_click=lambda: work.load(study.data, study.settings),
                 )
     return None
 
@@ -68,7 +68,9 @@ def _ask_where(work: Workspace, study: Study, gone: list[str]) -> None:
     lost = {name: path for name, path in paths_of(study.data).items() if path in gone}
 
     def find() -> None:
-        typed = {name: st.session_state[f"moved_{name}"].strip().strip('"') or lost[name] for name in lost}
+        typed: dict[str, Any] = {
+            name: st.session_state[f"moved_{name}"].strip().strip('"') or lost[name] for name in lost
+        }
         work.reopen(replace(study.data, **typed))
 
     with st.form("moved", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
@@ -103,7 +105,7 @@ def front_so_far(work: Workspace) -> tuple[Study, Problem | None]:
         return current, problem
     if not work.running(FRONT):
         with st.container(horizontal=True):
-            st.button("Compute the front", type="primary", on_click=work.solve)
+            st.button("Compute the front", type="primary", on_click=lambda: work.solve())
             shell.link("Data", "Choose other data")
     st.stop()
 
