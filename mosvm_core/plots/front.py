@@ -103,7 +103,7 @@ def scene_layout() -> dict[str, Any]:
         }
         for name, title in zip(("xaxis", "yaxis", "zaxis"), _AXES, strict=True)
     }
-    camera = {"eye": {"x": 1.85, "y": 0.95, "z": 0.7}, "center": {"x": 0, "y": -0.05, "z": -0.17}}
+    camera = {"eye": {"x": 2.0, "y": 0.65, "z": 0.6}, "center": {"x": 0, "y": -0.05, "z": -0.17}}
     return {
         "scene": {**axes, "camera": camera, "aspectmode": "cube"},
         "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
@@ -179,7 +179,11 @@ def surface(front: Front) -> list[dict[str, Any]]:
     if len(corners) < 4:
         return []
     hull = ConvexHull(corners / np.maximum(corners.max(axis=0), 1e-12), qhull_options="QJ")
-    i, j, k = hull.simplices[(hull.equations[:, :3] < 1e-3).all(axis=1)].T.tolist()
+    faces = hull.simplices[(hull.equations[:, :3] < 1e-3).all(axis=1)]
+    # The hull also spans the gap between the rim and the far anchors, which would hide the bowl's shape.
+    norms = hull.points[faces, 0]
+    spans_gap = (norms.min(axis=1) < 0.03) & (norms.max(axis=1) > max(0.2, 10 / len(corners)))
+    i, j, k = faces[~spans_gap].T.tolist()
     look = {"color": theme.RIVAL, "opacity": 0.3, "hoverinfo": "skip", "lighting": {"ambient": 0.9}}
     return [{"type": "mesh3d", **xyz(corners), "i": i, "j": j, "k": k, **look}] if i else []
 

@@ -29,7 +29,14 @@ def config(image_format: str = "svg") -> dict[str, Any]:
     return {
         "showSendToCloud": False,
         "displaylogo": False,
-        "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d", "resetCameraLastSave3d"],
+        "modeBarButtonsToRemove": [
+            "select2d",
+            "lasso2d",
+            "autoScale2d",
+            "zoomIn2d",
+            "zoomOut2d",
+            "resetCameraLastSave3d",
+        ],
         "toImageButtonOptions": {"format": image_format, "filename": "mosvm", "scale": 2},
     }
 

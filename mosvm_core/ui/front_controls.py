@@ -35,14 +35,14 @@ def show_controls(work: Workspace, study: Study, problem: Problem | None) -> str
         )
         with st.popover("Settings", icon=":material/tune:"):
             _settings_form(work, study)
-        published = study.settings.published
-        st.session_state["published"] = published
+        st.session_state["published"] = study.settings.published
         st.toggle(
             "As published",
             key="published",
             help="The papers' protocol: Pearson correlations, even rays with no cap, the best validation "
             "point, and fixed settings for the rivals.",
-            on_change=lambda: work.solve(study.settings.as_published(not published)),
+            on_change=_switch_protocol,
+            args=(work, study),
         )
         st.space("stretch")
         return st.selectbox(
@@ -54,6 +54,10 @@ def show_controls(work: Workspace, study: Study, problem: Problem | None) -> str
             width=230,
             persist_state="session",
         )
+
+
+def _switch_protocol(work: Workspace, study: Study) -> None:
+    work.solve(study.settings.as_published(st.session_state["published"]))
 
 
 def _refine(work: Workspace, problem: Problem) -> None:

@@ -55,12 +55,12 @@ def data_if_ready(work: Workspace) -> tuple[Study, Problem] | None:
             _ask_where(work, study, gone)
             return None
         with st.container(horizontal=True):
-            st.button("Try again", on_click=lambda: work.jobs.pop(DATA, None))
-            if study:
-                st.button(
-                    "Start again from the data as it is now",
-                    on_click=lambda: work.load(study.data, study.settings),
-                )
+            if st.button("Try again"):
+                work.jobs.pop(DATA, None)
+                st.rerun()
+            if study and st.button("Start again from the data as it is now"):
+                work.load(study.data, study.settings)
+                st.rerun()
     return None
 
 
@@ -105,7 +105,9 @@ def front_so_far(work: Workspace) -> tuple[Study, Problem | None]:
         return current, problem
     if not work.running(FRONT):
         with st.container(horizontal=True):
-            st.button("Compute the front", type="primary", on_click=lambda: work.solve())
+            if st.button("Compute the front", type="primary"):
+                work.solve()
+                st.rerun()
             shell.link("Data", "Choose other data")
     st.stop()
 
