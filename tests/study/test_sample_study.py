@@ -1,0 +1,35 @@
+"""A study saved in each version of the format must go on opening. Never write these files again."""
+
+from pathlib import Path
+
+import pytest
+
+from mosvm_core.report import render_report
+from mosvm_core.selection.metrics import measure
+from mosvm_core.study import export_classifier, load_study, predict, reopen
+
+
+@pytest.fixture(scope="module")
+def study():
+    return load_study(Path(__file__).parent / "samples" / "study-v1.mosvm")
+
+
+def test_it_opens_whole(study):
+    assert (study.needs.min_sensitivity, study.needs.prevalence) == (0.9, 0.1)
+    assert study.pins[0].points == study.choice.points
+    assert [look.where for look in study.looks] == ["Decide", "Validate"]
+    assert study.commitment == study.looks[0]
+    assert [entry.method for entry in study.comparison.scored] == ["tsvm", "l2svm"]
+    assert study.validation.complete
+
+
+def test_its_export_gives_the_committed_figures(study):
+    problem, test = reopen(study), study.split.test
+    scores = predict(export_classifier(study), problem.dataset).scores
+    assert measure(problem.y[test], scores[test]).rates() == pytest.approx(study.commitment.test.rates())
+
+
+def test_it_reports(study):
+    report = render_report(study, reopen(study))
+    for words in (study.choice.title, study.summary.digest, "L2-SVM", "--min-sensitivity 0.9", "--folds 2"):
+        assert words in report
