@@ -1,7 +1,6 @@
 """What a page needs from the visitor's session: their workspace, its data and its front."""
 
 from dataclasses import replace
-from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
@@ -75,7 +74,8 @@ def _ask_where(work: Workspace, study: Study, gone: list[str]) -> None:
 
     with st.form("moved", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         for name, path in lost.items():
-            st.text_input(f"Where is {text.markdown(PurePath(path).name)} now?", path, key=f"moved_{name}")
+            what = "data" if name == "source" else f"{name} file"
+            st.text_input(f"Where is the {what} now?", path, key=f"moved_{name}")
         st.form_submit_button("Read it from there", type="primary", on_click=find)
 
 
