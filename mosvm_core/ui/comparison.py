@@ -226,6 +226,7 @@ def show_methods(comparison: Comparison, problem: Problem) -> None:
         if reason
     ]:
         st.caption("  \n".join(lines))
-    with st.expander("What each method is"):
+    glossary = st.expander("What each method is", key="method_glossary", on_change="rerun")
+    if glossary.open:  # the browser would lay out the hidden text on every visit
         for method in METHODS.values():
-            st.caption(f"**{method.title_for(dataset)}.** {text.markdown(method.summary)}")
+            glossary.caption(f"**{method.title_for(dataset)}.** {text.markdown(method.summary)}")

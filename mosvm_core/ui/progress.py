@@ -8,7 +8,7 @@ from mosvm_core import text
 from mosvm_core.ui.jobs import Job
 from mosvm_core.ui.workspace import Workspace
 
-_GRACE_SECONDS = 0.15  # a job that ends within this never flashes a progress bar
+_GRACE_SECONDS = 0.4  # a job that ends within this never flashes a progress bar
 _POLL_SECONDS = 0.25
 
 
