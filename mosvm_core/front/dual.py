@@ -7,13 +7,14 @@ last step's α/λ±. That is a linear programme in (β, δ), exact once no row c
 three steps. Rows far from the margin keep their share and enter only through sums.
 """
 
+from copy import copy
 from functools import cached_property
 
 import numpy as np
 from highspy import HighsBasis
 
 from mosvm_core.front.frame import Frame, Hits
-from mosvm_core.front.highs import INFINITY, Model, Pulse, compressed
+from mosvm_core.front.highs import INFINITY, UNCHECKED, Model, Pulse, compressed
 from mosvm_core.front.training import Training, without_dust
 
 _ON_MARGIN = 1e-8
@@ -23,13 +24,19 @@ _TRUST = 4.0  # a step changes each weight by at most this factor, at first
 _MAX_STEPS = 60
 _MAX_MISSES = 4  # steps in which rows outside the window change side, before it is widened
 _SAMPLE_FROM = 8_000  # rows
+_OPTIONS = UNCHECKED | {
+    "dual_feasibility_tolerance": 1e-9,  # the duals are the classifier
+    # A step takes about 15 pivots, too few to repay steepest-edge weights or undoing a perturbation.
+    "simplex_dual_edge_weight_strategy": 1,  # Devex
+    "dual_simplex_cost_perturbation_multiplier": 0.0,
+}
 
 
 class DualRays:
     def __init__(self, training: Training, frame: Frame, pulse: Pulse) -> None:
         self._training, self._frame, self._pulse = training, frame, pulse
         self._model = Model(pulse)
-        self._model.configure(dual_feasibility_tolerance=1e-9)  # its duals are the classifier
+        self._model.configure(**_OPTIONS)
         self._squares = np.square(training.signed, dtype=np.float32)
 
     def shoot(self, reference: np.ndarray, guess: np.ndarray, rough: bool = True) -> Hits | None:
@@ -48,12 +55,16 @@ class DualRays:
             if step := self._step(reference, point, window, trust):
                 solution, alpha, change, cap_share = step
                 excess = training.signed @ solution - 1
-                error = np.maximum(-excess, 0) + point.share * excess  # of the linearised slack
+                error = (point.share - (excess < 0)) * excess  # of the linearised slack
                 crossed = error > _ON_MARGIN
-                n_unseen = np.count_nonzero(crossed) - np.count_nonzero(crossed[window.rows])
-                n_misses += bool(n_unseen)
+                n_crossed = int(np.count_nonzero(crossed))
+                n_unseen = n_crossed - np.count_nonzero(crossed[window.rows])
             elif len(window.rows) == training.n_rows and window.basis is None:
                 return None
+            if window.wider and (not step or n_unseen):
+                window = window.wider
+                continue
+            n_misses += bool(step and n_unseen)
             if not step or n_unseen > n_near / 4 or n_misses > _MAX_MISSES:
                 if rough and (better := self._guess_from_sample(reference, guess)) is not None:
                     return self.shoot(reference, better, rough=False)
@@ -72,6 +83,8 @@ class DualRays:
                 return None
             if n_unseen and not window.follow(point, mobility):
                 window = _Window(training, point, n_near, mobility)
+            else:  # the next step is shorter than this one
+                window = window.narrowed(self._model, point, 4 * n_crossed + training.n_columns, mobility)
         return None
 
     def _guess_from_sample(self, reference: np.ndarray, guess: np.ndarray) -> np.ndarray | None:
@@ -132,7 +145,7 @@ class DualRays:
             return None
         window.basis = highs.getBasis()
         answer = highs.getSolution()
-        values = np.array(answer.col_value)
+        values = np.fromiter(answer.col_value, float, len(cost))
         change = values[-4:-1]
         alpha *= training.by_class(1 + change[1:])
         alpha[window.rows] += values[:n_rows] - inside
@@ -197,6 +210,21 @@ class _Window:
         self.columns[count + np.arange(len(self.used)), self.used] = -1
         self.columns[-4, -1], self.columns[-1, -1] = -1, 1
         self.basis: HighsBasis | None = None
+        self.wider: _Window | None = None
+
+    def narrowed(self, model: Model, point: _Point, n_near: int, mobility: np.ndarray) -> "_Window":
+        """This window, which `model` has just solved, without its far rows and with the same basis."""
+        distance = point.distance[self.rows]
+        count = n_near + int(np.count_nonzero(distance < _ON_MARGIN))
+        if count > 0.7 * len(self.rows):
+            return self
+        kept = np.ones(len(self.columns), dtype=bool)
+        kept[(distance / mobility[self.rows]).argpartition(count)[count:]] = False
+        model.highs.deleteCols(len(self.rows) - count, (~kept).nonzero()[0].astype(np.int32))
+        narrow = copy(self)
+        narrow.rows, narrow.columns = self.rows[kept[: len(self.rows)]], self.columns[kept]
+        narrow.basis, narrow.wider = model.highs.getBasis(), self
+        return narrow
 
     def follow(self, point: _Point, mobility: np.ndarray) -> bool:
         """Swap far rows for near ones, which keeps the basis. False if the rows on the margin fill it."""

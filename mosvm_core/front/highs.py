@@ -21,6 +21,8 @@ _OPTIONS = {
     "small_matrix_value": 1e-12,
     "primal_feasibility_tolerance": 1e-9,
 }
+# For solves whose result the caller proves from the data: HiGHS need not test its own factorisation.
+UNCHECKED = {"rebuild_refactor_solution_error_tolerance": -1.0, "simplex_initial_condition_check": False}
 
 
 class SolverError(MosvmError):
@@ -104,6 +106,16 @@ class Model:
         self._n_entries = n_entries
         pivot_work = n_entries + self.highs.getNumCol() ** 2 // 300  # the second term is for bound flips
         self.highs.setOptionValue("simplex_iteration_limit", max(_SLICE_WORK // pivot_work, 3))
+
+
+def start_without_helpers() -> None:
+    """Call this first in a new thread, or HiGHS gives it helper threads that only spin during a simplex.
+
+    A thread keeps the count of its first solve and refuses any other, so `Model` cannot ask for one itself.
+    """
+    model = Model(lambda: None)
+    model.configure(threads=1)
+    model.run()
 
 
 def compressed(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

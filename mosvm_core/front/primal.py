@@ -5,7 +5,7 @@ from highspy import HighsBasis
 from scipy.spatial.distance import cdist
 
 from mosvm_core.front.frame import Frame, Hits
-from mosvm_core.front.highs import INFINITY, Model, Pulse, SolverError, compressed
+from mosvm_core.front.highs import INFINITY, UNCHECKED, Model, Pulse, SolverError, compressed
 from mosvm_core.front.training import Training, without_dust
 
 MAX_PRIMAL_ROWS = 10_000  # the basis has one row a sample
@@ -14,6 +14,7 @@ _COST_SIZE = 1e4  # lifts the tie-break clear of HiGHS's dual tolerance
 _NEARLY_NEEDED = 0.7
 _FEATURES_AT_ONCE = 80
 _MUCH_NEARER = 0.4
+_FEW_ROWS = 100  # a larger basis drifts more, and testing it is a small part of a solve
 _DUAL_SIMPLEX, _PRIMAL_SIMPLEX = 1, 4
 
 Answer = tuple[np.ndarray, list[float], np.ndarray]  # features present, column values, row duals
@@ -37,6 +38,8 @@ class PrimalRays:
         self._model = Model(pulse)
         if not published:  # HiGHS's perturbation of the costs would swamp the tie-break
             self._model.configure(dual_simplex_cost_perturbation_multiplier=0.0)
+            if training.n_rows <= _FEW_ROWS:
+                self._model.configure(**UNCHECKED)
         self._places = np.empty((0, 3))
         self._bases: list[HighsBasis] = []
         n_rows = training.n_rows

@@ -10,7 +10,7 @@ import numpy as np
 from mosvm_core.errors import Cancelled
 from mosvm_core.front.dual import DualRays
 from mosvm_core.front.frame import Frame, Hits
-from mosvm_core.front.highs import Pulse
+from mosvm_core.front.highs import Pulse, start_without_helpers
 from mosvm_core.front.primal import MAX_PRIMAL_ROWS, PrimalRays
 from mosvm_core.front.threads import ONE_CORE
 from mosvm_core.front.training import Training
@@ -54,7 +54,7 @@ class Rays:
         return hits if self._published else hits[self._frame.proven(hits)]
 
     def _in_threads(self, work: Sequence[Callable[[], Hits]]) -> list[Hits]:
-        with ThreadPoolExecutor(len(work)) as pool:
+        with ThreadPoolExecutor(len(work), initializer=start_without_helpers) as pool:
             jobs = [pool.submit(part) for part in work]
             try:
                 while True:
