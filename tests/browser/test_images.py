@@ -46,7 +46,7 @@ def test_a_catalog_entry_takes_other_cases(server, page):
     page.get_by_text("Label, cases and rows").click()
     page.locator(".st-key-data_positive input").click()
     page.get_by_role("option", name="3", exact=True).click()
-    expect(page.get_by_test_id("stSidebar")).to_contain_text("363 cases")
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("Cases (3 or 9): 363")
 
 
 def test_the_catalog_asks_before_it_downloads_and_takes_a_copy_of_adhd200(own_server, page, real_data):
