@@ -121,14 +121,15 @@ def against_plain(dataset):
 
 
 def against_one_core(dataset):
-    plan = Plan(("tsvm",), permutations=10, permute_rivals=False)
-    with cores(1):
-        one, first = timed(partial(validate, dataset, plan, jobs=1, resume=False))
-    with cores(2):
-        two, second = timed(partial(validate, dataset, plan, jobs=2, resume=False))
-    same = digest(first.lead.scores, first.lead.chance) == digest(second.lead.scores, second.lead.chance)
-    print_row("5 folds × 3 repeats and 10 shuffles", "one core, s", "two cores, s", "ratio", "equal numbers")
-    print_row("with the workers' start", one, two, one / two, same)
+    print_row("shuffles after 5 folds × 3 repeats", "one core, s", "two cores, s", "ratio", "equal numbers")
+    for shuffles in (10, 25):
+        plan = Plan(("tsvm",), permutations=shuffles, permute_rivals=False)
+        with cores(1):
+            one, first = timed(partial(validate, dataset, plan, jobs=1, resume=False))
+        with cores(2):
+            two, second = timed(partial(validate, dataset, plan, jobs=2, resume=False))
+        same = digest(first.lead.scores, first.lead.chance) == digest(second.lead.scores, second.lead.chance)
+        print_row(shuffles, one, two, one / two, same)
 
 
 def main():

@@ -31,10 +31,11 @@ _COMING = {
 
 def show_questions() -> None:
     """What a validation will answer, for a page that has none yet."""
-    cards = [card for _ in range(len(_COMING) // 3) for card in st.columns(3, border=True)]
-    for card, (question, how) in zip(cards, _COMING.items(), strict=True):
-        card.markdown(f"**{question}**")
-        card.caption(how)
+    # One element: twenty containers would double the time that the page takes to open.
+    card = "padding: 1rem; border: 1px solid rgb(138 143 152 / 35%); border-radius: 0.5rem"
+    grid = "display: grid; gap: 1rem; grid-template-columns: repeat(auto-fit, minmax(max(16rem, 30%), 1fr))"
+    cards = (f'<div style="{card}"><b>{question}</b><br>{how}</div>' for question, how in _COMING.items())
+    st.html(f'<div style="{grid}">{"".join(cards)}</div>')
 
 
 def show_answers(work: Workspace, validation: Validation) -> None:

@@ -1,5 +1,8 @@
 """Why accuracy misleads, what the three objectives are, and why a grid of weights bunches up."""
 
+from functools import lru_cache
+
+import plotly.graph_objects as go
 import streamlit as st
 
 from mosvm_core.digest import digest
@@ -34,14 +37,18 @@ def accuracy() -> None:
         )
         toy = toy_sliders()
         suggest("Make a missed case worth 8. Accuracy falls, the g-mean rises. Which is the better test?")
-    boundary = toys.l1_svm(toy, weight)
+    people, rates = _accuracy_figures(toy, weight)
     with left:
-        show_picture(
-            plane.boundary_figure(toy, boundary), "lesson_plane", "People and the boundary between them"
-        )
+        show_picture(people, "lesson_plane", "People and the boundary between them")
     with middle:
-        figure = tallies.rates_figure(boundary.on_new_people(toy), toys.NOBODY_IS_ILL.on_new_people(toy))
-        show_picture(figure, "lesson_rates", "The boundary's rates beside those of calling nobody ill")
+        show_picture(rates, "lesson_rates", "The boundary's rates beside those of calling nobody ill")
+
+
+@lru_cache(maxsize=32)  # the page opens on this lesson
+def _accuracy_figures(toy: toys.Toy, weight: int) -> tuple[go.Figure, go.Figure]:
+    boundary = toys.l1_svm(toy, weight)
+    rates = tallies.rates_figure(boundary.on_new_people(toy), toys.NOBODY_IS_ILL.on_new_people(toy))
+    return plane.boundary_figure(toy, boundary), rates
 
 
 def objectives() -> None:
