@@ -1,6 +1,5 @@
 """The PSVM family and the adaptive ensemble against their peers, on one core and at the same answer."""
 
-import time
 import tracemalloc
 import warnings
 from functools import partial
@@ -19,18 +18,8 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.utils.validation import validate_data
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import DATA, print_row
+from benchmarks.common import DATA, cpu_timed, print_row
 from mosvm_core.models import LPSVM, NSVM, PSVM, SSVM, AdaptiveSVMEnsemble
-
-
-def timed(work, repeats=1):
-    """The least CPU time of `repeats` runs, and the last result. Wall time flatters short runs under load."""
-    seconds = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = work()
-        seconds.append(time.process_time() - start)
-    return min(seconds), result
 
 
 def simulated(n_rows, n_features):
@@ -62,9 +51,9 @@ def quickest_liblinear(X, y, optimum):
     times = []
     for dual in (False, True) if X.shape[0] < 2 * X.shape[1] else (False,):
         for tol in 10.0 ** -np.arange(1, 9):
-            seconds, peer = timed(partial(LinearSVC(C=0.5, tol=tol, dual=dual).fit, X, y))
+            seconds, peer = cpu_timed(partial(LinearSVC(C=0.5, tol=tol, dual=dual).fit, X, y))
             if squared_hinge(peer, X, y) <= optimum * (1 + 1e-6):
-                times.append(min(seconds, timed(partial(peer.fit, X, y), 2)[0]))
+                times.append(min(seconds, cpu_timed(partial(peer.fit, X, y), 2)[0]))
                 break
     return min(times)
 
@@ -73,8 +62,8 @@ def family(name, X, y):
     def row(method, seconds, peer, peer_seconds, agreement):
         print_row(name, method, 1000 * seconds, peer, 1000 * peer_seconds, peer_seconds / seconds, agreement)
 
-    seconds, psvm = timed(partial(PSVM().fit, X, y), 5)
-    ridge_seconds, ridge = timed(partial(RidgeClassifier().fit, X, y), 5)
+    seconds, psvm = cpu_timed(partial(PSVM().fit, X, y), 5)
+    ridge_seconds, ridge = cpu_timed(partial(RidgeClassifier().fit, X, y), 5)
     row(
         "PSVM",
         seconds,
@@ -83,23 +72,23 @@ def family(name, X, y):
         f"{np.mean(psvm.predict(X) == ridge.predict(X)):.1%} alike",
     )
     if len(X) == 10_000:
-        row("PSVM", seconds, "SVC", timed(partial(SVC().fit, X, y))[0], "")
-        reduced = timed(partial(PSVM(kernel="rbf", n_centres=200).fit, X, y), 3)[0]
-        row("PSVM, RBF on 200 centres", reduced, "SVC", timed(partial(SVC().fit, X, y))[0], "")
+        row("PSVM", seconds, "SVC", cpu_timed(partial(SVC().fit, X, y))[0], "")
+        reduced = cpu_timed(partial(PSVM(kernel="rbf", n_centres=200).fit, X, y), 3)[0]
+        row("PSVM, RBF on 200 centres", reduced, "SVC", cpu_timed(partial(SVC().fit, X, y))[0], "")
 
-    fits = {type(model).__name__: timed(partial(model.fit, X, y), 5) for model in (SSVM(), NSVM())}
+    fits = {type(model).__name__: cpu_timed(partial(model.fit, X, y), 5) for model in (SSVM(), NSVM())}
     optimum = min(squared_hinge(model, X, y) for _, model in fits.values())
     peer_seconds = quickest_liblinear(X, y, optimum)
     for method, (seconds, model) in fits.items():
         row(method, seconds, "LinearSVC", peer_seconds, f"{squared_hinge(model, X, y) / optimum - 1:.0e}")
 
-    seconds, model = timed(partial(LPSVM().fit, X, y), 3 if len(X) <= 10_000 else 1)
+    seconds, model = cpu_timed(partial(LPSVM().fit, X, y), 3 if len(X) <= 10_000 else 1)
     if len(X) > 10_000:  # linprog takes many minutes
         print_row(name, "LPSVM", 1000 * seconds, "", "", "", "")
         return
     repeats = 3 if X.size < 100_000 else 1
     peer_seconds, optimum = min(
-        timed(partial(l1_programme, X, y, way), repeats) for way in ("highs-ds", "highs-ipm")
+        cpu_timed(partial(l1_programme, X, y, way), repeats) for way in ("highs-ds", "highs-ipm")
     )
     value = np.abs(model.coef_).sum() + (1 - y * model.decision_function(X)).clip(0).sum()
     row("LPSVM", seconds, "linprog", peer_seconds, f"{value / optimum - 1:.0e}")
@@ -117,18 +106,20 @@ def peak_memory(name, X, y):
 
 def ensemble(X, y):
     X, new, y, _ = train_test_split(X, y, stratify=y, test_size=0.4, random_state=0)
-    fit_seconds, ours = timed(partial(AdaptiveSVMEnsemble().fit, X, y))
-    seconds, _ = timed(partial(ours.predict, new), 5)
+    fit_seconds, ours = cpu_timed(partial(AdaptiveSVMEnsemble().fit, X, y))
+    seconds, _ = cpu_timed(partial(ours.predict, new), 5)
     print_row("AdaptiveSVMEnsemble", fit_seconds, 1000 * seconds, "", "")
 
     # The peers get the very same members: an SVC fitted on each of our bags.
     scaled, scaled_new, codes = minmax_scale(X), (new - ours.low_) / ours.span_, (y > 0).astype(int)
     member = SVC(C=ours.C, gamma=ours.gamma_)
-    fit_seconds, bagging = timed(partial(BaggingClassifier(member, 100, random_state=0).fit, scaled, codes))
+    fit_seconds, bagging = cpu_timed(
+        partial(BaggingClassifier(member, 100, random_state=0).fit, scaled, codes)
+    )
     for svm, bag in zip(bagging.estimators_, ours.bags_, strict=True):
         rows, counts = np.unique(bag, return_counts=True)
         svm.fit(scaled[rows], codes[rows], counts)
-    peer_seconds, votes = timed(partial(bagging.predict, scaled_new), 2)
+    peer_seconds, votes = cpu_timed(partial(bagging.predict, scaled_new), 2)
     alike = np.mean(votes == (ours.with_min_accuracy(None).predict(new) > 0))
     print_row(
         "BaggingClassifier", fit_seconds, 1000 * peer_seconds, peer_seconds / seconds, f"{alike:.1%} alike"
@@ -141,7 +132,7 @@ def ensemble(X, y):
     else:
         OLA._validate_data = validate_data  # DESlib 0.3.7 calls a method that scikit-learn has since removed
         ola = OLA(bagging.estimators_).fit(scaled, codes)
-        peer_seconds, _ = timed(partial(ola.predict, scaled_new), 2)
+        peer_seconds, _ = cpu_timed(partial(ola.predict, scaled_new), 2)
         print_row("DESlib OLA", "", 1000 * peer_seconds, peer_seconds / seconds, "")
 
 

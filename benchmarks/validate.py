@@ -20,7 +20,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import print_row, timed
+from benchmarks.common import cpu_timed, print_row, timed
 from benchmarks.front import adhd
 from benchmarks.front_baselines import constraints, ray_programme
 from mosvm_core import compute_front
@@ -99,12 +99,6 @@ def cores(count):
         yield
     finally:
         os.sched_setaffinity(0, allowed)
-
-
-def cpu_timed(work):
-    start = time.process_time()
-    result = work()
-    return time.process_time() - start, result
 
 
 def against_plain(dataset):
