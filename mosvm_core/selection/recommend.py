@@ -1,15 +1,37 @@
-"""The default rule for taking a classifier from a front."""
+"""From a Problem to its front, and the default rule for taking a classifier from it."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from mosvm_core.front import Front
-from mosvm_core.progress import Progress, silent
+from mosvm_core.front import Front, compute_front
+from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.selection.blend import STEP, Blend, Rows, blend_front
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.points import best_point, score_choice
 from mosvm_core.selection.problem import Problem
+
+
+def front_of(
+    problem: Problem,
+    progress: Progress = silent,
+    *,
+    n_points: int = 200,
+    max_norm: float | None = None,
+    on_partial: Callable[[Front], None] | None = None,
+) -> Front:
+    """The front of the training rows, under the problem's features and protocol."""
+    problem.features(portion(progress, 0, 0.2))
+    return compute_front(
+        problem.matrix(problem.train),
+        problem.y[problem.train],
+        n_points=n_points,
+        max_norm=max_norm,
+        published=problem.published,
+        progress=portion(progress, 0.2, 1),
+        on_partial=on_partial,
+    )
 
 
 def recommend(problem: Problem, front: Front, progress: Progress = silent) -> Choice:
