@@ -1,11 +1,10 @@
 """The user's own copy of the ADHD-200 release, which needs an account and so cannot be downloaded here."""
 
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mosvm_core.datasets.folders import user_path
+from mosvm_core.datasets.folders import list_files, user_path
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.wording import listed, quoted
 from mosvm_core.errors import InputError
@@ -44,7 +43,8 @@ def set_own_copy(folder: Path) -> tuple[str, ...]:
 
 
 def load_sites(sites: tuple[str, ...], spec: DataSpec, progress: Progress, labelled: bool) -> "Dataset":
-    from mosvm_core.datasets.loading import load_dataset
+    from mosvm_core.datasets.series import read_series_folder
+    from mosvm_core.datasets.tables import Table
 
     if (folder := own_copy()) is None:
         raise InputError(
@@ -54,12 +54,10 @@ def load_sites(sites: tuple[str, ...], spec: DataSpec, progress: Progress, label
     table = read_sites(folder)
     if absent := [site for site in sites if not (table["site"] == site).any()]:
         raise InputError(f"Your copy of ADHD-200 has no table for {listed(absent)}. {HOW_TO_GET}")
-    files = spec.files or (_FILTERED if next(folder.rglob(_FILTERED), None) else None)
-    with tempfile.TemporaryDirectory(dir=cache_folder("adhd200")) as scratch:
-        table.to_csv(joined := Path(scratch, "participants.csv"), index=False)
-        where = (("site", sites), *spec.where)
-        spec = replace(spec, source=str(folder), participants=str(joined), files=files, where=where)
-        return load_dataset(spec, progress, labelled=labelled)
+    files = list_files(folder)
+    pattern = spec.files or (_FILTERED if any(path.match(_FILTERED) for path in files) else None)
+    spec = replace(spec, files=pattern, where=(("site", sites), *spec.where))
+    return read_series_folder(folder, files, spec, progress, labelled, Table(table))
 
 
 def _note() -> Path:

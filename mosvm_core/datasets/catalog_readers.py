@@ -7,6 +7,7 @@ import pandas as pd
 
 from mosvm_core.datasets.catalog import Entry
 from mosvm_core.datasets.dataset import Dataset
+from mosvm_core.datasets.limits import MIN_VOLUMES
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, portion, silent
@@ -40,9 +41,9 @@ def label_frame(entry: Entry, progress: Progress = silent) -> pd.DataFrame:
     if entry.name in _SHIPPED:
         return _shipped(entry)
     if entry.access == "offline":
-        from mosvm_core.datasets.simulated import participants_table, simulate_cohort
+        from mosvm_core.datasets.simulated import IMAGE_COHORT, participants_table, simulate_cohort
 
-        return participants_table(simulate_cohort())
+        return participants_table(simulate_cohort(*IMAGE_COHORT) if entry.images else simulate_cohort())
     if entry.access == "own copy":
         from mosvm_core.datasets.adhd200 import own_copy, read_sites
 
@@ -94,7 +95,7 @@ def _table(frame: pd.DataFrame, entry: Entry, spec: DataSpec, labelled: bool) ->
 
 def _simulated(spec: DataSpec, labelled: bool) -> Dataset:
     from mosvm_core.datasets.people import select_people
-    from mosvm_core.datasets.series import MIN_VOLUMES, series_dataset
+    from mosvm_core.datasets.series import series_dataset
     from mosvm_core.datasets.simulated import as_simulated, participants_table, simulate_cohort
 
     cohort = simulate_cohort()

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mosvm_core.datasets import nifti
-from mosvm_core.datasets.series import MIN_VOLUMES
+from mosvm_core.datasets.limits import MIN_VOLUMES, check_dropped
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.tables import read_table
 from mosvm_core.datasets.wording import counted, listed, quoted
@@ -115,8 +115,7 @@ def standardised(signals: np.ndarray) -> np.ndarray:
 
 def check_cleaning(spec: DataSpec) -> None:
     """Refuse settings that could suit no image."""
-    if spec.drop_volumes < 0:
-        raise InputError(f"--drop-volumes must be 0 or more; got {spec.drop_volumes}.")
+    check_dropped(spec.drop_volumes)
     if spec.smoothing and not 0.1 <= spec.smoothing <= 50:
         raise InputError(f"--smoothing must be from 0.1 to 50 mm; got {spec.smoothing:g}.")
     if spec.repetition_time is not None and not _plausible(spec.repetition_time):

@@ -1,16 +1,17 @@
 """Downloads that show progress, can be cancelled, and reach the cache only when whole and checked."""
 
+import errno
 import os
 import shutil
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from mosvm_core.errors import InputError, MosvmError
+from mosvm_core.datasets.disk import bytes_used, cannot_save
+from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, silent
 from mosvm_core.storage import cache_folder
 
@@ -18,6 +19,7 @@ Fetch = Callable[[Path], Iterator[None]]
 """Fills a folder and checks what came, pausing between files. Raises if anything is wrong."""
 
 _TIMEOUT = (5, 30)  # seconds to connect, and between bytes
+_NO_ROOM = tuple(map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)))
 _LOCKS: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
@@ -50,7 +52,7 @@ def download(name: str, title: str, fetch: Fetch, progress: Progress = silent, m
     threading.Thread(target=work, daemon=True, name=f"download {name}").start()
     try:
         while not wait([outcome], timeout=0.25).done:
-            done = _megabytes(draft)
+            done = bytes_used(draft) / 1e6
             progress(min(done / megabytes, 0.99), f"Downloading {title}: {done:,.1f} MB")
     finally:
         abandoned.set()
@@ -93,9 +95,9 @@ def _fill(folder: Path, draft: Path, fetch: Fetch, title: str, abandoned: thread
             why = "the connection broke. Try again: finished files are kept."
         raise InputError(f"Cannot download {title}: {why}") from error
     except Exception as error:  # parsers fail in many ways on a proxy's page sent in place of data
-        if isinstance(error, OSError) and error.errno:
-            raise MosvmError(f"Cannot save {title} in {folder.parent}: {error.strerror}.") from error
         shutil.rmtree(draft, ignore_errors=True)
+        if reason := _disk_trouble(error):
+            raise InputError(cannot_save(title, reason)) from error
         detail = " ".join(str(error).split())[:160].rstrip(".")
         raise InputError(
             f"Cannot download {title}: what arrived is damaged or is something else ({detail}). "
@@ -103,10 +105,8 @@ def _fill(folder: Path, draft: Path, fetch: Fetch, title: str, abandoned: thread
         ) from error
 
 
-def _megabytes(folder: Path) -> float:
-    total = 0
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            with suppress(FileNotFoundError):  # the fetcher has just moved it
-                total += Path(parent, name).stat().st_size
-    return total / 1e6
+def _disk_trouble(error: Exception) -> str | None:
+    """Why a write failed, if one did. Of a failure while unpacking, nilearn passes on only the words."""
+    if isinstance(error, OSError) and error.errno:
+        return error.strerror
+    return next((reason for reason in _NO_ROOM if reason in str(error)), None)

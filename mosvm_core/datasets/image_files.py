@@ -39,7 +39,7 @@ def choose_scans(source: Path, paths: list[Path], spec: DataSpec) -> tuple[list[
     """The 4-D images to read, and notes on how they were chosen."""
     if not source.is_dir():
         return paths, ()
-    named = {Path(path).resolve() for path in (spec.atlas, spec.mask) if path}
+    named = {user_path(path).resolve() for path in (spec.atlas, spec.mask) if path}
     images = [path for path in paths if is_nifti(path) and path.resolve() not in named]
     if spec.files and not (images := [path for path in images if fits_pattern(path, spec.files)]):
         raise InputError(f"No NIfTI file in {quoted(source.name)} fits --files {quoted(spec.files)}.")

@@ -1,18 +1,18 @@
 """A folder of 4-D NIfTI images as a Dataset: region series by an atlas, or scans to learn one from."""
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from mosvm_core.datasets import catalog, image_files, nifti
 from mosvm_core.datasets.atlas_images import ATLASES, LEARNED, Atlas, load_atlas
-from mosvm_core.datasets.audits import duplicates_warning
 from mosvm_core.datasets.catalog_readers import spec_of_files
 from mosvm_core.datasets.cleaning import Run, check_cleaning, describe_cleaning, plan_run
 from mosvm_core.datasets.dataset import Dataset
+from mosvm_core.datasets.disk import save_array
 from mosvm_core.datasets.downloads import is_downloaded
 from mosvm_core.datasets.folders import user_path
 from mosvm_core.datasets.joining import join_files, join_items, read_participants
@@ -27,9 +27,9 @@ from mosvm_core.datasets.tables import Table
 from mosvm_core.datasets.volumes import find_volume_labels, load_volumes
 from mosvm_core.datasets.wording import counted, quoted
 from mosvm_core.digest import digest
-from mosvm_core.errors import InputError
+from mosvm_core.errors import InputError, MosvmError
 from mosvm_core.progress import Progress, portion, silent
-from mosvm_core.storage import atomic_path, cache_folder, prune
+from mosvm_core.storage import cache_folder, prune
 
 _CACHE_BYTES = {"scans": 20 * 1024**3, "region-series": 2 * 1024**3, "digests": 4 * 1024**2}
 _SERIES_SUFFIXES = image_files.TEXT_SUFFIXES | {".npy", ".mat"}
@@ -94,7 +94,8 @@ def load_images(spec: DataSpec, progress: Progress = silent, *, labelled: bool =
     atlas_name = chosen_atlas(spec)
     atlas = None if atlas_name == LEARNED else load_atlas(atlas_name, portion(progress, 0.05, 0.1))
     for folder, max_bytes in _CACHE_BYTES.items():
-        prune(cache_folder(folder), max_bytes)
+        with suppress(MosvmError):  # no room even for the folder
+            prune(cache_folder(folder), max_bytes)
 
     samples: list = []
     failures = {}
@@ -117,7 +118,8 @@ def load_images(spec: DataSpec, progress: Progress = silent, *, labelled: bool =
         people = people.noting(warnings=(leak,))
     name = root.resolve().name
     if atlas is None:
-        dataset = _scans_dataset(people, samples, name)
+        people, twins = people.finding_copies([scan.key for scan in samples])
+        dataset = people.dataset(name, "scans", samples, twins)
     else:
         dataset = series_dataset(people, samples, spec, name, atlas.regions)
     return as_simulated(dataset) if subjects[0][0].header.description == IMAGE_MARK else dataset
@@ -185,24 +187,20 @@ def _scan(runs: tuple[Run, ...], progress: Progress) -> Scan:
     return scan
 
 
-def _scans_dataset(people: People, scans: list, name: str) -> Dataset:
-    keys = pd.Series([scan.key for scan in scans])
-    twins = np.where(keys.duplicated(keep=False), pd.factorize(keys)[0], -1)
-    if (twins >= 0).any() and people.label:
-        people = people.noting(warnings=(duplicates_warning(twins, people.ids, people.classes.y, "scan"),))
-    return people.dataset(name, "scans", scans, twins)
-
-
 def _series(atlas: Atlas, runs: tuple[Run, ...], progress: Progress) -> np.ndarray:
-    parts = []
-    for place, run in enumerate(runs):
-        path = cache_folder("region-series") / f"{digest(atlas.key, run.key())}.npy"
-        if not path.exists():
-            series = atlas.series(run, portion(progress, place / len(runs), (place + 1) / len(runs)))
-            with atomic_path(path) as draft:
-                np.save(draft, series)
-        parts.append(np.load(path))
-    return join_runs(parts)
+    steps = (portion(progress, place / len(runs), (place + 1) / len(runs)) for place in range(len(runs)))
+    return join_runs([_cached_series(atlas, run, step) for run, step in zip(runs, steps, strict=True)])
+
+
+def _cached_series(atlas: Atlas, run: Run, progress: Progress) -> np.ndarray:
+    """The cache only saves time, so one that is full or damaged changes nothing else."""
+    name = f"{digest(atlas.key, run.key())}.npy"
+    with suppress(MosvmError, OSError, ValueError, EOFError):
+        return np.load(cache_folder("region-series") / name)
+    series = atlas.series(run, progress)
+    with suppress(MosvmError):
+        save_array(series, cache_folder("region-series") / name)
+    return series
 
 
 def _describe_atlas(atlas: Atlas | None) -> str:

@@ -40,7 +40,8 @@ def read_participants(root: Path, spec: DataSpec) -> Table | None:
     frame = pd.concat([table.frame for table in tables], ignore_index=len(tables) > 1)
     note = f"The participants are in {quoted(os.path.relpath(found[0], root))}"
     note += f" and {len(found) - 1:,} more like it." if len(found) > 1 else "."
-    return replace(tables[0], frame=frame, notes=(note, *tables[0].notes))
+    warnings = dict.fromkeys(warning for table in tables for warning in table.warnings)
+    return replace(tables[0], frame=frame, notes=(note, *tables[0].notes), warnings=tuple(warnings))
 
 
 def join_files(
@@ -48,12 +49,12 @@ def join_files(
     root: Path,
     spec: DataSpec,
     labelled: bool = True,
-    table: pd.DataFrame | None = None,
+    participants: Table | None = None,
 ) -> tuple[People, list[tuple[Path, ...]]]:
     """The people who have both a row and files, and each one's files: one for each run."""
     subjects = files_by_subject(paths, root)
-    if table is not None:
-        found = Table(table)
+    if participants is not None:
+        found = participants
     elif labelled or spec.participants or spec.covariates or spec.where:
         found = read_participants(root, spec) or _table_of_folders(subjects, root)
     else:

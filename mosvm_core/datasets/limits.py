@@ -1,4 +1,4 @@
-"""The most that mosvm reads. Anything larger is refused before it fills the memory or the disk."""
+"""The bounds on what mosvm reads. Anything too large is refused before it fills the memory or the disk."""
 
 from mosvm_core.errors import InputError
 
@@ -10,6 +10,7 @@ MAX_FILES = 100_000
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 100_000
 MAX_CELLS = 100_000_000
+MIN_VOLUMES = 10  # of one run
 
 
 def size_in_words(n_bytes: int) -> str:
@@ -19,6 +20,11 @@ def size_in_words(n_bytes: int) -> str:
 def check_bytes(n_bytes: int, limit: int, what: str) -> None:
     if n_bytes > limit:
         raise InputError(f"{what} is larger than the limit of {size_in_words(limit)}. Use a part of it.")
+
+
+def check_dropped(n_volumes: int) -> None:
+    if n_volumes < 0:
+        raise InputError(f"--drop-volumes must be 0 or more; got {n_volumes}.")
 
 
 def check_shape(n_rows: int, n_columns: int) -> None:

@@ -4,7 +4,7 @@ import hashlib
 import math
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,13 +14,14 @@ import numpy as np
 
 from mosvm_core.datasets.wording import quoted
 from mosvm_core.digest import digest
-from mosvm_core.errors import InputError
+from mosvm_core.errors import InputError, MosvmError
 from mosvm_core.progress import Progress, silent
 from mosvm_core.storage import atomic_path, cache_folder
 
 SUFFIXES = (".nii", ".nii.gz")
 MAX_VALUES = 1_500_000_000  # voxels × volumes in one file: 6 GB as 32-bit numbers
 _VALUES_AT_ONCE = 8_000_000
+_HASHED_AFRESH_BYTES = 4_000_000  # hashing so small a file is quicker than writing a note of it
 _SECONDS = {"sec": 1.0, "msec": 1e-3, "usec": 1e-6}
 
 
@@ -112,19 +113,23 @@ def volume_blocks(shape: tuple[int, ...]) -> list[slice]:
 
 
 def content_digest(path: Path) -> str:
-    """A hash of every byte, remembered for as long as the file is untouched."""
+    """A hash of every byte. A large file's is remembered for as long as the file is untouched."""
     with _refusing_damage(path):
         status = path.stat()
-        identity = digest(str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        memo = cache_folder("digests") / identity
-        if memo.exists():
-            return memo.read_text()
-        with path.open("rb") as file:
-            value = hashlib.file_digest(file, "sha256").hexdigest()
-    if status.st_size > 4_000_000:  # hashing a smaller file is quicker than writing a note of it
-        with atomic_path(memo) as draft:
-            draft.write_text(value)
+    if status.st_size <= _HASHED_AFRESH_BYTES:
+        return _hashed(path)
+    identity = digest(str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    with suppress(MosvmError, OSError):
+        return (cache_folder("digests") / identity).read_text()
+    value = _hashed(path)
+    with suppress(MosvmError), atomic_path(cache_folder("digests") / identity) as draft:
+        draft.write_text(value)
     return value
+
+
+def _hashed(path: Path) -> str:
+    with _refusing_damage(path), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _open(path: Path) -> Any:

@@ -1,6 +1,6 @@
 """Who is in the data: IDs, labels, groups and covariates, from a table with one row a sample."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from mosvm_core.datasets.audits import duplicates_warning
 from mosvm_core.datasets.cells import as_text, match_key, match_keys
 from mosvm_core.datasets.columns import find_column, matching_column, read_covariates
 from mosvm_core.datasets.dataset import Dataset, Exclusion
@@ -53,6 +54,14 @@ class People:
 
     def noting(self, *notes: str, warnings: tuple[str, ...] = ()) -> "People":
         return replace(self, notes=self.notes + notes, warnings=self.warnings + warnings)
+
+    def finding_copies(self, keys: Sequence[Hashable]) -> "tuple[People, np.ndarray]":
+        """Given a key for each person's scan, warn of equal ones. Also returns the `twins` for `dataset`."""
+        codes = pd.factorize(pd.Series(keys))[0]
+        twins = np.where(np.bincount(codes)[codes] > 1, codes, -1)
+        if self.label is None or (twins < 0).all():
+            return self, twins
+        return self.noting(warnings=(duplicates_warning(twins, self.ids, self.classes.y, "scan"),)), twins
 
     @cached_property
     def classes(self) -> Classes:

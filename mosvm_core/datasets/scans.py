@@ -7,12 +7,13 @@ import numpy as np
 
 from mosvm_core.archive import Format
 from mosvm_core.datasets.cleaning import Run, standardised
+from mosvm_core.datasets.disk import cannot_save, save_array
 from mosvm_core.datasets.nifti import Grid
 from mosvm_core.datasets.wording import quoted
 from mosvm_core.digest import digest
-from mosvm_core.errors import InputError
+from mosvm_core.errors import InputError, MosvmError
 from mosvm_core.progress import Progress, portion, silent
-from mosvm_core.storage import atomic_path, cache_folder
+from mosvm_core.storage import cache_folder
 
 SUBJECT_COMPONENTS = 60
 
@@ -64,9 +65,12 @@ class Scan:
             if self._current_key() != self.key:
                 raise InputError(f"{quoted(self.name)} has changed since it was read. Load the data again.")
             outline, loadings = _reduce(self.runs, progress)
-            with atomic_path(path.with_suffix(".npy")) as draft:
-                np.save(draft, loadings)
-            _OUTLINE.write(outline, path.with_suffix(".outline"))
+            try:
+                save_array(loadings, path.with_suffix(".npy"))
+                _OUTLINE.write(outline, path.with_suffix(".outline"))
+            except MosvmError as error:  # no InputError, for which the subject would be left out
+                reason = getattr(error.__cause__, "strerror", None) or str(error)
+                raise MosvmError(cannot_save("the scans that an atlas is learned from", reason)) from error
         return path
 
 

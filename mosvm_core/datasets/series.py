@@ -8,29 +8,31 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from mosvm_core.datasets.atlases import AAL_CEREBRUM
-from mosvm_core.datasets.audits import duplicates_warning
 from mosvm_core.datasets.dataset import Dataset, Regions
 from mosvm_core.datasets.folders import atlas_named_in, cohort_name, series_files
 from mosvm_core.datasets.joining import join_files
+from mosvm_core.datasets.limits import MIN_VOLUMES, check_dropped
 from mosvm_core.datasets.people import People
 from mosvm_core.datasets.series_files import SeriesFile, read_series_file
 from mosvm_core.datasets.series_layout import align_by_name, decide_layout, in_time_order
 from mosvm_core.datasets.spec import DataSpec
+from mosvm_core.datasets.tables import Table
 from mosvm_core.datasets.wording import counted, listed, quoted
 from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, silent
 
-MIN_VOLUMES = 10
-
 
 def read_series_folder(
-    root: Path, files: list[Path], spec: DataSpec, progress: Progress = silent, labelled: bool = True
+    root: Path,
+    files: list[Path],
+    spec: DataSpec,
+    progress: Progress = silent,
+    labelled: bool = True,
+    participants: Table | None = None,
 ) -> Dataset:
-    if spec.drop_volumes < 0:
-        raise InputError(f"--drop-volumes must be 0 or more; got {spec.drop_volumes}.")
+    check_dropped(spec.drop_volumes)
     paths, notes = series_files(files, root, spec)
     if not paths:
         raise InputError(
@@ -38,7 +40,7 @@ def read_series_folder(
             "not just one table. Check the path, save the series in one of those forms, or name the table "
             "itself."
         )
-    people, runs = join_files(paths, root, spec, labelled)
+    people, runs = join_files(paths, root, spec, labelled, participants)
     read, failures = _read_all([path for own in runs for path in own], spec, progress)
     series: dict[Path, np.ndarray] = {}
     regions = Regions("", ())
@@ -182,8 +184,7 @@ def series_dataset(
             f"Constant regions in {counted(int((~varying).any(axis=1).sum()), 'subject')}: "
             f"{listed(np.array(regions.names)[~varying.all(axis=0)], 6)}. Their connections are missing."
         )
-    twins = pd.Series([values[:MIN_VOLUMES].tobytes() + values.sum(axis=0).tobytes() for values in series])
-    codes = np.where(twins.duplicated(keep=False), pd.factorize(twins)[0], -1)
-    if (codes >= 0).any() and people.label:
-        people = people.noting(warnings=(duplicates_warning(codes, people.ids, people.classes.y, "scan"),))
-    return people.dataset(name, "series", series, codes, regions=regions)
+    people, twins = people.finding_copies(
+        [values[:MIN_VOLUMES].tobytes() + values.sum(axis=0).tobytes() for values in series]
+    )
+    return people.dataset(name, "series", series, twins, regions=regions)

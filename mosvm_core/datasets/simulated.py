@@ -11,6 +11,7 @@ from mosvm_core.errors import InputError
 
 N_SUBJECTS = 140
 N_VOLUMES = 180
+IMAGE_COHORT = (80, 120)  # the subjects and volumes of the catalog's images
 CASE_SHARE = 0.3
 
 # Both hemispheres of each structure belong to its network.

@@ -6,25 +6,24 @@ import re
 import secrets
 import shutil
 import stat
-import tempfile
 import time
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import IO, BinaryIO
 
 from mosvm_core.datasets import limits
+from mosvm_core.datasets.disk import bytes_used, new_folder
 from mosvm_core.datasets.folders import is_clutter
 from mosvm_core.datasets.wording import quoted
 from mosvm_core.digest import digest
-from mosvm_core.errors import InputError, MosvmError
+from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, silent
 from mosvm_core.storage import cache_folder
 
 _KEPT_UNPACKED_SECONDS = 7 * 24 * 3600
-_BLOCK_BYTES = 4096  # what even an empty file or folder takes
 _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError, OverflowError
 
 
@@ -38,7 +37,7 @@ def keep_upload(files: Sequence[tuple[str, BinaryIO]], progress: Progress = sile
     _check_quota(cache_folder("uploads"))
     home = cache_folder("uploads") / secrets.token_hex(16)
     name = _safe_path(files[0][0], "The upload").stem if len(files) == 1 and is_zip(files[0][0]) else "upload"
-    with _new_folder(home) as draft:
+    with new_folder(home, "the upload") as draft:
         folder, room = draft / name, limits.MAX_UNPACKED_BYTES
         folder.mkdir()
         for given, file in files:
@@ -52,11 +51,7 @@ def keep_upload(files: Sequence[tuple[str, BinaryIO]], progress: Progress = sile
 
 def _check_quota(root: Path) -> None:
     """Saved studies point into the folder, so a full one refuses more and deletes nothing."""
-    used = 0
-    for folder, _, names in os.walk(root):
-        with suppress(OSError):  # another upload is finishing
-            used += sum(max(Path(folder, name).stat().st_size, _BLOCK_BYTES) for name in (".", *names))
-    if used >= limits.MAX_KEPT_BYTES:
+    if bytes_used(root) >= limits.MAX_KEPT_BYTES:
         raise InputError(
             f"Earlier uploads fill the limit of {limits.size_in_words(limits.MAX_KEPT_BYTES)}. Whoever runs "
             "this server can delete old ones from the folder 'uploads' in mosvm's cache."
@@ -69,38 +64,24 @@ def unpacked(path: Path, progress: Progress = silent) -> Path:
     try:
         with path.open("rb") as file:
             home = root / digest(path.name, hashlib.file_digest(file, "sha256").hexdigest())
+            with suppress(FileNotFoundError):
+                os.utime(home)
+            _drop_unused(root)  # first, to make room
             if not home.is_dir():
-                with _new_folder(home) as draft:
+                with new_folder(home, f"the files of {path.name}") as draft:
                     (draft / path.stem).mkdir()
                     _unpack(file, path.name, draft / path.stem, limits.MAX_UNPACKED_BYTES, progress)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the file.") from error
-    home.touch()
-    for other in root.iterdir():
-        with suppress(OSError):  # another process is tidying too
-            if time.time() - other.stat().st_mtime > _KEPT_UNPACKED_SECONDS:
-                shutil.rmtree(other)
     return _innermost(home / path.stem)
 
 
-@contextmanager
-def _new_folder(home: Path) -> Iterator[Path]:
-    """Yield a folder that becomes `home` once it is whole."""
-    try:
-        with tempfile.TemporaryDirectory(prefix=".writing-", dir=home.parent) as scratch:
-            draft = Path(scratch, "draft")
-            draft.mkdir(mode=0o700)
-            yield draft
-            try:
-                draft.rename(home)
-            except OSError:
-                if not home.is_dir():  # or else another process unpacked the same zip first
-                    raise
-    except OSError as error:
-        raise MosvmError(
-            f"Cannot save the files in the cache folder: {error.strerror or error}. Free some space, or set "
-            "MOSVM_CACHE to another folder."
-        ) from error
+def _drop_unused(root: Path) -> None:
+    for folder in list(root.iterdir()):
+        with suppress(OSError):  # another process is tidying too
+            if time.time() - folder.stat().st_mtime > _KEPT_UNPACKED_SECONDS:
+                # Renamed first, or a folder left half deleted would pass for a whole one.
+                shutil.rmtree(folder.rename(root / f".old-{secrets.token_hex(8)}"))
 
 
 def _innermost(folder: Path) -> Path:

@@ -7,17 +7,11 @@ import numpy as np
 import pandas as pd
 
 from mosvm_core.datasets import image_files, limits, nifti
-from mosvm_core.datasets.cleaning import (
-    MIN_VOLUMES,
-    Run,
-    check_length,
-    describe_cleaning,
-    plan_run,
-    standardised,
-)
+from mosvm_core.datasets.cleaning import Run, check_length, describe_cleaning, plan_run, standardised
 from mosvm_core.datasets.columns import find_column, id_columns, matching_column, person_column
 from mosvm_core.datasets.dataset import Dataset
 from mosvm_core.datasets.folders import is_clutter, table_files, user_path
+from mosvm_core.datasets.limits import MIN_VOLUMES
 from mosvm_core.datasets.people import row_ids, select_people
 from mosvm_core.datasets.scans import brain_signals
 from mosvm_core.datasets.spec import DataSpec
@@ -42,15 +36,16 @@ def find_volume_labels(
     else:
         paths = table_files(sorted(path for path in root.iterdir() if not is_clutter(path.name)))
         paths = [path for path in paths if not image_files.is_confounds(path)]
-    lengths, fitting = [], []
+    tried, fitting = [], []
     for path in paths:
         try:
             table = read_table(path, spec)
-        except InputError:
+        except InputError as error:
             if spec.participants:
                 raise
-            continue  # some other file that lies there
-        lengths.append(f"{quoted(path.name)} has {counted(len(table.frame), 'row')}")
+            tried.append(str(error).rstrip("."))  # it may be some other file that lies there
+            continue
+        tried.append(f"{quoted(path.name)} has {counted(len(table.frame), 'row')}")
         if len(table.frame) == n_volumes:
             fitting.append(table)
     if len(fitting) == 1:
@@ -61,7 +56,7 @@ def find_volume_labels(
         return None
     raise InputError(
         f"{quoted(image.name)} has {counted(n_volumes, 'volume')}, and needs one table with a label for each"
-        f"{' (' + '; '.join(lengths[:3]) + ')' if lengths else ''}. Name it with --participants FILE, or "
+        f"{' (' + '; '.join(tried[:3]) + ')' if tried else ''}. Name it with --participants FILE, or "
         "give a folder with one image a subject."
     )
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from mosvm_core.datasets import DataSpec, adhd200, catalog, load_dataset
 from mosvm_core.datasets.atlases import AAL_CODES, aal_regions
+from mosvm_core.datasets.choices import read_choices
 from mosvm_core.datasets.fetchers import FETCHERS
 from mosvm_core.datasets.simulated import simulate_cohort
 from mosvm_core.errors import InputError
@@ -41,6 +42,8 @@ def test_offline_entries(name, positive, counts, n_features):
         counts,
         n_features,
     )
+    label = catalog.find_entry(name).label
+    assert read_choices(DataSpec(name)).values[label][catalog.find_entry(name).positive[0]] == counts[1]
     assert dataset.simulated == name.startswith("simulated") and not dataset.warnings
 
 

@@ -234,7 +234,7 @@ def test_a_download_reports_its_bytes_and_can_be_cancelled():
         steps.append("finished")
 
     def cancel_at_half(fraction, step):
-        if fraction == 0.5:
+        if fraction >= 0.5:
             raise Cancelled
 
     with pytest.raises(Cancelled):

@@ -1,5 +1,7 @@
 """Region series in the forms that pipelines write, joined to their participants."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,8 @@ from scipy.io import savemat
 
 from mosvm_core.datasets import DataSpec, load_dataset
 from mosvm_core.datasets.atlases import AAL_CODES
+from mosvm_core.datasets.joining import join_files
+from mosvm_core.datasets.tables import Table
 from mosvm_core.errors import Cancelled, InputError
 
 N = 6
@@ -316,13 +320,9 @@ def test_reading_can_be_cancelled(load, tmp_path):
     st.sampled_from(["{}", "sub-{:08d}", "Peking_{}"]),
 )
 def test_every_file_finds_its_own_id(numbers, file, id):
-    from pathlib import Path
-
-    from mosvm_core.datasets.joining import join_files
-
     table = pd.DataFrame({"id": [id.format(number) for number in numbers]})
     paths = [Path("data", file.format(number)) for number in numbers]
-    people, files = join_files(paths, Path("data"), DataSpec(""), False, table)
+    people, files = join_files(paths, Path("data"), DataSpec(""), False, Table(table))
     assert (list(people.ids), files) == (list(table["id"]), [(path,) for path in paths])
 
 

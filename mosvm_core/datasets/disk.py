@@ -1,0 +1,57 @@
+"""Writing to the cache, so that a disk that fills at any point leaves nothing half-written."""
+
+import io
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+
+from mosvm_core.errors import InputError
+from mosvm_core.storage import atomic_path
+
+_BLOCK_BYTES = 4096  # what even an empty file or folder takes
+
+
+def cannot_save(what: str, reason: str) -> str:
+    return (
+        f"Cannot save {what} in the cache folder: {reason}. Free some space, or set MOSVM_CACHE to another "
+        "folder."
+    )
+
+
+@contextmanager
+def new_folder(home: Path, what: str) -> Iterator[Path]:
+    """Yield a folder that becomes `home` once it is whole."""
+    try:
+        with tempfile.TemporaryDirectory(prefix=".writing-", dir=home.parent) as scratch:
+            draft = Path(scratch, "draft")
+            draft.mkdir(mode=0o700)
+            yield draft
+            try:
+                draft.rename(home)
+            except OSError:
+                if not home.is_dir():  # or else another process wrote the same folder first
+                    raise
+    except OSError as error:
+        raise InputError(cannot_save(what, error.strerror or str(error))) from error
+
+
+def save_array(array: np.ndarray, path: Path) -> None:
+    """Through memory, since `np.save` to a file raises nothing if the disk fills during its last block."""
+    np.save(buffer := io.BytesIO(), array)
+    with atomic_path(path) as draft:
+        draft.write_bytes(buffer.getbuffer())
+
+
+def bytes_used(root: Path) -> int:
+    """The room that a folder takes, while others may be writing to it."""
+    total = 0
+    for folder, _, names in os.walk(root):
+        total += _BLOCK_BYTES
+        for name in names:
+            with suppress(FileNotFoundError):  # it has just been moved
+                total += max(Path(folder, name).stat().st_size, _BLOCK_BYTES)
+    return total
