@@ -42,14 +42,13 @@ def read_series_file(path: Path, spec: DataSpec) -> SeriesFile:
         limits.check_bytes(size, limits.MAX_FILE_BYTES, "it")
         if not size:
             raise InputError("it is empty")
-        suffix = suffix_of(path)
-        read = (
-            _read_npy(path)
-            if suffix == ".npy"
-            else _read_mat(path)
-            if suffix == ".mat"
-            else _read_text(path, spec)
-        )
+        match suffix_of(path):
+            case ".npy":
+                read = _read_npy(path)
+            case ".mat":
+                read = _read_mat(path)
+            case _:
+                read = _read_text(path, spec)
     except OSError as error:
         raise InputError(f"it cannot be read ({error.strerror or error})") from error
     values = read.values
@@ -90,7 +89,7 @@ def _read_text(path: Path, spec: DataSpec) -> SeriesFile:
     data = read_bytes(path)
     if (values := bare_matrix(data)) is not None:
         return _without_bookkeeping(values, [], 0, ())
-    text = decode(data, spec.encoding)[0]
+    text = decode(data, spec.encoding)
     numbered = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip(" \t,;\x1a")]
     body = [(number, line) for number, line in numbered if not _COMMENT.match(line)]
     if not body:
@@ -188,7 +187,9 @@ def _numbers(cells: pa.Array, line_numbers: tuple[int, ...], spec: DataSpec) -> 
     values = plain_numbers(cells)
     if values is None:
         spellings = Spellings(pc.utf8_trim(cells, ' "'), frozenset())
-        read = spellings.column("", spec.decimal or ",", as_text=False)
+        # No pipeline parts thousands, so in 512.345 and 512,345 alike the mark is the decimal one.
+        mark = spec.decimal or ("," if any("," in text for text in spellings.numeric) else ".")
+        read = spellings.column("", mark, as_text=False)
         if not isinstance(read, np.ndarray):
             place = next(
                 at for at, cell in enumerate(read) if isinstance(cell, str) and not NUMBER.fullmatch(cell)

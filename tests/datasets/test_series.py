@@ -63,7 +63,7 @@ FORMS = {
     "subject {}.csv": lambda path, values: pd.DataFrame(values).to_csv(path, index=False),
     "P{:02d}.csv": lambda path, values: named(values).T.to_csv(path),
     "NYU-{:04d}.csv": lambda path, v: named(v).to_csv(
-        path, sep=";", decimal=",", index=False, encoding="utf-16"
+        path, sep=";", decimal=",", index=False, encoding="utf-8-sig"
     ),
     "{:03d}.csv": lambda path, v: (
         named(v).set_axis(np.arange(len(v)) * 0.72).rename_axis("time").to_csv(path)
@@ -226,6 +226,17 @@ def test_gaps(load):
     series = cohort()
     series[0][:, 2], series[1][5] = np.nan, np.nan
     assert_read(load(series), [np.nan_to_num(series[0]), np.delete(series[1], 5, axis=0), *series[2:]])
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_three_decimals_are_never_taken_for_thousands(load, mark):
+    def write(path, values):
+        options = {"decimal": mark, "na_rep": "#DIV/0!", "float_format": "%.3f"}
+        named(values).to_csv(path, sep=";", index=False, **options)
+
+    series = [(500 + values).round(3) for values in cohort()]
+    series[0][5] = np.nan
+    assert_read(load(series, "{:03d}.csv", write), [np.delete(series[0], 5, axis=0), *series[1:]])
 
 
 def test_runs_are_standardised_and_joined(load):

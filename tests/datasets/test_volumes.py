@@ -50,6 +50,12 @@ def test_initial_volumes_are_dropped_from_each_run(folder):
     np.testing.assert_allclose(dataset.samples.iloc[14:28].std(ddof=0), 1)
 
 
+def test_labels_that_cannot_be_read_say_why(folder):
+    (folder / "labels.csv").write_text("label,run\n" + "été,1\nhiver,2\n" * 24, "cp1252")
+    with pytest.raises(InputError, match=r"labels\.csv: line 2 is not text in UTF-8"):
+        load_dataset(folder)
+
+
 def test_a_volume_a_person_is_left_as_it_is(folder):
     dataset = load_dataset(labels(folder, "subject,label", lambda n: f"s{n},{'ab'[n % 2]}"))
     assert dataset.groups is None and dataset.ids[5] == "s5"
