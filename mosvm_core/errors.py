@@ -9,6 +9,10 @@ class InputError(MosvmError, ValueError):
     """The data or a setting cannot be used."""
 
 
+class DataMissing(InputError):
+    """A study's files are not where it left them."""
+
+
 class NotApplicable(InputError):
     """A method does not suit this data."""
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from mosvm_core import text
 from mosvm_core.study.front_summary import certificate, points_table
-from mosvm_core.ui import session, shell
+from mosvm_core.ui import notices, session, shell
 from mosvm_core.ui.charts import download_csv
 from mosvm_core.ui.explorer import show_explorer
 from mosvm_core.ui.front_controls import show_controls
@@ -16,7 +16,7 @@ front = study.solved[1]
 colour = show_controls(work, study, problem)
 with st.container():
     if front.note:
-        st.info(text.markdown(front.note), icon=":material/info:")
+        notices.info(front.note)
     else:
         st.caption(f"Drag to rotate, click to choose. {text.markdown(certificate(study))}")
 show_explorer(work, study, colour, coarse=problem is None)

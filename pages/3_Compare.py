@@ -3,17 +3,14 @@
 import streamlit as st
 
 from mosvm_core import text
-from mosvm_core.ui import session, shell, sidebar
+from mosvm_core.evaluation.standings import summary
+from mosvm_core.ui import comparison as view
+from mosvm_core.ui import notices, session, shell, sidebar
+from mosvm_core.ui.experiments import show_experiments
+from mosvm_core.ui.losses import show_losses
 
 work = session.begin("Compare")
 _, problem = session.need_front(work)
-
-# The rivals bring scikit-learn with them, so they are imported once the page has something on it.
-with st.spinner("Loading the rivals"):
-    from mosvm_core.evaluation.standings import summary
-    from mosvm_core.ui import comparison as view
-    from mosvm_core.ui.experiments import show_experiments
-    from mosvm_core.ui.losses import show_losses
 
 toolbar = st.container()
 study, comparison = view.keep_up(work, problem)
@@ -23,14 +20,11 @@ with toolbar:
 
 st.write(text.markdown(work.remember("verdict", comparison, lambda: summary(comparison))))
 with st.container():
-    if comparison.test and len(study.own_looks) > 1:
-        st.warning(
-            f"These people's test rows have been seen {len(study.own_looks)} times. A choice made after a "
-            "look has learned from it, so these figures are optimistic too."
-        )
-    for entry in comparison.absent:
-        if entry.applies:
-            st.warning(text.markdown(f"{entry.title} has no result. {entry.failure}"))
+    if study.reuse_warning:
+        notices.warning(study.reuse_warning)
+    notices.warnings(
+        [f"{one.title} has no result. {one.failure}" for one in comparison.absent if one.applies]
+    )
 
 view.show_figures(work, study, comparison)
 view.show_table(work, comparison)

@@ -4,15 +4,13 @@ import streamlit as st
 
 from mosvm_core import text
 from mosvm_core.ui import session, shell, sidebar
+from mosvm_core.ui import validation_plan as controls
 from mosvm_core.ui.progress import show_job
 from mosvm_core.ui.validation_answers import show_answers, show_questions
 
 work = session.begin("Validate")
 study, problem = session.need_data(work)
 session.show_warnings(study)
-
-# The methods bring scikit-learn with them, so they are imported once the page has something on it.
-from mosvm_core.ui import validation_plan as controls  # noqa: E402
 
 show_job(work, controls.JOB, live=lambda _: controls.show_live_losses(work))
 sidebar.refresh(work)

@@ -1,15 +1,25 @@
 """mosvm atlas"""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from mosvm_core.cli.common import print_json, print_table, progress_line, say, warn
+from mosvm_core.cli.common import (
+    comma_list,
+    counts_and_rates,
+    print_json,
+    print_table,
+    progress_line,
+    say,
+    warn,
+)
+from mosvm_core.cli.files import FILE
 from mosvm_core.cli.study_options import Request, study_options
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.errors import InputError
+from mosvm_core.progress import portion
 from mosvm_core.storage import atomic_path
 
 if TYPE_CHECKING:
@@ -22,7 +32,7 @@ _NEEDS_SCANS = "--maps needs NIfTI images with one scan a subject, and --atlas l
 @click.command()
 @click.option(
     "--maps",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     metavar="FILE.nii.gz",
     help="Learn an atlas from the training subjects, and save its maps.",
 )
@@ -37,7 +47,6 @@ def command(request: Request, as_json: bool, maps: Path | None, compare: str | N
     """Compare atlases on one split of NIfTI images, or export the learned one."""
     from mosvm_core.datasets.images import atlases_at_hand
     from mosvm_core.datasets.nifti import is_nifti
-    from mosvm_core.progress import portion
 
     if maps and not (is_nifti(maps) and maps.parent.is_dir()):
         raise InputError(f"--maps must end in .nii or .nii.gz, in a folder that exists; got {maps}.")
@@ -56,10 +65,8 @@ def command(request: Request, as_json: bool, maps: Path | None, compare: str | N
         if compare or not maps:
             from mosvm_core.evaluation.atlases import compare_atlases
 
-            names = [name.strip() for name in compare.split(",")] if compare else atlases_at_hand(study.data)
-            comparison = compare_atlases(
-                study.data, problem, filter(None, names), method, portion(progress, 0.5, 1)
-            )
+            names = comma_list(compare) if compare else atlases_at_hand(study.data)
+            comparison = compare_atlases(study.data, problem, names, method, portion(progress, 0.5, 1))
     request.save(study)
     if as_json:
         print_json(
@@ -85,7 +92,6 @@ def _learn_from_all(request: Request, maps: Path, as_json: bool) -> None:
     from mosvm_core.datasets import load_dataset
     from mosvm_core.features.learned_atlas import learn_atlas
     from mosvm_core.features.settings import FeatureSettings
-    from mosvm_core.progress import portion
 
     size = request.given.get("atlas_components", FeatureSettings().atlas_components)
     spec = replace(request.spec, atlas=request.spec.atlas or "learned")
@@ -114,9 +120,8 @@ def _as_json(comparison: "AtlasComparison") -> dict[str, Any]:
             "atlas": trial.atlas,
             "n_regions": trial.n_regions,
             "interval": [trial.g_mean.low, trial.g_mean.high],
+            **counts_and_rates(trial.metrics),
         }
-        | asdict(trial.metrics)
-        | trial.metrics.rates()
         for trial in comparison.trials
     ]
     return {"atlases": atlases, "skipped": comparison.skipped, "caution": comparison.caption}

@@ -33,11 +33,8 @@ class Wish:
         from mosvm_core.selection.weighing import NO_FEATURE_LIMIT
         from mosvm_core.study import choose, decision
 
-        if study.front is None:
-            raise InputError(
-                "This study has no front yet. Compute one on the Front page, or with `mosvm front`."
-            )
-        if "max_features" in self.needs and study.solved[0].unit == "components":
+        features, _, _ = study.solved
+        if "max_features" in self.needs and features.unit == "components":
             raise InputError(
                 f"{NO_FEATURE_LIMIT} Leave out --max-features, or compute the front with --no-pca."
             )

@@ -4,12 +4,16 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from mosvm_core import text
 from mosvm_core.progress import Progress
+
+if TYPE_CHECKING:
+    from mosvm_core.selection.metrics import Metrics
 
 _QUIET_SECONDS = 1.0  # shorter work needs no progress
 _REDRAW_SECONDS = {True: 0.1, False: 5.0}  # on a terminal, and into a log
@@ -22,6 +26,10 @@ def common_options(command: Callable) -> Callable:
     )
     as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
     return seed(as_json(command))
+
+
+def comma_list(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, text.split(","))))
 
 
 @contextmanager
@@ -49,6 +57,10 @@ def print_json(result: dict[str, Any]) -> None:
     import msgspec
 
     click.echo(msgspec.json.encode(result, enc_hook=lambda value: value.tolist()))
+
+
+def counts_and_rates(metrics: "Metrics") -> dict[str, float]:
+    return asdict(metrics) | metrics.rates()
 
 
 def say(*lines: object) -> None:

@@ -1,11 +1,11 @@
 """mosvm compare"""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from mosvm_core.cli.common import print_json, print_table, progress_line, say, warn
+from mosvm_core.cli.common import counts_and_rates, print_json, print_table, progress_line, say, warn
 from mosvm_core.cli.study_options import Request, study_options
 from mosvm_core.errors import InputError
 from mosvm_core.progress import portion
@@ -46,8 +46,8 @@ def command(request: Request, methods: str | None, as_json: bool) -> None:
         for entry in comparison.absent
         if entry.method != "covariates" or entry.applies or entry.method in (names or ())
     )
-    if (looks := len(study.own_looks)) > 1:
-        warn([f"These people's test rows have been seen {looks} times, so the figures are optimistic."])
+    if study.reuse_warning:
+        warn([study.reuse_warning])
     print_json(_as_json(study, comparison)) if as_json else _print(study, comparison)
 
 
@@ -62,8 +62,7 @@ def _as_json(study: "Study", comparison: "Comparison") -> dict[str, Any]:
         "looks": len(study.own_looks),
         "methods": {
             each.entry.method: {
-                **each.metrics.rates(),
-                **asdict(each.metrics),
+                **counts_and_rates(each.metrics),
                 "interval": [each.g_mean.low, each.g_mean.high],
                 "difference": each.difference,
                 "verdict": each.verdict or None,

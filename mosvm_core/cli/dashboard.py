@@ -16,4 +16,4 @@ def serve(port: int | None, no_browser: bool, serve_as: str | None) -> None:
         arguments += [f"--server.allowedHosts={host}" for host in (serve_as, "localhost", "127.0.0.1")]
     sys.argv = ["streamlit", "run", str(APP_ROOT / "app.py"), *arguments]
     # By name, since the command and the dashboard share no code.
-    runpy.run_module("mosvm_core.ui.server", run_name="__main__")
+    runpy.run_module("mosvm_core.ui", run_name="__main__")

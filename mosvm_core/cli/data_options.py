@@ -7,15 +7,12 @@ from typing import Any
 
 import click
 
+from mosvm_core.cli.common import comma_list
 from mosvm_core.datasets.spec import DataSpec
 
 
-def _split(text: str) -> tuple[str, ...]:
-    return tuple(part.strip() for part in text.split(",") if part.strip())
-
-
 def _lists(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
-    return _split(",".join(given))
+    return comma_list(",".join(given))
 
 
 def _conditions(
@@ -24,9 +21,9 @@ def _conditions(
     conditions = []
     for text in given:
         column, _equals, values = text.partition("=")
-        if not column.strip() or not _split(values):
+        if not column.strip() or not comma_list(values):
             raise click.BadParameter(f"write COLUMN=VALUE, as in site=KKI,NYU; got {text!r}.")
-        conditions.append((column.strip(), _split(values)))
+        conditions.append((column.strip(), comma_list(values)))
     return tuple(conditions)
 
 
@@ -34,7 +31,7 @@ def _band(_: click.Context, __: click.Parameter, given: str | None) -> tuple[flo
     if given is None:
         return None
     try:
-        low, high = map(float, _split(given))
+        low, high = map(float, comma_list(given))
     except ValueError:
         raise click.BadParameter(f"write LOW,HIGH in hertz, as in 0.01,0.08; got {given!r}.") from None
     return low, high

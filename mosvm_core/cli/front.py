@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mosvm_core.cli.choice_options import Wish, choice_options
-from mosvm_core.cli.common import print_json, print_table, progress_line, say
+from mosvm_core.cli.common import counts_and_rates, print_json, print_table, progress_line, say
 from mosvm_core.cli.study_options import Request, study_options
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def _as_json(study: "Study", chosen: "PointScores") -> dict[str, Any]:
     from mosvm_core.selection.points import OPTIMISM
 
     def scores(point: "PointScores") -> dict[str, Any]:
-        return {part: asdict(metrics) | metrics.rates() for part, metrics in vars(point).items()}
+        return {part: counts_and_rates(metrics) for part, metrics in vars(point).items()}
 
     features, front, choice = study.solved
     columns = {
@@ -60,27 +60,16 @@ def _print(study: "Study", chosen: "PointScores") -> None:
 
     features, front, choice = study.solved
     data = study.summary
-    print_table(
-        ["point", "norm", "slack+", "slack-", features.unit, "train g-mean", "validation g-mean", ""],
-        [
-            [
-                index,
-                *front.objectives[index],
-                used,
-                point.train.g_mean,
-                point.validation.g_mean,
-                "dominated" * bad,
-            ]
-            for index, (point, used, bad) in enumerate(
-                zip(study.points, front.n_used, front.dominated.tolist(), strict=True)
-            )
-        ],
-    )
-    say(
-        "",
-        f"{data.title}: {data.classes}.",
-        certificate(study),
-    )
+    columns = {
+        "point": range(len(front)),
+        **dict(zip(("norm", "slack+", "slack-"), front.objectives.T, strict=True)),
+        features.unit: front.n_used,
+        "train g-mean": [point.train.g_mean for point in study.points],
+        "validation g-mean": [point.validation.g_mean for point in study.points],
+        "": ["dominated" if dominated else "" for dominated in front.dominated],
+    }
+    print_table(list(columns), zip(*columns.values(), strict=True))
+    say("", f"{data.title}: {data.classes}.", certificate(study))
     if study.best and study.best != choice:
         best = study.best.points[0]
         say(f"Best single point: {best}, with validation g-mean {study.points[best].validation.g_mean:.3f}.")

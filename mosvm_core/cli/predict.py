@@ -1,13 +1,20 @@
 """mosvm predict"""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from mosvm_core import text
-from mosvm_core.cli.common import common_options, print_json, print_table, progress_line, say, warn
+from mosvm_core.cli.common import (
+    common_options,
+    counts_and_rates,
+    print_json,
+    print_table,
+    progress_line,
+    say,
+    warn,
+)
 from mosvm_core.cli.data_options import data_options
 from mosvm_core.cli.files import FILE, require_other
 from mosvm_core.datasets.spec import DataSpec
@@ -64,7 +71,7 @@ def _as_json(predictions: "Predictions") -> dict[str, Any]:
             {"id": id, "score": score, "label": label, "flag": predictions.flags.get(row)}
             for row, (id, score, label) in enumerate(rows)
         ],
-        "metrics": metrics and asdict(metrics) | metrics.rates(),
+        "metrics": metrics and counts_and_rates(metrics),
         "excluded": predictions.excluded,
         "warnings": predictions.warnings,
     }

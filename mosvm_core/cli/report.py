@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import click
 
 from mosvm_core.cli.common import common_options, print_json, progress_line, say, warn
-from mosvm_core.cli.files import FILE, require_other
-from mosvm_core.errors import InputError
+from mosvm_core.cli.files import FILE, data_in_option, find_data, require_other
+from mosvm_core.errors import DataMissing, InputError
 from mosvm_core.progress import Progress, portion
 
 if TYPE_CHECKING:
@@ -19,28 +19,30 @@ if TYPE_CHECKING:
 @click.argument("source", metavar="STUDY", type=FILE)
 @click.option("--out", type=FILE, required=True, metavar="FILE.html", help="The report to write.")
 @click.option("--without-data", is_flag=True, help="Report only what the study's file holds.")
+@data_in_option
 @common_options
-def command(source: Path, out: Path, without_data: bool, seed: int, as_json: bool) -> None:
+def command(
+    source: Path, out: Path, without_data: bool, data_in: Path | None, seed: int, as_json: bool
+) -> None:
     """Write a study as one HTML file that works offline. It scores no test row that was not yet open."""
     from mosvm_core.report import save_report
     from mosvm_core.study import load_study
 
     require_other(out, source)
-    study = load_study(source)
+    study, problem = load_study(source), None
     with progress_line() as progress:
-        problem = None if without_data else _data(study, portion(progress, 0, 0.4))
+        if not without_data:
+            study, problem = _with_data(study, data_in or source.parent, portion(progress, 0, 0.4))
         save_report(study, out, problem, portion(progress, 0.4, 1))
     print_json({"out": str(out), "with_data": problem is not None}) if as_json else say(f"Saved as {out}.")
 
 
-def _data(study: "Study", progress: Progress) -> "Problem | None":
-    """None where the files have moved. Changed files are refused, lest the report pass for theirs."""
-    from mosvm_core.study.workflow import missing_files, reopen
-
-    if gone := missing_files(study):
-        warn([f"{gone[0]} is no longer there, so the report leaves out calibration, patterns and stability."])
-        return None
+def _with_data(study: "Study", folder: Path, progress: Progress) -> "tuple[Study, Problem | None]":
+    """No Problem where the files are gone. Changed files are refused, lest the report pass for theirs."""
     try:
-        return reopen(study, progress)
+        return find_data(study, folder, progress)
+    except DataMissing as error:
+        warn([f"{error} Without it, the report leaves out calibration, patterns and stability."])
+        return study, None
     except InputError as error:
         raise InputError(f"{error} To report the saved results as they are, add --without-data.") from error

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from mosvm_core.cli.common import common_options, warn
+from mosvm_core.cli.common import comma_list, common_options, warn
 from mosvm_core.cli.data_options import data_options
+from mosvm_core.cli.files import FILE, data_in_option, find_data
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.errors import InputError
 from mosvm_core.features.settings import CONNECTIVITY_KINDS
@@ -32,7 +33,7 @@ def _shares(_: click.Context, __: click.Parameter, given: str | None) -> tuple[f
 
 
 def _names(_: click.Context, __: click.Parameter, given: str | None) -> tuple[str, ...] | None:
-    return None if given is None else tuple(name.strip().lower() for name in given.split(",") if name.strip())
+    return None if given is None else comma_list(given.lower())
 
 
 _OPTIONS = (
@@ -54,9 +55,8 @@ _OPTIONS = (
         "--regress-out", callback=_names, metavar="NAME[,...]", help="Any of sex, age, iq and site."
     ),
     click.option("--atlas-components", type=int, metavar="N", help="The size of a learned atlas."),
-    click.option(
-        "--out", type=click.Path(dir_okay=False, path_type=Path), metavar="STUDY", help="Save the study."
-    ),
+    click.option("--out", type=FILE, metavar="STUDY", help="Save the study."),
+    data_in_option,
 )
 _FEATURE_SETTINGS = ("connectivity", "pca", "regress_out", "atlas_components")
 _SETTINGS = ("n_points", "max_norm", "fractions", "published", "seed", *_FEATURE_SETTINGS)
@@ -69,6 +69,7 @@ class Request:
     spec: DataSpec
     given: dict[str, Any]  # only the settings that were typed
     out: Path | None
+    data_in: Path | None = None
 
     def open(self, progress: Progress, *, solved: bool = True) -> "tuple[Study, Problem]":
         from mosvm_core.study import Settings, decision, load_study, workflow
@@ -81,11 +82,13 @@ class Request:
         if self._is_study:
             if self.spec != DataSpec(self.spec.source):
                 raise InputError("A study already says how its data is read. Leave out the options on data.")
-            study = load_study(self.spec.source)
-            problem = workflow.reopen(study, reading)
+            path = Path(self.spec.source)
+            study, problem = find_data(load_study(path), self.data_in or path.parent, reading)
             if (settings := self._settings(study.settings)) != study.settings:
                 changed, problem = workflow.study_of(study.data, problem.dataset, settings)
                 study = workflow.succeed(study, changed)
+        elif self.data_in:
+            raise InputError("--data-in says where a study's data has moved to, and DATA is not a study.")
         else:
             study, problem = workflow.start_study(self.spec, self._settings(Settings()), reading)
         warn(study.summary.warnings)
@@ -117,13 +120,15 @@ def study_options(command: Callable) -> Callable:
     """Add DATA and every option on data and settings. The command receives `request` and `as_json`."""
 
     @wraps(command)
-    def with_request(*args: Any, spec: DataSpec, out: Path | None, **options: Any) -> Any:
+    def with_request(
+        *args: Any, spec: DataSpec, out: Path | None, data_in: Path | None, **options: Any
+    ) -> Any:
         source = click.get_current_context().get_parameter_source
         settings = {name: options.pop(name) for name in _SETTINGS}
         given = {
             name: value for name, value in settings.items() if source(name) is ParameterSource.COMMANDLINE
         }
-        return command(*args, request=Request(spec, given, out), **options)
+        return command(*args, request=Request(spec, given, out, data_in), **options)
 
     decorated = data_options(with_request)
     for option in reversed(_OPTIONS):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mosvm_core.cli.common import print_json, print_table, progress_line, say
+from mosvm_core.cli.common import comma_list, print_json, print_table, progress_line, say
 from mosvm_core.cli.study_options import Request, study_options
 from mosvm_core.evaluation.plan import DEFAULT_METHODS, PROTOCOLS, Plan
 
@@ -50,16 +50,15 @@ def command(
     from mosvm_core.evaluation.validating import validate
     from mosvm_core.study.validating import keep, plan_for
 
-    plan = Plan(methods=tuple(name for name in methods.split(",") if name.strip()), **choices)
+    plan = Plan(methods=comma_list(methods), **choices)
     with progress_line() as progress:
         study, problem = request.open(lambda _, step: progress(0, step), solved=False)
         validation = validate(
             problem.dataset, plan_for(study, plan), progress, jobs=jobs, scheduler=scheduler, resume=resume
         )
-    request.save(keep(study, validation))
-    print_json(_as_json(study.summary.title, validation)) if as_json else _print(
-        study.summary.title, validation
-    )
+    request.save(keep(study, validation))  # first, since a look is recorded before its figures are seen
+    data = study.summary.title
+    print_json(_as_json(data, validation)) if as_json else _print(data, validation)
 
 
 def _as_json(data: str, validation: "Validation") -> dict[str, Any]:

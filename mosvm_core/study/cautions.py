@@ -14,6 +14,7 @@ from mosvm_core.evaluation.comparison import HeldOut
 from mosvm_core.evaluation.inference import wilson
 from mosvm_core.evaluation.plan import BASELINE
 from mosvm_core.evaluation.standings import paired_difference
+from mosvm_core.models.registry import METHODS
 from mosvm_core.progress import silent
 from mosvm_core.selection.metrics import Metrics, measure
 from mosvm_core.selection.problem import Problem
@@ -55,7 +56,7 @@ def people_needed(least: float) -> float:
 
 def chance_p_value(metrics: Metrics) -> float:
     """Fisher's exact test, one-sided: how often alarms raised at random would find as many cases."""
-    from scipy.special import gammaln, softmax
+    from scipy.special import gammaln, softmax  # scipy.stats would add a second to every export
 
     cases, controls = metrics.found + metrics.missed, metrics.false_alarms + metrics.cleared
     alarms = metrics.found + metrics.false_alarms
@@ -129,10 +130,9 @@ def _fresh_contest(study: Study, problem: Problem) -> _Contest | None:
     if problem.dataset.covariates.columns.empty:
         return None
     from mosvm_core.evaluation.contest import held_out
-    from mosvm_core.models.covariates import METHOD
 
     try:
-        baseline = METHOD.fit(problem, silent)
+        baseline = METHODS[BASELINE].fit(problem, silent)
     except NotApplicable:
         return None
     _, front, choice = study.solved

@@ -87,8 +87,6 @@ def export_classifier(study: "Study", problem: "Problem | None" = None) -> Class
     """
     from mosvm_core.study.cautions import cautions
 
-    if study.front is None:
-        raise InputError("This study has no front yet. Compute one on the Front page, or with `mosvm front`.")
     features, front, choice = study.solved
     weights, intercept = features.collapse(*choice.linear(front))
     data, spec, look = study.summary, study.data, study.commitment

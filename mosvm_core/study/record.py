@@ -20,6 +20,10 @@ from mosvm_core.selection.splits import Fractions, Split
 from mosvm_core.study.settings import Settings
 
 
+def data_title(name: str, simulated: bool) -> str:
+    return f"{name} (simulated)" if simulated and "simulated" not in name.lower() else name
+
+
 @dataclass(frozen=True)
 class DataSummary:
     """What was read, so that a study can speak of its data after the files have moved."""
@@ -37,6 +41,7 @@ class DataSummary:
     warnings: tuple[str, ...]
     credit: str
     simulated: bool
+    people: str = ""  # a digest of the IDs and labels, which outlives changes to the other columns
 
     @classmethod
     def of(cls, dataset: Dataset, split: Split) -> "DataSummary":
@@ -54,12 +59,12 @@ class DataSummary:
             warnings=dataset.warnings,
             credit=dataset.credit,
             simulated=dataset.simulated,
+            people=digest(dataset.ids, dataset.y),
         )
 
     @property
     def title(self) -> str:
-        unsaid = self.simulated and "simulated" not in self.name.lower()
-        return f"{self.name} (simulated)" if unsaid else self.name
+        return data_title(self.name, self.simulated)
 
     @property
     def classes(self) -> str:
@@ -88,6 +93,7 @@ class Look:
     fractions: Fractions
     test: Metrics | None = None  # None for a validation, which scores every row
     classifier: str = ""  # `Study.classifier` at a commit
+    people: str = ""  # `DataSummary.people`
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -117,7 +123,9 @@ class Study:
     def solved(self) -> tuple[Features, Front, Choice]:
         """The features, front and choice, for code that runs only once they exist."""
         if self.features is None or self.front is None or self.choice is None:
-            raise ValueError("the study has no front yet")
+            raise InputError(
+                "This study has no front yet. Compute one on the Front page, or with `mosvm front`."
+            )
         return self.features, self.front, self.choice
 
     def scores_of(self, choice: Choice) -> PointScores:
@@ -147,6 +155,17 @@ class Study:
 
     @property
     def own_looks(self) -> tuple[Look, ...]:
-        """The looks at these people, under any seed, split, settings or reading options."""
+        """The looks at these people, under any seed, split, settings, reading options or columns."""
         own = self.summary
-        return tuple(look for look in self.looks if look.digest == own.digest or look.data == own.name)
+        marks = {own.digest, own.name, own.people} - {""}
+        return tuple(look for look in self.looks if marks & {look.digest, look.data, look.people})
+
+    @property
+    def reuse_warning(self) -> str:
+        """Empty unless test figures come from rows that were seen more than once."""
+        if not self.commitment or len(self.own_looks) < 2:
+            return ""
+        return (
+            f"These people's test rows have been seen {len(self.own_looks)} times. A choice made after a "
+            "look has learned from it, so these figures are optimistic too."
+        )

@@ -25,6 +25,11 @@ def per_person_data(study: Study) -> tuple[str, ...]:
     return tuple(what for what, present in held.items() if present)
 
 
+def privacy_note(study: Study) -> str:
+    held = per_person_data(study)
+    return f"It holds per-person data: {'; '.join(held)}." if held else "It holds no per-person data."
+
+
 def study_bytes(study: Study) -> bytes:
     return _FORMAT.to_bytes(study, per_person_data=per_person_data(study))
 

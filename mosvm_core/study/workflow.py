@@ -5,18 +5,20 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from mosvm_core.datasets import Dataset, DataSpec, load_dataset
 from mosvm_core.datasets.folders import user_path
 from mosvm_core.datasets.paths import paths_of
-from mosvm_core.errors import InputError
-from mosvm_core.front import Front, compute_front, refine_front
+from mosvm_core.errors import DataMissing, InputError
+from mosvm_core.front import Front, refine_front
 from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.metrics import Metrics, measure
 from mosvm_core.selection.points import best_point, blend_objectives, score_choice, score_points
 from mosvm_core.selection.problem import Problem
-from mosvm_core.selection.recommend import recommend
+from mosvm_core.selection.recommend import front_of, recommend
 from mosvm_core.selection.splits import split_dataset
 from mosvm_core.study.record import DataSummary, Look, Study
 from mosvm_core.study.settings import Settings
@@ -40,14 +42,25 @@ def study_of(spec: DataSpec, dataset: Dataset, settings: Settings) -> tuple[Stud
 def reopen(study: Study, progress: Progress = silent) -> Problem:
     """Read a saved study's data again, and refuse it if it is no longer the same."""
     if gone := missing_files(study):
-        raise InputError(
-            f"This study's data is no longer at {gone[0]}. Put it back, or tell the dashboard where it is."
-        )
+        raise DataMissing(f"This study's data is no longer at {gone[0]}.")
     return problem_of(study, load_dataset(study.data, progress))
 
 
 def missing_files(study: Study) -> list[str]:
     return [path for path in paths_of(study.data).values() if not os.path.exists(path)]
+
+
+def place_in(study: Study, folder: Path) -> DataSpec:
+    """The study's data reference, with each missing file taken from `folder` if one has its name."""
+    gone = missing_files(study)
+    # A Windows path splits at either kind of slash, so a study from any system is understood.
+    near = {
+        name: folder / PureWindowsPath(path).name
+        for name, path in paths_of(study.data).items()
+        if path in gone
+    }
+    found: dict[str, Any] = {name: str(path) for name, path in near.items() if path.exists()}
+    return replace(study.data, **found)
 
 
 def problem_of(study: Study, dataset: Dataset) -> Problem:
@@ -71,13 +84,23 @@ def with_looks_of(other: Study | None, study: Study) -> Study:
     """`study`, with the looks of both in order of time."""
     if other is None:
         return study
-    new = [look for look in study.looks if look not in other.looks]
-    return replace(study, looks=tuple(sorted([*other.looks, *new], key=lambda look: look.time)))
+    # A copy of a look may know its data by an earlier name.
+    known = {replace(look, data="") for look in study.looks}
+    earlier = [look for look in other.looks if replace(look, data="") not in known]
+    return replace(study, looks=tuple(sorted([*earlier, *study.looks], key=lambda look: look.time)))
 
 
-def moved(study: Study, spec: DataSpec) -> Study:
-    """The same study, with its data at another place."""
-    return replace(study, data=_with_absolute_paths(spec))
+def moved(study: Study, spec: DataSpec, dataset: Dataset) -> Study:
+    """The same study, with its data at another place. Its looks take the new name, to go on counting."""
+    if spec == study.data:
+        return study
+    own = study.own_looks
+    return replace(
+        study,
+        data=_with_absolute_paths(spec),
+        summary=replace(study.summary, name=dataset.name),
+        looks=tuple(replace(look, data=dataset.name) if look in own else look for look in study.looks),
+    )
 
 
 def solve(
@@ -97,13 +120,11 @@ def solve(
         )
 
     settings, began = study.settings, time.perf_counter()
-    front = compute_front(
-        problem.matrix(problem.train),
-        problem.y[problem.train],
+    front = front_of(
+        problem,
+        portion(progress, 0.15, 0.7),
         n_points=settings.n_points,
         max_norm=settings.max_norm,
-        published=settings.published,
-        progress=portion(progress, 0.15, 0.7),
         on_partial=(lambda coarse: on_partial(around(coarse))) if on_partial else None,
     )
     solved = around(front)
@@ -160,6 +181,7 @@ def record_look(study: Study, where: str, what: str, test: Metrics | None = None
         fractions=study.settings.fractions,
         test=test,
         classifier=study.classifier if test else "",
+        people=study.summary.people,
     )
     return replace(study, looks=(*study.looks, look))
 
@@ -180,5 +202,5 @@ def _problem(study: Study, dataset: Dataset) -> Problem:
 
 def _with_absolute_paths(spec: DataSpec) -> DataSpec:
     """So that the study reopens from any working folder."""
-    found = {name: str(user_path(path).absolute()) for name, path in paths_of(spec).items()}
-    return replace(spec, **found)  # type: ignore[arg-type]
+    found: dict[str, Any] = {name: str(user_path(path).absolute()) for name, path in paths_of(spec).items()}
+    return replace(spec, **found)

@@ -8,7 +8,7 @@ import streamlit as st
 
 from mosvm_core import text
 from mosvm_core.study.record import Study
-from mosvm_core.ui import session
+from mosvm_core.ui import notices
 from mosvm_core.ui.charts import show_chart
 from mosvm_core.ui.jobs import Job
 from mosvm_core.ui.progress import show_job
@@ -18,11 +18,11 @@ _MAPS, _COMPARISON = "atlas_maps", "atlas_comparison"  # each names a job, whose
 _METHODS = {"tsvm": "T-SVM", "lstm": "LSTM"}
 
 
-def atlas_view(study: Study) -> None:
+def atlas_view(work: Workspace, study: Study) -> None:
     """The maps that this split's training subjects give."""
     from mosvm_core.datasets.scans import SUBJECT_COMPONENTS
 
-    work, settings = session.workspace(), study.settings
+    settings = study.settings
     st.markdown("**The learned atlas** :gray[training subjects only; each map from above and from the right]")
     if _MAPS not in work.jobs:
         _learn(work)
@@ -74,10 +74,11 @@ def atlas_comparison(work: Workspace) -> None:
     from mosvm_core.datasets.atlas_images import ATLASES, atlas_title
     from mosvm_core.datasets.images import atlases_at_hand, is_image_cohort
 
-    if (at_hand := work.memo.get(_COMPARISON)) is None:  # once, since it looks through the folder
-        at_hand = atlases_at_hand(study.data) if is_image_cohort(study.data, problem.dataset) else []
-        work.memo[_COMPARISON] = at_hand
-    if not (at_hand and isinstance(at_hand, list)):
+    def look_through_folder() -> list[str]:
+        return atlases_at_hand(study.data) if is_image_cohort(study.data, problem.dataset) else []
+
+    at_hand = work.remember("atlases at hand", problem, look_through_folder)
+    if not at_hand:
         return
 
     def title(name: str) -> str:
@@ -101,5 +102,4 @@ def atlas_comparison(work: Workspace) -> None:
 
             show_chart(comparison_figure(comparison), _COMPARISON, "Validation g-mean under each atlas")
             st.caption(text.markdown(comparison.caption))
-            for name, reason in comparison.skipped.items():
-                st.warning(text.markdown(f"{name} was skipped. {reason}"), icon=":material/warning:")
+            notices.warnings([f"{name} was skipped. {why}" for name, why in comparison.skipped.items()])

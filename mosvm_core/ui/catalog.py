@@ -7,17 +7,19 @@ import streamlit as st
 from mosvm_core import text
 from mosvm_core.datasets import DataSpec, adhd200, catalog
 from mosvm_core.errors import MosvmError
-from mosvm_core.ui import session
+from mosvm_core.ui import notices, session
 from mosvm_core.ui.image_options import image_options
 from mosvm_core.ui.server import may_read_folders
+from mosvm_core.ui.typed import typed_path
+from mosvm_core.ui.workspace import Workspace
 
 _CHOSEN, _CHANGED, _LOADED = "catalog_entry", "catalog_changed", "catalog_loaded"
 _HOW_TO_GET = f"Get it from [NITRC]({adhd200.RELEASE_PAGE}). {text.markdown(adhd200.HOW_TO_GET)}"
 
 
-def catalog_picker() -> DataSpec | None:
+def catalog_picker(work: Workspace, asked: DataSpec) -> DataSpec | None:
     """The entry to read now, if one was just asked for. Nothing is downloaded without a click."""
-    study, state = session.workspace().study, st.session_state
+    study, state = work.study, st.session_state
     source = study.data.source if study else session.FIRST_DATA
     loaded = source if catalog.is_entry(source) else None
     if _CHOSEN not in state or (state.get(_LOADED) != loaded and not state.get(_CHANGED)):
@@ -52,12 +54,8 @@ def catalog_picker() -> DataSpec | None:
         wanted = st.button(f"Download ({entry.size})", type="primary", icon=":material/download:")
     if wanted:
         return DataSpec(name)
-    if entry.images and study and name == loaded:
-        from mosvm_core.ui.data_source import asked_for  # which imports this module
-
-        spec = asked_for(session.workspace())
-        if spec.source == name and (changes := image_options(spec)) != spec:
-            return changes
+    if entry.images and study and name == loaded == asked.source:
+        return image_options(work, asked)
     return None
 
 
@@ -77,8 +75,8 @@ def _point_to_copy(known: bool) -> bool:
             if not (st.form_submit_button("Use this copy", type="primary") and folder.strip()):
                 return False
         try:
-            adhd200.set_own_copy(Path(folder.strip().strip('"')))
+            adhd200.set_own_copy(Path(typed_path(folder)))
         except MosvmError as error:
-            st.error(text.markdown(error), icon=":material/error:")
+            notices.error(error)
             return False
     return True

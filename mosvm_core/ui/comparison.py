@@ -1,6 +1,7 @@
 """The Compare page's job, buttons and results."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import cast
 
 import plotly.graph_objects as go
@@ -17,13 +18,13 @@ from mosvm_core.plots import comparison as plots
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.metrics import METRIC_NAMES
 from mosvm_core.selection.problem import Problem
-from mosvm_core.study import comparing, workflow
+from mosvm_core.study import comparing
 from mosvm_core.study.record import Study
+from mosvm_core.ui.actions import commit_button, family, picker_for, point_id, take
 from mosvm_core.ui.charts import download_csv
-from mosvm_core.ui.explorer import family, picker_for, point_id
 from mosvm_core.ui.jobs import Job
 from mosvm_core.ui.losses import show_losses
-from mosvm_core.ui.picker import View, pick_point, show_view
+from mosvm_core.ui.picker import View, show_view
 from mosvm_core.ui.progress import show_job
 from mosvm_core.ui.workspace import Workspace
 
@@ -33,7 +34,7 @@ _CURVES = "rivals_losses"
 
 
 def contest_of(work: Workspace, problem: Problem) -> Contest:
-    return cast(Contest, work.memo.setdefault("contest", Contest(problem)))
+    return work.remember("contest", problem, lambda: Contest(problem))
 
 
 def keep_up(work: Workspace, problem: Problem) -> tuple[Study, Comparison]:
@@ -69,7 +70,7 @@ def _start(work: Workspace, problem: Problem) -> None:
         assert study
         with watch_losses(lambda curve: curves.update({curve.title: curve})):
             for entry in comparing.fit_rivals(study, contest, methods, job.progress):
-                work.update(lambda now, entry=entry: comparing.with_entry(now, entry), job)  # type: ignore[misc]
+                work.update(partial(comparing.with_entry, entry=entry), job)
 
     work.start(RIVALS, "Fitting the rivals", fit)
 
@@ -79,9 +80,8 @@ def show_toolbar(work: Workspace, study: Study, problem: Problem, comparison: Co
         if not work.running(RIVALS):
             work.jobs.pop(RIVALS, None)
 
-    def commit() -> None:
+    def rescore() -> None:
         work.cancel(RIVALS)  # it is scoring the validation rows only; what it has fitted is kept
-        work.update(lambda now: workflow.commit(now, problem, "Compare") if _same(now, study) else now)
         resume()
 
     def train_networks() -> None:
@@ -95,14 +95,7 @@ def show_toolbar(work: Workspace, study: Study, problem: Problem, comparison: Co
         if method.neural and name not in entered and not method.obstacle(problem.dataset)
     ]
     with st.container(horizontal=True, vertical_alignment="center"):
-        if not comparison.test:
-            st.button(
-                "Commit to this choice and open the test rows",
-                type="primary",
-                icon=":material/lock_open:",
-                help="Every method is scored on the test rows, and the look is recorded in the study.",
-                on_click=commit,
-            )
+        commit_button(work, study, problem, "Compare", then=rescore)
         _point_box(work, study)
         if untrained and not work.memo.get(_NETWORKS):
             hint = f"Train {', '.join(untrained)} after the other rivals. This can take a minute."
@@ -111,18 +104,10 @@ def show_toolbar(work: Workspace, study: Study, problem: Problem, comparison: Co
             st.button(f"Fit the other {len(waiting)}", icon=":material/play_arrow:", on_click=resume)
 
 
-def _same(study: Study, shown: Study) -> bool:
-    return study.choice is not None and study.classifier == shown.classifier
-
-
 def _point_box(work: Workspace, study: Study) -> None:
     """The keyboard's way to another point."""
     choices = [study.recommended, *(Choice((point,)) for point in range(len(study.points))), study.choice]
     by_title = {choice.title: choice for choice in choices if choice}
-
-    def choose() -> None:
-        choice = by_title[st.session_state["compare_choice"]]
-        work.update(lambda now: workflow.choose(now, choice) if now.front is study.front else now)
 
     st.session_state["compare_choice"] = study.solved[2].title
     st.selectbox(
@@ -130,7 +115,7 @@ def _point_box(work: Workspace, study: Study) -> None:
         list(by_title),
         format_func=lambda title: f"Your choice: {title.lower()}",
         key="compare_choice",
-        on_change=choose,
+        on_change=lambda: take(work, study, by_title[st.session_state["compare_choice"]]),
         label_visibility="collapsed",
         width=270,
     )
@@ -194,25 +179,18 @@ def show_curves(work: Workspace, study: Study, comparison: Comparison) -> None:
 
 
 def _show_front(work: Workspace, study: Study, comparison: Comparison) -> None:
-    figure = work.remember(
-        "rivals_on_front",
-        (comparison, study.front),
-        lambda: plots.rivals_on_front_figure(comparison, study.points),
-    )
-    pick_point(figure, point_id(study.solved[2]), picker_for(work, study), "rivals_on_front", family(study))
+    def draw() -> View:
+        figure = plots.rivals_on_front_figure(comparison, study.points)
+        return View.of(figure, "The rivals among the front's points", family(study))
+
+    view = work.remember("rivals_on_front", (comparison, study.front), draw)
+    show_view(view, "rivals_on_front", point_id(study.solved[2]), picker_for(work, study))
 
 
 def _show_growing(
     work: Workspace, key: str, label: str, draw: Callable[..., go.Figure], *records: object
 ) -> None:
-    """Redrawn in place as results arrive; Streamlit's own chart would go blank each time."""
-    layout = (
-        f'<div data-figure="only" style="height: {plots.HEIGHT}px" role="img" aria-label="{label}"></div>'
-    )
-    view = work.remember(
-        key, records, lambda: View(layout, {"only": draw(*records).to_json(validate=False)}, "")
-    )
-    show_view(view, None, lambda point: None, key)
+    show_view(work.remember(key, records, lambda: View.of(draw(*records), label)), key)
 
 
 def show_methods(comparison: Comparison, problem: Problem) -> None:

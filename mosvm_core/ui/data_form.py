@@ -85,7 +85,7 @@ def show_form(work: Workspace) -> bool:
         _table_options(form, choices)
         if choices.kind == "series":
             _series_options(form)
-    if choices.kind == "images" and (changed := image_options(spec)) != spec:
+    if choices.kind == "images" and (changed := image_options(work, spec)):
         read(work, changed)
     return waiting
 

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import streamlit as st
 
-from mosvm_core import text
 from mosvm_core.datasets import DataSpec, catalog, limits
 from mosvm_core.datasets.choices import Choices, read_choices, with_guesses
 from mosvm_core.datasets.uploads import keep_upload
 from mosvm_core.errors import MosvmError
 from mosvm_core.storage import cache_folder
+from mosvm_core.ui import notices
 from mosvm_core.ui.catalog import catalog_picker
 from mosvm_core.ui.server import may_read_folders, require_readable
 from mosvm_core.ui.session import FIRST_DATA
+from mosvm_core.ui.typed import typed_path
 from mosvm_core.ui.workspace import DATA, Workspace
 
 CATALOG, UPLOAD, PATH = "Catalog", "Upload", "Folder or file"
@@ -68,7 +69,7 @@ def show_source(work: Workspace) -> None:
         "Source", ways, default=first, key="data_way", required=True, label_visibility="collapsed"
     )
     if way == CATALOG:
-        if chosen := catalog_picker():
+        if chosen := catalog_picker(work, spec):
             read(work, chosen)
     elif way == UPLOAD:
         st.file_uploader(
@@ -83,7 +84,7 @@ def show_source(work: Workspace) -> None:
     else:
         _path_form(work, spec if own == PATH else DataSpec(""))
     if trouble := st.session_state.pop(_TROUBLE, ""):
-        st.error(text.markdown(trouble), icon=":material/error:")
+        notices.error(trouble)
 
 
 def _take_upload(work: Workspace) -> None:
@@ -110,9 +111,6 @@ def _path_form(work: Workspace, spec: DataSpec) -> None:
 
 
 def _take_path(work: Workspace) -> None:
-    # Windows puts quotation marks around a copied path.
-    source, participants = (
-        st.session_state[key].strip().strip('"') for key in ("data_source", "data_participants")
-    )
+    source, participants = (typed_path(st.session_state[key]) for key in ("data_source", "data_participants"))
     st.session_state.pop(_CHOICES, None)  # the files may have changed
     read(work, DataSpec(source, participants or None), guess=True)

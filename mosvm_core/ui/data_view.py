@@ -61,7 +61,7 @@ def show_picture(work: Workspace, study: Study, dataset: Dataset) -> None:
     elif dataset.kind == "series":
         _show_subject(dataset)
     else:
-        atlas_view(study)
+        atlas_view(work, study)
 
 
 @st.fragment

@@ -1,16 +1,14 @@
 """The Front page's linked views: the 3-D plot, the chosen point's figures, the curves and the table."""
 
-from collections.abc import Callable
 from dataclasses import asdict, replace
 
 import numpy as np
 
-from mosvm_core.digest import digest
 from mosvm_core.plots import front as plots
-from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.points import OPTIMISM, PointScores
+from mosvm_core.study.decision import features_used
 from mosvm_core.study.record import Study
-from mosvm_core.study.workflow import choose
+from mosvm_core.ui.actions import family, picker_for, point_id
 from mosvm_core.ui.picker import View, asset, show_view
 from mosvm_core.ui.workspace import Workspace
 
@@ -25,27 +23,7 @@ def show_explorer(work: Workspace, study: Study, colour: str, *, coarse: bool) -
         return replace(flat, figures={"front": scene, **flat.figures})
 
     view = work.remember(f"explorer by {colour}", key, coloured)
-    show_view(view, point_id(study.solved[2]), picker_for(work, study), "front")
-
-
-def point_id(choice: Choice) -> int:
-    return plots.BLEND if choice.is_blend else choice.points[0]
-
-
-def picker_for(work: Workspace, shown: Study) -> Callable[[int], None]:
-    """The `on_pick` for a plot of `shown`'s front."""
-
-    def change(study: Study, point: int) -> Study:
-        if study.front is None or family(study) != family(shown):  # the front was replaced meanwhile
-            return study
-        return choose(study, study.recommended if point == plots.BLEND and study.recommended else point)
-
-    return lambda point: work.update(lambda study: change(study, point))
-
-
-def family(study: Study) -> str:
-    """The same for a front and its refinements, whose point indices agree."""
-    return digest(study.summary.digest, study.settings)
+    show_view(view, "front", point_id(study.solved[2]), picker_for(work, study))
 
 
 def _flat_view(study: Study, coarse: bool) -> View:
@@ -59,7 +37,7 @@ def _flat_view(study: Study, coarse: bool) -> View:
     fields = _point_fields(study)
     blend = study.recommended
     if blend and blend.is_blend:
-        used = np.count_nonzero(blend.linear(front)[0])
+        used = features_used(study, blend)
         fields[plots.BLEND] = {
             **_metric_fields(study.scores_of(blend)),
             "title": blend.title,

@@ -10,6 +10,7 @@ from mosvm_core.plots.front import COLOURS
 from mosvm_core.selection.problem import Problem
 from mosvm_core.study import workflow
 from mosvm_core.study.record import Study
+from mosvm_core.ui.actions import take
 from mosvm_core.ui.jobs import Job
 from mosvm_core.ui.workspace import FRONT, Workspace
 
@@ -19,12 +20,7 @@ def show_controls(work: Workspace, study: Study, problem: Problem | None) -> str
     busy = work.running(FRONT)
     with st.container(horizontal=True, vertical_alignment="center"):
         for label, choice in (("Recommended", study.recommended), ("Best point", study.best)):
-            st.button(
-                label,
-                disabled=busy,
-                on_click=work.update,
-                args=(lambda now, c=choice: workflow.choose(now, c),),
-            )
+            st.button(label, disabled=busy, on_click=take, args=(work, study, choice))
         st.button(
             "Refine here",
             icon=":material/zoom_in:",

@@ -11,7 +11,9 @@ from mosvm_core.datasets import DataSpec
 from mosvm_core.datasets.uploads import keep_upload
 from mosvm_core.digest import digest
 from mosvm_core.errors import MosvmError
-from mosvm_core.ui import session
+from mosvm_core.ui import notices
+from mosvm_core.ui.typed import typed_list
+from mosvm_core.ui.workspace import Workspace
 
 _ATLASES = {
     "": "The data's own, or else learned",
@@ -22,9 +24,9 @@ _ATLASES = {
 }
 
 
-def image_options(spec: DataSpec) -> DataSpec:
-    """The spec as the user now wants it."""
-    study, problem = session.workspace().current()
+def image_options(work: Workspace, spec: DataSpec) -> DataSpec | None:
+    """The spec as the user now wants it, if they have changed it."""
+    study, problem = work.current()
     volumes = bool(study and problem and study.data.source == spec.source and problem.dataset.kind == "table")
     key = digest(spec)  # so that the widgets start afresh from each new spec
     changes: dict[str, Any] = {}
@@ -53,8 +55,9 @@ def image_options(spec: DataSpec) -> DataSpec:
                 kept = {name: str(keep_upload([(file.name, file)])) for name, file in files.items() if file}
                 changes |= cleaning | kept
             except MosvmError as error:
-                st.error(text.markdown(error), icon=":material/error:")
-    return replace(spec, **changes)
+                notices.error(error)
+    wanted = replace(spec, **changes)
+    return None if wanted == spec else wanted
 
 
 def _cleaning(spec: DataSpec, volumes: bool) -> dict[str, Any]:
@@ -78,7 +81,7 @@ def _cleaning(spec: DataSpec, volumes: bool) -> dict[str, Any]:
             placeholder="Motion, white matter, CSF and drifts",
             help="Columns of each image's confounds table, between commas; `*` is a wildcard. Or `none`.",
         )
-        confounds = tuple(filter(None, map(str.strip, names.split(","))))
+        confounds = typed_list(names)
         pattern = (
             right.text_input("Files :gray[--files]", pattern or "", placeholder="Such as *task-rest*").strip()
             or None

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from html import escape
 from importlib.resources import files
 from typing import Any
 
@@ -36,19 +37,23 @@ class View:
         parts = {"figures": self.figures, "words": json.dumps([self.fields, self.labels])}
         return {**parts, "layout": self.layout, "family": self.family, "version": digest(self.layout, parts)}
 
+    @classmethod
+    def of(cls, figure: go.Figure, alt: str, family: str = "", height: str = "") -> "View":
+        """One figure. With a `family`, a click on a PICKABLE trace or an arrow key picks a point."""
+        role = 'role="img"'
+        if family:
+            role = 'role="application" tabindex="0"'
+            alt += ". Click a point, or step through them with the arrow keys."
+        size = f"height: {height or f'{figure.layout.height}px'}"
+        layout = f'<div data-figure="only" {role} aria-label="{escape(alt)}" style="{size}"></div>'
+        return cls(layout, {"only": figure.to_json(validate=False)}, family)
 
-def pick_point(
-    figure: go.Figure, selected: int | None, on_pick: Callable[[int], None], key: str, family: str = ""
+
+def show_view(
+    view: View, key: str, selected: int | None = None, on_pick: Callable[[int], None] = lambda point: None
 ) -> None:
-    """Show one figure. A click on a PICKABLE trace, or an arrow key, calls `on_pick` before the rerun."""
-    layout = (
-        f'<div data-figure="only" style="height: {int(figure.layout.height or 470)}px" tabindex="0" '
-        'role="application" aria-label="Click a point, or step through them with the arrow keys."></div>'
-    )
-    show_view(View(layout, {"only": figure.to_json(validate=False)}, family), selected, on_pick, key)
+    """Redrawn in place, where Streamlit's own chart would go blank. `on_pick` runs before the rerun."""
 
-
-def show_view(view: View, selected: int | None, on_pick: Callable[[int], None], key: str) -> None:
     def latest_pick() -> dict[str, Any]:
         return (st.session_state.get(key) or {}).get("pick") or {}
 

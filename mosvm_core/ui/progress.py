@@ -5,6 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from mosvm_core import text
+from mosvm_core.ui import notices
 from mosvm_core.ui.jobs import Job
 from mosvm_core.ui.workspace import Workspace
 
@@ -26,7 +27,7 @@ def show_job(work: Workspace, name: str, live: Callable[[Job], None] | None = No
         if job.running:
             _follow(work, name, job, job.version, live)
         elif job.error:
-            st.error(text.markdown(job.error), icon=":material/error:")
+            notices.error(job.error)
 
 
 @st.fragment(run_every=_POLL_SECONDS)

@@ -33,10 +33,3 @@ def require_readable(spec: DataSpec) -> None:
         raise InputError(
             "This server is open to other machines, so it reads none of its folders. Upload the files."
         )
-
-
-if __name__ == "__main__":
-    from streamlit.web.cli import main
-
-    forbid_address_lookups()
-    main(prog_name="streamlit")

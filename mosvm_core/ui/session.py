@@ -5,16 +5,16 @@ from typing import Any
 
 import streamlit as st
 
-from mosvm_core import text
 from mosvm_core.datasets import DataSpec
 from mosvm_core.datasets.paths import paths_of
 from mosvm_core.selection.problem import Problem
 from mosvm_core.study import workflow
 from mosvm_core.study.record import Study
 from mosvm_core.study.store import is_token, new_token
-from mosvm_core.ui import shell, sidebar
+from mosvm_core.ui import notices, shell, sidebar
 from mosvm_core.ui.progress import show_job
 from mosvm_core.ui.server import may_read_folders
+from mosvm_core.ui.typed import typed_path
 from mosvm_core.ui.workspace import DATA, FRONT, Workspace, workspace_for
 
 FIRST_DATA = "simulated-adhd"
@@ -25,7 +25,7 @@ def begin(title: str) -> Workspace:
     """Open a page that works on the visitor's study."""
     shell.open_page(title)
     work = workspace()
-    work.save_again()
+    work.keeper.retry()
     sidebar.show_sidebar(work)
     return work
 
@@ -68,7 +68,7 @@ def _ask_where(work: Workspace, study: Study, gone: list[str]) -> None:
 
     def find() -> None:
         typed: dict[str, Any] = {
-            name: st.session_state[f"moved_{name}"].strip().strip('"') or lost[name] for name in lost
+            name: typed_path(st.session_state[f"moved_{name}"]) or lost[name] for name in lost
         }
         work.reopen(replace(study.data, **typed))
 
@@ -122,8 +122,5 @@ def need_front(work: Workspace) -> tuple[Study, Problem]:
 
 def show_warnings(study: Study) -> None:
     """What could mislead in the data, before any result."""
-    warnings = [text.markdown(warning) for warning in study.summary.warnings]
-    slot = st.container()
-    if warnings:
-        body = warnings[0] if len(warnings) == 1 else "\n".join(f"- {warning}" for warning in warnings)
-        slot.warning(body, icon=":material/warning:")
+    with st.container():
+        notices.warnings(study.summary.warnings)

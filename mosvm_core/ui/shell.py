@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from mosvm_core import text
 from mosvm_core.errors import MosvmError
 from mosvm_core.storage import APP_ROOT
+from mosvm_core.ui import notices
 from mosvm_core.ui.server import forbid_address_lookups
 
 PAGES = {
@@ -42,11 +42,11 @@ def run() -> None:
     try:
         page.run()
     except MosvmError as error:
-        st.error(text.markdown(error), icon=":material/error:")
+        notices.error(error)
 
 
 def open_page(title: str) -> None:
-    """Begin a page. On a cold server, Streamlit runs a linked page without app.py: this mends that."""
+    """Begin a page. A cold `streamlit run` runs a linked page without app.py: this mends that."""
     if not st.session_state.get(_FRAMED):
         run()
         st.stop()

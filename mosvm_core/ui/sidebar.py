@@ -3,9 +3,11 @@
 import streamlit as st
 
 from mosvm_core import text
+from mosvm_core.datasets.wording import counted
 from mosvm_core.errors import MosvmError
 from mosvm_core.study.record import Study
-from mosvm_core.study.store import SUFFIX, load_study, per_person_data, study_bytes
+from mosvm_core.study.store import SUFFIX, load_study, privacy_note, study_bytes
+from mosvm_core.ui import notices
 from mosvm_core.ui.charts import IMAGE_FORMAT
 from mosvm_core.ui.workspace import Workspace
 
@@ -22,14 +24,15 @@ def show_sidebar(work: Workspace) -> None:
             st.file_uploader("Open a study", SUFFIX, key="study_file", on_change=_open, args=(work,))
             st.radio("Figures download as", ["SVG", "PNG"], key=IMAGE_FORMAT, horizontal=True)
         if problem := st.session_state.pop("study_file_error", ""):
-            st.error(text.markdown(problem))
+            notices.error(problem)
         st.caption("For research and teaching. Not a medical device.")
 
 
 def refresh(work: Workspace) -> None:
     """Draw the study's status again, after a job may have changed it."""
-    if work.trouble:
-        st.session_state["trouble_slot"].error(text.markdown(work.trouble), icon=":material/error:")
+    if trouble := work.keeper.trouble:
+        with st.session_state["trouble_slot"]:
+            notices.error(trouble)
     study = work.study
     if study is None:
         return
@@ -41,7 +44,9 @@ def refresh(work: Workspace) -> None:
     ]
     if study.choice:
         lines.append(f"Choice: **{study.choice.title}**")
-    lines.append(f"Test rows: seen {looks} time{'s' * (looks > 1)}" if looks else "Test rows: closed")
+    lines.append(f"Test rows: seen {counted(looks, 'time')}" if looks else "Test rows: closed")
+    if elsewhere := len(study.looks) - looks:
+        lines.append(f"{counted(elsewhere, 'look')} at other data")
     st.session_state["status_slot"].markdown("  \n".join(lines))
 
 
@@ -53,8 +58,7 @@ def _download(work: Workspace, study: Study) -> None:
         on_click="ignore",
         icon=":material/download:",
     )
-    held = per_person_data(study)
-    st.caption(f"It holds per-person data: {'; '.join(held)}." if held else "It holds no per-person data.")
+    st.caption(privacy_note(study))
 
 
 def _open(work: Workspace) -> None:

@@ -9,6 +9,7 @@ from mosvm_core import text
 from mosvm_core.evaluation.answers import Answer, answers, summary_rows
 from mosvm_core.evaluation.validation import Validation
 from mosvm_core.plots.validation import figure
+from mosvm_core.ui import notices
 from mosvm_core.ui.charts import download_csv, show_chart
 from mosvm_core.ui.losses import show_losses
 from mosvm_core.ui.workspace import Workspace
@@ -45,9 +46,9 @@ def show_answers(work: Workspace, validation: Validation) -> None:
             with st.container(width="content", gap=None):
                 st.caption(answer.question, width="content")
                 st.badge(text.markdown(answer.verdict), **_BADGES[answer.tone])
-    notes = st.container()  # so that a new note does not move the plots, and redraw them
-    for note in validation.notes:
-        notes.info(text.markdown(note), icon=":material/info:")
+    with st.container():  # so that a new note does not move the plots, and redraw them
+        for note in validation.notes:
+            notices.info(note)
     for start in range(0, len(found), 2):
         for column, answer in zip(st.columns(2, border=True), found[start : start + 2], strict=False):
             with column:

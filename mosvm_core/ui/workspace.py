@@ -3,7 +3,6 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar
 from weakref import WeakValueDictionary
@@ -14,14 +13,12 @@ from mosvm_core.selection.problem import Problem
 from mosvm_core.study import workflow
 from mosvm_core.study.record import Study
 from mosvm_core.study.settings import Settings
-from mosvm_core.study.store import load_study, save_study, token_path
 from mosvm_core.ui.jobs import Job
+from mosvm_core.ui.keeper import CLOSED, Keeper
 from mosvm_core.ui.server import require_readable
 
 MAX_IN_MEMORY = 32  # older workspaces are read back from disk when their visitor returns
 DATA, FRONT = "data", "front"  # the names of the jobs that every page may wait for
-
-_CLOSED = "The test rows stay closed until a look at them can be recorded. Free some space."
 
 Made = TypeVar("Made")
 
@@ -31,24 +28,15 @@ class Workspace:
 
     def __init__(self, token: str) -> None:
         self.token = token
-        self.study: Study | None = None
+        self.keeper = Keeper(token)
         self.problem: Problem | None = None  # None while the study's data has not been read
         self.jobs: dict[str, Job] = {}
         self.memo: dict[str, object] = {}  # pages' own results; emptied when the data or settings change
-        self._unrestored = self._unsaved = ""
         self._lock = threading.RLock()
-        self._saved: Study | None = None
-        self._restore()
 
     @property
-    def trouble(self) -> str:
-        """Why the study could not be saved or restored."""
-        return self._unsaved or self._unrestored
-
-    def save_again(self) -> None:
-        """After a failed save, see whether there is room now."""
-        if self._unsaved or self.token in _stranded:
-            _saver.submit(self._save).result()
+    def study(self) -> Study | None:
+        return self.keeper.study
 
     def current(self) -> tuple[Study | None, Problem | None]:
         """The study with the rows that belong to it, even while a job replaces both."""
@@ -64,11 +52,11 @@ class Workspace:
                 return
             changed = change(self.study)
             if len(changed.looks) > len(self.study.looks):
-                if not _saver.submit(self._save_look, changed).result() and job:
-                    raise MosvmError(_CLOSED)
+                # A look is on disk before its figures can be seen, or else it does not happen.
+                if not self.keeper.keep_if_saved(changed) and job:
+                    raise MosvmError(CLOSED)
             elif changed is not self.study:
-                self.study = changed
-                _saver.submit(self._save)
+                self.keeper.keep(changed)
             if job:
                 job.version += 1
 
@@ -129,23 +117,16 @@ class Workspace:
             if job is None or not job.running:
                 return
             job.cancel()
-            coarse, study = job.preview, self.study
-            if (
-                name == FRONT
-                and coarse
-                and study
-                and study.front is None
-                and coarse.settings == study.settings
-            ):
+            coarse, study = job.preview if name == FRONT else None, self.study
+            if coarse and study and study.front is None and coarse.settings == study.settings:
                 self.update(lambda now: replace(workflow.succeed(now, coarse), validation=now.validation))
 
     def open(self, study: Study) -> None:
         """Take a saved study as it was left, adding this workspace's looks to its own."""
         with self._lock:
             self._retire_jobs()
-            self.study = workflow.with_looks_of(self.study, study)
+            self.keeper.keep(workflow.with_looks_of(self.study, study))
             self.problem = None
-            _saver.submit(self._save)
 
     def reopen(self, spec: DataSpec | None = None) -> Job:
         """Read the data of a study that came from disk, from `spec` if it has moved."""
@@ -154,13 +135,13 @@ class Workspace:
 
         def work(job: Job) -> None:
             require_readable(place := spec or study.data)
-            self._reunite(job, place, workflow.reopen(workflow.moved(study, place), job.progress))
+            self._reunite(job, place, workflow.reopen(replace(study, data=place), job.progress))
 
         return self.start(DATA, "Reading the data", work)
 
     def _reunite(self, job: Job, spec: DataSpec, problem: Problem) -> None:
         with self._lock:
-            self.update(lambda now: now if now.data == spec else workflow.moved(now, spec), job)
+            self.update(lambda now: workflow.moved(now, spec, problem.dataset), job)
             self.problem = problem
 
     def _under(self, settings: Settings | None) -> tuple[Study, Problem]:
@@ -177,9 +158,9 @@ class Workspace:
                 self._retire_jobs(keep=job)
             elif self.study:  # a validation needs no front, and may have finished meanwhile
                 study = replace(study, validation=self.study.validation)
-            self.study, self.problem = workflow.succeed(self.study, study), problem
+            self.keeper.keep(workflow.succeed(self.study, study))
+            self.problem = problem
             job.show(None)
-            _saver.submit(self._save)
 
     def _retire_jobs(self, keep: Job | None = None) -> None:
         # A pending read of other data outlives a new front, or the user's choice of data would be lost.
@@ -190,51 +171,9 @@ class Workspace:
                 del self.jobs[name]
         self.memo = {}
 
-    def _restore(self) -> None:
-        if stranded := _stranded.get(self.token):
-            self.study = stranded
-            return
-        try:
-            path = token_path(self.token)
-            if path.exists():
-                try:
-                    self.study = self._saved = load_study(path)
-                except MosvmError as error:
-                    kept = path.replace(path.with_suffix(".unreadable"))
-                    self._unrestored = f"{error} It was kept as {kept.name}, and a new study was started."
-        except MosvmError as error:
-            self._unrestored = str(error)
 
-    def _save(self) -> None:
-        study = self.study
-        if study and (self._unsaved or study is not self._saved) and not self._write(study):
-            _stranded[self.token] = study
-
-    def _save_look(self, study: Study) -> bool:
-        """A look is on disk before its figures can be seen, or else it does not happen."""
-        if written := self._write(study):
-            self.study = study
-        return written
-
-    def _write(self, study: Study) -> bool:
-        try:
-            save_study(study, token_path(self.token))
-        except MosvmError as error:
-            cause = getattr(error.__cause__, "strerror", None) or error
-            self._unsaved = (
-                f"The study cannot be saved in the cache folder ({cause}), so your latest work is only in "
-                f"memory. Download it under Save or open. {_CLOSED}"
-            )
-            return False
-        self._saved, self._unsaved = study, ""
-        _stranded.pop(self.token, None)
-        return True
-
-
-_saver = ThreadPoolExecutor(1, "save")
 _alive: WeakValueDictionary[str, Workspace] = WeakValueDictionary()  # a running job keeps its workspace here
 _recent: OrderedDict[str, Workspace] = OrderedDict()
-_stranded: dict[str, Study] = {}  # what could not be saved outlives its workspace
 _registry_lock = threading.Lock()
 
 

@@ -9,6 +9,7 @@ import urllib.request
 from pathlib import Path
 
 TIMEOUT_MS = 120_000
+SETTLE_MS = 400  # how long a page must be still to count as at rest
 # WebGL without a GPU, and none of Chromium's own traffic.
 CHROMIUM_FLAGS = [
     "--use-gl=angle",
@@ -77,14 +78,15 @@ class Server:
 def settle(page):
     """Wait until no script and no job is running."""
     page.wait_for_function(
-        """() => {
+        """(still) => {
             const idle = document.querySelector('[data-test-script-state=notRunning] h1')
                 && !document.querySelector('[data-testid=stProgress]');
             window.idleSince = idle ? (window.idleSince ?? Date.now()) : undefined;
-            if (!idle || Date.now() - window.idleSince < 400) return false;
+            if (!idle || Date.now() - window.idleSince < still) return false;
             window.idleSince = undefined;
             return true;
         }""",
+        arg=SETTLE_MS,
         polling=50,
     )
 

@@ -18,7 +18,7 @@ def test_the_contest_runs_unasked_and_the_test_rows_open_only_on_commitment(serv
     expect(page.get_by_text("Time to fit and decide")).to_be_visible()
     settle(page)
 
-    page.get_by_role("button", name="Commit to this choice").click()
+    page.get_by_role("button", name="Commit and open").click()
     expect(page.get_by_text("Test rows: seen 1 time")).to_be_visible()
     expect(page.locator(".st-key-differences")).to_contain_text("Bagged SVMs")
     expect(page.get_by_text("cannot be told apart from it")).to_be_visible()

@@ -63,8 +63,21 @@ def test_a_report_needs_no_data_and_refuses_changed_data(table, tmp_path):
     assert refused.exit_code == 2 and "has changed" in refused.stderr and "--without-data" in refused.stderr
     assert not json.loads(report("--without-data").stdout)["with_data"]
     (tmp_path / "clinic.csv").unlink()
-    assert "no longer there" in report().stderr
+    assert "no longer at" in report().stderr
     assert "without its data" in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_moved_data_is_found_beside_the_study_or_where_it_is_said_to_be(table, tmp_path):
+    for folder in ("both", "data"):
+        (tmp_path / folder).mkdir()
+    for name in ("clinic.csv", "study.mosvm"):
+        (tmp_path / name).rename(tmp_path / "both" / name)
+    assert json.loads(run("report", "both/study.mosvm", "--out", "r.html", "--json").stdout)["with_data"]
+    moved = (tmp_path / "both" / "clinic.csv").rename(tmp_path / "data" / "clinic.csv")
+    refused = run("front", "both/study.mosvm")
+    assert refused.exit_code == 2 and "--data-in" in refused.stderr
+    assert run("front", "both/study.mosvm", "--data-in", "data").exit_code == 0
+    assert load_study("both/study.mosvm").data.source == str(moved)
 
 
 def test_bad_input_exits_2_with_its_cause(table):
@@ -81,6 +94,7 @@ def test_bad_input_exits_2_with_its_cause(table):
         "predict m short.csv": table.columns[2],
         "predict m clinic.csv --out clinic.csv": "overwrite",
         "predict m simulated-adhd": "trained on a table",
+        "front clinic.csv --data-in .": "not a study",
         "report absent.mosvm --out r.html": "does not exist",
     }.items():
         result = run(*line.split())

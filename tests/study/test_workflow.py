@@ -78,3 +78,42 @@ def test_no_signal_is_explained(tmp_path):
     study, problem = workflow.start_study(DataSpec(str(tmp_path / "t.csv"), label="label"))
     flat = replace(problem.dataset, samples=problem.dataset.samples * 0)
     assert workflow.solve(*workflow.study_of(study.data, flat, study.settings)).front.note
+
+
+@pytest.fixture
+def seen_table(tmp_path, cancer):
+    """A table in a file, and a study that has looked at its test rows."""
+    table = cancer[1].dataset.samples.iloc[:, :3].assign(ill=cancer[1].y.astype(int))
+    table.to_csv(tmp_path / "old.csv", index=False)
+    study, problem = workflow.start_study(
+        DataSpec(str(tmp_path / "old.csv"), label="ill"), Settings(n_points=5)
+    )
+    return table, workflow.commit(workflow.solve(study, problem), problem, "Decide")
+
+
+def successor(study, table, path):
+    table.to_csv(path, index=False)
+    return workflow.succeed(study, workflow.start_study(DataSpec(str(path), label="ill"))[0])
+
+
+def test_looks_follow_the_people_into_a_new_file_with_other_columns(seen_table, tmp_path):
+    table, study = seen_table
+    assert len(successor(study, table.iloc[:, 1:], tmp_path / "v2.csv").own_looks) == 1
+    strangers = successor(study, table.assign(ill=table.ill.to_numpy()[::-1]), tmp_path / "others.csv")
+    assert (len(strangers.looks), strangers.own_looks) == (1, ())
+
+
+def test_looks_follow_data_that_is_renamed_and_then_changed(seen_table, tmp_path):
+    table, study = seen_table
+    spec = replace(study.data, source=str((tmp_path / "old.csv").rename(tmp_path / "new.csv")))
+    moved = workflow.moved(study, spec, workflow.reopen(replace(study, data=spec)).dataset)
+    assert workflow.with_looks_of(study, moved).looks == moved.looks  # the older copy adds no second look
+    assert len(successor(moved, table[1:], tmp_path / "new.csv").own_looks) == 1
+
+
+@pytest.mark.parametrize("elsewhere", ["/home/someone/old.csv", r"C:\Users\someone\old.csv"])
+def test_moved_data_is_found_by_its_name(seen_table, tmp_path, elsewhere):
+    _, study = seen_table
+    lost = replace(study, data=replace(study.data, source=elsewhere))
+    assert workflow.place_in(lost, tmp_path) == study.data
+    assert workflow.place_in(lost, tmp_path / "empty") == lost.data

@@ -9,14 +9,14 @@ import pytest
 from mosvm_core.datasets import DataSpec
 from mosvm_core.study import Settings, load_study, workflow
 from mosvm_core.study.store import new_token, token_path
-from mosvm_core.ui import server, workspace
+from mosvm_core.ui import keeper, server, workspace
 from mosvm_core.ui.workspace import FRONT, Workspace, workspace_for
 
 
 @pytest.fixture
 def work(cancer):
     work = Workspace(new_token())
-    work.study, work.problem = cancer
+    work.keeper.study, work.problem = cancer
     return work
 
 
@@ -88,7 +88,7 @@ def test_a_look_is_on_disk_at_once_and_survives_opening_an_older_study(work, can
 def full_disk():
     with patch("os.fsync", side_effect=OSError(28, "No space left on device")):
         yield
-        workspace._saver.submit(int).result()
+        keeper._saver.submit(int).result()
 
 
 def test_a_look_that_cannot_be_recorded_does_not_happen(work):
@@ -99,19 +99,19 @@ def test_a_look_that_cannot_be_recorded_does_not_happen(work):
         commit(work)
         job = work.start("validate", "Validating", validate)
         assert job.wait(60) and "stay closed" in job.error
-    assert "No space left" in work.trouble and not work.study.looks
+    assert "No space left" in work.keeper.trouble and not work.study.looks
     commit(work)
-    assert work.trouble == "" and len(Workspace(work.token).study.looks) == 1
+    assert work.keeper.trouble == "" and len(Workspace(work.token).study.looks) == 1
 
 
 def test_unsaved_work_outlives_its_workspace_and_is_saved_once_there_is_room(work):
     with full_disk():
         work.update(lambda study: workflow.choose(study, 2))
-    assert "only in memory" in work.trouble
+    assert "only in memory" in work.keeper.trouble
     returned = Workspace(work.token)
-    returned.save_again()
+    returned.keeper.retry()
     assert load_study(token_path(work.token)).choice.points == (2,)
-    assert returned.trouble == "" and work.token not in workspace._stranded
+    assert returned.keeper.trouble == "" and work.token not in keeper._stranded
 
 
 @pytest.mark.parametrize("read", ["reopen", "load"])
@@ -131,14 +131,14 @@ def test_a_study_is_whole_again_once_its_moved_data_is_found(tmp_path, monkeypat
         assert job.wait(60) and cause in job.error
         assert work.current() == (study, None)
     assert getattr(work, read)(spec).wait(60)
-    assert (work.study.data, work.study.commitment) == (spec, study.looks[0])
+    assert (work.study.data, work.study.commitment.test) == (spec, study.looks[0].test)
     assert work.problem.dataset.digest == study.summary.digest
 
 
 def test_a_damaged_study_is_set_aside_not_overwritten():
     path = token_path(token := new_token())
     path.write_bytes(b"damaged")
-    assert "damaged" in Workspace(token).trouble
+    assert "damaged" in Workspace(token).keeper.trouble
     assert path.with_suffix(".unreadable").read_bytes() == b"damaged"
 
 

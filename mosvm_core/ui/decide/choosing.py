@@ -4,21 +4,19 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import plotly.graph_objects as go
 import streamlit as st
 
 from mosvm_core import text
 from mosvm_core.plots.front import study_figure
-from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.needs import MAX_MISS_COST
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.weighing import NO_FEATURE_LIMIT
-from mosvm_core.study import decision, workflow
+from mosvm_core.study import decision
 from mosvm_core.study.record import Study
+from mosvm_core.ui.actions import change, commit_button, family, picker_for, point_id, take
 from mosvm_core.ui.charts import download_csv
-from mosvm_core.ui.decide.shared import change, commit_button, next_step, part_badge
-from mosvm_core.ui.explorer import family, picker_for, point_id
-from mosvm_core.ui.picker import pick_point
+from mosvm_core.ui.decide.shared import next_step, part_badge
+from mosvm_core.ui.picker import View, show_view
 from mosvm_core.ui.workspace import Workspace
 
 
@@ -45,9 +43,7 @@ def _needs(work: Workspace, study: Study) -> None:
         def changed() -> None:
             typed = st.session_state[key]
             given = {name: typed / scale if typed and scale != 1 else typed or None}
-            work.update(
-                lambda now: decision.state_needs(now, replace(now.needs, **given)) if now.front else now
-            )
+            change(work, study, lambda now: decision.state_needs(now, replace(now.needs, **given)))
 
         options = {"placeholder": "Any", "format": "%g" if isinstance(step, float) else None, **more}
         next(cells).number_input(label, low, high, None, step, key=key, on_change=changed, **options)  # type: ignore[call-overload]
@@ -95,20 +91,20 @@ def _front(work: Workspace, study: Study) -> None:
     listed = decision.shortlist_of(study)
     lit = listed.qualifies if listed else None
     key = study.front, None if lit is None else lit.tobytes()
-    figure = work.remember("lit_front", key, lambda: _plain_front(study, lit))
+    view = work.remember("lit_front", key, lambda: _plain_front(study, lit))
     if lit is None:
         st.caption("Each dot is a classifier. State a need above, and those that meet it stay lit.")
     else:
         st.caption(f"{lit.sum() or 'None'} of {len(lit)} classifiers meet your needs on the validation rows.")
-    pick_point(figure, point_id(study.solved[2]), picker_for(work, study), "decide_front", family(study))
+    show_view(view, "decide_front", point_id(study.solved[2]), picker_for(work, study))
 
 
-def _plain_front(study: Study, lit: np.ndarray | None) -> go.Figure:
+def _plain_front(study: Study, lit: np.ndarray | None) -> View:
     """Without the axes' symbols and numbers: sums of slack would be mistaken for counts of people."""
     figure = study_figure(study, lit=lit).update_layout(height=420)
     for axis in (figure.layout.scene[f"{name}axis"] for name in "xyz"):
         axis.update(title_text=axis.title.text.partition(",")[0], showticklabels=False)
-    return figure
+    return View.of(figure, "The front", family(study))
 
 
 def _choice(work: Workspace, study: Study, problem: Problem | None) -> None:
@@ -129,20 +125,18 @@ def _choice(work: Workspace, study: Study, problem: Problem | None) -> None:
                 icon=":material/keep:",
                 disabled=pinned or full,
                 help=f"Set up to {decision.MAX_PINS} side by side.",
-                on_click=work.update,
+                on_click=change,
                 args=(
-                    lambda now: decision.pin(now) if now.front and len(now.pins) < decision.MAX_PINS else now,
+                    work,
+                    study,
+                    lambda now: decision.pin(now) if len(now.pins) < decision.MAX_PINS else now,
                 ),
             )
-            commit_button(work, study, problem)
+            commit_button(work, study, problem, "Decide")
     with st.container(horizontal=True, vertical_alignment="center"):
         if not decision.same(choice, advised):
-            st.button(f"Take {advised.title.lower()}", on_click=_take, args=(work, study, advised))
+            st.button(f"Take {advised.title.lower()}", on_click=take, args=(work, study, advised))
         next_step(2)
-
-
-def _take(work: Workspace, study: Study, choice: Choice) -> None:
-    change(work, study, lambda now: workflow.choose(now, choice))
 
 
 def _pins(work: Workspace, study: Study) -> None:
@@ -160,7 +154,7 @@ def _pins(work: Workspace, study: Study) -> None:
                 st.button(
                     f"Choose {choice.title.lower()}",
                     disabled=taken,
-                    on_click=_take,
+                    on_click=take,
                     args=(work, study, choice),
                 )
                 unpin = partial(decision.unpin, choice=choice)

@@ -8,8 +8,9 @@ from mosvm_core.plots import decision as plots
 from mosvm_core.selection.problem import Problem
 from mosvm_core.study import decision
 from mosvm_core.study.record import Study
+from mosvm_core.ui.actions import commit_button
 from mosvm_core.ui.charts import show_chart
-from mosvm_core.ui.decide.shared import commit_button, next_step, part_badge
+from mosvm_core.ui.decide.shared import next_step, part_badge
 from mosvm_core.ui.workspace import Workspace
 
 
@@ -29,7 +30,7 @@ def show(work: Workspace, study: Study, problem: Problem | None) -> None:
         for cell, (name, rate) in zip([*st.columns(2), *st.columns(2)], clinic.rates().items(), strict=True):
             cell.metric(name, percent(rate.value), percent_range(rate), delta_color="off", delta_arrow="off")
         st.caption(f"The ranges are 95% intervals. {text.markdown(seen.basis)}")
-        commit_button(work, study, problem)
+        commit_button(work, study, problem, "Decide")
 
     left, right = st.columns(2, gap="large")
     with left:

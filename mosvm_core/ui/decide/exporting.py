@@ -9,8 +9,10 @@ from mosvm_core.errors import InputError
 from mosvm_core.selection.problem import Problem
 from mosvm_core.study import classifier, decision, store
 from mosvm_core.study.record import Study
+from mosvm_core.ui import notices
+from mosvm_core.ui.actions import commit_button
 from mosvm_core.ui.decide.relying import explained
-from mosvm_core.ui.decide.shared import classifier_of, commit_button, next_step
+from mosvm_core.ui.decide.shared import classifier_of, next_step
 from mosvm_core.ui.workspace import Workspace
 
 
@@ -23,15 +25,14 @@ def show(work: Workspace, study: Study, problem: Problem | None) -> None:
     exported = classifier_of(work, study, problem)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(text.markdown(classifier.describe(exported)), width="stretch")
-        commit_button(work, study, problem)
+        commit_button(work, study, problem, "Decide")
 
-    held = store.per_person_data(study)
     cards = st.columns(3, border=True)
     with cards[0]:
         try:
             content = classifier.classifier_bytes(exported)
         except InputError as refusal:
-            st.warning(text.markdown(refusal))
+            notices.warning(refusal)
         else:
             about = "Scores new people, in the next step or from a terminal. It holds no person's rows."
             _offer("classifier", about, lambda: content, f"classifier{classifier.SUFFIX}")
@@ -45,8 +46,7 @@ def show(work: Workspace, study: Study, problem: Problem | None) -> None:
     with cards[2]:
         _offer(
             "study",
-            "Reopens all of this as you left it. "
-            + (f"It holds per-person data: {'; '.join(held)}." if held else "It holds no per-person data."),
+            f"Reopens all of this as you left it. {store.privacy_note(study)}",
             lambda: store.study_bytes(work.study or study),
             f"study{store.SUFFIX}",
         )

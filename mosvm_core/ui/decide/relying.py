@@ -19,9 +19,6 @@ from mosvm_core.ui.progress import show_job
 from mosvm_core.ui.workspace import Workspace
 
 _JOB = "explanation"
-_BRAIN = (
-    '<div data-figure="brain" style="height: 480px" role="img" aria-label="The strongest connections"></div>'
-)
 
 
 def show(work: Workspace, study: Study, problem: Problem | None) -> None:
@@ -94,17 +91,17 @@ def _figures(work: Workspace, explanation: Explanation, measure: Measure) -> Non
         return
     with right:
         views = ["Brain", "Matrix"] if has_brain(explanation) else ["Matrix"]
-        for name, tab in zip(views, st.tabs(views, key="decide_view", on_change="rerun"), strict=True):
-            if tab.open and name == "Brain":
-                with tab:
-                    view = work.remember("brain", key, lambda: _brain(explanation, measure))
-                    show_view(view, None, lambda _: None, "decide_brain")
-            elif tab.open:
-                with tab:
-                    show_chart(
-                        plots.matrix_figure(explanation, measure), "matrix", "Every connection, by region"
-                    )
-
-
-def _brain(explanation: Explanation, measure: Measure) -> View:
-    return View(_BRAIN, {"brain": brain_figure(explanation, measure).to_json(validate=False)}, "brain")
+        tabs = dict(zip(views, st.tabs(views, key="decide_view", on_change="rerun"), strict=True))
+        if tabs["Matrix"].open:
+            with tabs["Matrix"]:
+                show_chart(plots.matrix_figure(explanation, measure), "matrix", "Every connection, by region")
+        elif "Brain" in tabs:
+            view = work.remember(
+                "brain",
+                key,
+                lambda: View.of(
+                    brain_figure(explanation, measure), "The strongest connections", height="480px"
+                ),
+            )
+            with tabs["Brain"]:
+                show_view(view, "decide_brain")

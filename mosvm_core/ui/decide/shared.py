@@ -1,14 +1,11 @@
 """What the steps share: the cautions, the commit button, and the way onward."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
 from mosvm_core import text
 from mosvm_core.datasets import Dataset
 from mosvm_core.plots.explanation import drivers_figure
 from mosvm_core.selection.problem import Problem
-from mosvm_core.study import workflow
 from mosvm_core.study.cautions import cautions
 from mosvm_core.study.classifier import Classifier, export_classifier
 from mosvm_core.study.record import Study
@@ -26,11 +23,6 @@ STEPS = [
     "5 · Score new people",
 ]
 MAX_LISTED = 1000
-
-
-def change(work: Workspace, shown: Study, step: Callable[[Study], Study]) -> None:
-    """Apply a button's step, unless another tab has moved on from the classifier that it was drawn for."""
-    work.update(lambda now: step(now) if now.choice and now.classifier == shown.classifier else now)
 
 
 def need_choice(work: Workspace) -> tuple[Study, Problem | None]:
@@ -61,21 +53,6 @@ def show_cautions(work: Workspace, study: Study, problem: Problem | None) -> Non
     if found:
         lines = (f"**{text.markdown(one.headline)}** {text.markdown(one.detail)}" for one in found)
         st.warning("  \n".join(lines), icon=":material/warning:")
-
-
-def commit_button(work: Workspace, study: Study, problem: Problem | None) -> None:
-    def commit() -> None:
-        assert problem
-        change(work, study, lambda now: workflow.commit(now, problem, "Decide"))
-
-    if problem and not study.commitment:
-        st.button(
-            "Commit and open the test rows",
-            type="primary",
-            icon=":material/lock_open:",
-            help="The test rows give a fair figure only once. The study and its report record every look.",
-            on_click=commit,
-        )
 
 
 def part_badge(study: Study) -> None:

@@ -77,8 +77,7 @@ def objectives() -> None:
         )
     with middle:
         figure = for_narrow_column(front_figure(front, g_means, "Train g-mean"))
-        alt = "The front. Click a point, or step through them with the arrow keys."
-        show_picture(figure, "lesson_front", alt, point, digest(toy))
+        show_picture(figure, "lesson_front", "The front", point, digest(toy))
 
 
 def weights() -> None:

@@ -1,6 +1,5 @@
 """What the lessons share: their opening, the toy set's sliders and the thing to try."""
 
-from html import escape
 from typing import Any
 
 import plotly.graph_objects as go
@@ -28,16 +27,10 @@ def suggest(text: str) -> None:
 
 
 def show_picture(figure: go.Figure, key: str, alt: str, point: int | None = None, family: str = "") -> None:
-    """Redraws in place, so sliders do not flicker and the camera stays, and grows to fill a projector.
-
-    With a `point`, a click or an arrow key chooses another.
-    """
+    """Grows to fill a projector. With a `point` and its `family`, a click or an arrow key chooses another."""
     height = figure.layout.height
-    size = f"height: clamp({height}px, 100vh - {_LAPTOP_HEIGHT - height}px, 40vw)"
-    role = 'role="img"' if point is None else 'role="application" tabindex="0"'
-    layout = f'<div data-figure="only" {role} aria-label="{escape(alt)}" style="{size}"></div>'
-    view = View(layout, {"only": figure.to_json(validate=False)}, family)
-    show_view(view, point, lambda index: st.session_state.update({POINT: index}), key)
+    view = View.of(figure, alt, family, f"clamp({height}px, 100vh - {_LAPTOP_HEIGHT - height}px, 40vw)")
+    show_view(view, key, point, lambda index: st.session_state.update({POINT: index}))
 
 
 def toy_sliders() -> Toy:

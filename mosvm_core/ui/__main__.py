@@ -1,0 +1,12 @@
+"""Streamlit's own command, with what must be in place before the first visitor."""
+
+from streamlit.runtime.pages_manager import PagesManager
+from streamlit.web.cli import main
+
+from mosvm_core.ui.server import forbid_address_lookups
+
+forbid_address_lookups()
+PagesManager.uses_pages_directory = (
+    False  # or the first visitor gets a sidebar made from pages/, not app.py's
+)
+main(prog_name="streamlit")

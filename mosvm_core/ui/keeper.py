@@ -1,0 +1,77 @@
+"""A visitor's study in the cache folder: saved after every change, and not lost when the disk is full."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from mosvm_core.errors import MosvmError
+from mosvm_core.study.record import Study
+from mosvm_core.study.store import load_study, save_study, token_path
+
+CLOSED = "The test rows stay closed until a look at them can be recorded. Free some space."
+
+_saver = ThreadPoolExecutor(1, "save")  # one thread, so that an older state never overwrites a newer
+_stranded: dict[str, Study] = {}  # what could not be saved outlives its keeper
+
+
+class Keeper:
+    def __init__(self, token: str) -> None:
+        self._token = token
+        self._unrestored = self._unsaved = ""
+        self._saved: Study | None = None
+        self.study = _stranded.get(token) or self._restore()
+
+    @property
+    def trouble(self) -> str:
+        """Why the study could not be saved or restored."""
+        return self._unsaved or self._unrestored
+
+    def keep(self, study: Study | None) -> None:
+        """Take the study now, and save it in the background."""
+        self.study = study
+        _saver.submit(self._save)
+
+    def keep_if_saved(self, study: Study) -> bool:
+        """Take the study only once it is on disk."""
+
+        def save_first() -> bool:
+            if written := self._write(study):
+                self.study = study
+            return written
+
+        return _saver.submit(save_first).result()
+
+    def retry(self) -> None:
+        """After a failed save, see whether there is room now."""
+        if self._unsaved or self._token in _stranded:
+            _saver.submit(self._save).result()
+
+    def _restore(self) -> Study | None:
+        try:
+            path = token_path(self._token)
+        except MosvmError as error:
+            self._unrestored = str(error)
+            return None
+        try:
+            self._saved = load_study(path) if path.exists() else None
+        except MosvmError as error:
+            kept = path.replace(path.with_suffix(".unreadable"))
+            self._unrestored = f"{error} It was kept as {kept.name}, and a new study was started."
+        return self._saved
+
+    def _save(self) -> None:
+        study = self.study
+        if study and (self._unsaved or study is not self._saved) and not self._write(study):
+            _stranded[self._token] = study
+
+    def _write(self, study: Study) -> bool:
+        try:
+            save_study(study, token_path(self._token))
+        except MosvmError as error:
+            cause = getattr(error.__cause__, "strerror", None) or error
+            self._unsaved = (
+                f"The study cannot be saved in the cache folder ({cause}), so your latest work is only in "
+                f"memory. Download it under Save or open. {CLOSED}"
+            )
+            return False
+        self._saved, self._unsaved = study, ""
+        _stranded.pop(self._token, None)
+        return True

@@ -1,0 +1,26 @@
+"""Messages from the library, which may quote users' text, so they are never read as Markdown."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from mosvm_core import text
+
+
+def error(message: object) -> None:
+    st.error(text.markdown(message), icon=":material/error:")
+
+
+def warning(message: object) -> None:
+    warnings([message])
+
+
+def warnings(messages: Sequence[object]) -> None:
+    """One box for all of them, or nothing for none."""
+    bullet = "- " * (len(messages) > 1)
+    if messages:
+        st.warning("\n".join(bullet + text.markdown(one) for one in messages), icon=":material/warning:")
+
+
+def info(message: object) -> None:
+    st.info(text.markdown(message), icon=":material/info:")
