@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mosvm_core.datasets.folders import list_files, user_path
+from mosvm_core.datasets.folders import user_path
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.wording import listed, quoted
 from mosvm_core.errors import InputError
@@ -43,6 +43,7 @@ def set_own_copy(folder: Path) -> tuple[str, ...]:
 
 
 def load_sites(sites: tuple[str, ...], spec: DataSpec, progress: Progress, labelled: bool) -> "Dataset":
+    from mosvm_core.datasets.loading import find_source
     from mosvm_core.datasets.series import read_series_folder
     from mosvm_core.datasets.tables import Table
 
@@ -54,10 +55,14 @@ def load_sites(sites: tuple[str, ...], spec: DataSpec, progress: Progress, label
     table = read_sites(folder)
     if absent := [site for site in sites if not (table["site"] == site).any()]:
         raise InputError(f"Your copy of ADHD-200 has no table for {listed(absent)}. {HOW_TO_GET}")
-    files = list_files(folder)
-    pattern = spec.files or (_FILTERED if any(path.match(_FILTERED) for path in files) else None)
-    spec = replace(spec, files=pattern, where=(("site", sites), *spec.where))
-    return read_series_folder(folder, files, spec, progress, labelled, Table(table))
+    files = spec.files or (_FILTERED if next(folder.rglob(_FILTERED), None) else None)
+    spec = replace(spec, source=str(folder), files=files, where=(("site", sites), *spec.where))
+    source = find_source(spec)
+    if source.kind == "images":
+        from mosvm_core.datasets.images import load_images
+
+        return load_images(spec, progress, labelled=labelled, participants=Table(table))
+    return read_series_folder(folder, list(source.files), spec, progress, labelled, Table(table))
 
 
 def _note() -> Path:

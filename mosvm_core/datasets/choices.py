@@ -24,9 +24,8 @@ _MAX_OFFERED = 60
 class Choices:
     kind: str  # "table", "series" or "images"
     columns: tuple[str, ...] = ()
-    values: dict[str, dict[str, int]] = field(
-        default_factory=dict
-    )  # of few-valued columns, likeliest label first
+    # The counts of each few-valued column, likeliest label first.
+    values: dict[str, dict[str, int]] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
     label: str | None = None  # where it was named, or is in no doubt
 

@@ -17,10 +17,7 @@ from mosvm_core.errors import InputError
 
 # In order of preference: a file with semicolons and decimal commas splits evenly on either.
 _SEPARATORS = ("\t", ";", "|", ",")
-_ENCODING_HELP = (
-    "Save it as xlsx or as 'CSV UTF-8', or name its --encoding: windows-1252 for Excel's plain CSV in "
-    "Western languages, utf-16 for its 'Unicode Text'."
-)
+_BINARY = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -34,23 +31,20 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def decode(data: bytes, encoding: str | None) -> str:
-    """UTF-8, unless another is named. Bytes do not say which code page they are in, so none is guessed."""
-    encoding = encoding or "UTF-8"
-    try:
-        text = data.decode(encoding).removeprefix("\ufeff")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"line {line} is not text in {encoding}. {_ENCODING_HELP}") from error
-    except (LookupError, ValueError) as error:
-        raise InputError(f"--encoding does not know {quoted(encoding)}. {_ENCODING_HELP}") from error
-    if "\0" in text[:4096].rstrip("\0"):
-        raise InputError(f"it is not text in {encoding}. {_ENCODING_HELP}")
-    return text
+def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text, and the name of its encoding."""
+    from bs4.dammit import UnicodeDammit
+
+    asked = [encoding] if encoding else []
+    decoded = UnicodeDammit(data, known_definite_encodings=asked, user_encodings=["utf-8", "windows-1252"])
+    if encoding and decoded.original_encoding != decoded.find_codec(encoding):
+        raise InputError(f"it is not text in {quoted(encoding)}. Check --encoding, or save it as UTF-8.")
+    return decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
 
 
 def find_separator(lines: list[str]) -> str:
     """The one that gives the most lines the same number of cells; a space if none does."""
+
     lines = [re.sub('"[^"]*"', "x", line) for line in lines]
 
     def even_lines(separator: str) -> int:
@@ -62,17 +56,21 @@ def find_separator(lines: list[str]) -> str:
 
 
 def read_delimited(data: bytes, encoding: str | None) -> Grid:
-    text = decode(data, encoding)
+    text, encoding = decode(data, encoding)
     if text.lstrip()[:1] in ("<", "{") and text.rstrip()[-1:] in (">", "}"):
         raise InputError("it holds HTML, XML or JSON, not a table. Save it as CSV or xlsx.")
+    if len(_BINARY.findall(text, 0, 4096)) > 2 + min(len(text), 4096) / 20:
+        raise InputError("it is not text. Save it as CSV, xlsx or Parquet, or name its --encoding.")
     head = re.split(r"\r\n?|\n", text[: 2**22], maxsplit=HEAD_ROWS)[:HEAD_ROWS]
     separator = find_separator(head)
+    note = f"The text was read as {encoding}. If letters look wrong, name another with --encoding."
+    notes = () if encoding.startswith("utf") else (note,)
     columns = _even_columns(text, head, separator)
     if columns is not None:
         limits.check_shape(len(columns[0]) - 1, len(columns))
-        return Grid(columns)
+        return Grid(columns, notes)
     rows = _uneven_rows(text, separator)
-    return grid_of_rows(rows, lengths=[len(row) for row in rows])
+    return grid_of_rows(rows, notes, lengths=[len(row) for row in rows])
 
 
 def _even_columns(text: str, head: list[str], separator: str) -> list[pa.Array] | None:

@@ -80,7 +80,9 @@ def volume_labels(spec: DataSpec) -> Table | None:
     return found[1] if found else None
 
 
-def load_images(spec: DataSpec, progress: Progress = silent, *, labelled: bool = True) -> Dataset:
+def load_images(
+    spec: DataSpec, progress: Progress = silent, *, labelled: bool = True, participants: Table | None = None
+) -> Dataset:
     check_cleaning(spec)
     source = Path(spec.source)
     root, paths = source if source.is_dir() else source.parent, image_files.files_under(source)
@@ -89,7 +91,7 @@ def load_images(spec: DataSpec, progress: Progress = silent, *, labelled: bool =
         return load_volumes(found[0], found[1].frame, spec, progress, labelled)
     if spec.mask:
         nifti.read_header(user_path(spec.mask))  # a bad mask is no one subject's fault
-    people, files = _join(scans, root, spec, labelled)
+    people, files = _join(scans, root, spec, labelled, participants)
     people, subjects = _plan(people.noting(*notes), files, paths, portion(progress, 0, 0.05))
     atlas_name = chosen_atlas(spec)
     atlas = None if atlas_name == LEARNED else load_atlas(atlas_name, portion(progress, 0.05, 0.1))
@@ -126,15 +128,15 @@ def load_images(spec: DataSpec, progress: Progress = silent, *, labelled: bool =
 
 
 def _join(
-    scans: list[Path], root: Path, spec: DataSpec, labelled: bool
+    scans: list[Path], root: Path, spec: DataSpec, labelled: bool, participants: Table | None
 ) -> tuple[People, list[tuple[Path, ...]]]:
     """One person's runs cannot be split, so a table that comes with them must label the runs themselves."""
     only_runs = labelled and len(scans) > 1 and len(files_by_subject(scans, root)) == 1
-    if only_runs and (table := read_participants(root, spec)) and len(table.frame) > 1:
+    if only_runs and (table := participants or read_participants(root, spec)) and len(table.frame) > 1:
         people, files = join_items({nifti.stem(path): (path,) for path in scans}, table, spec)
         warning = "These look like one person's runs. Each is a sample, so results hold for that person only."
         return people.noting(warnings=(warning,)), files
-    return join_files(scans, root, spec, labelled)
+    return join_files(scans, root, spec, labelled, participants)
 
 
 def _plan(

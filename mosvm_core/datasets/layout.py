@@ -62,10 +62,12 @@ class Layout:
     warnings: tuple[str, ...]
 
 
-def grid_of_rows(rows: list[list[str]], lengths: list[int] | None = None) -> Grid:
+def grid_of_rows(
+    rows: list[list[str]], notes: tuple[str, ...] = (), lengths: list[int] | None = None
+) -> Grid:
     limits.check_shape(len(rows) - 1, max(map(len, rows), default=0))
     columns = [pa.array(column, pa.string()) for column in zip_longest(*rows, fillvalue="")]
-    return Grid(columns, lengths=lengths)
+    return Grid(columns, notes, lengths=lengths)
 
 
 def find_layout(grid: Grid, spec: DataSpec) -> Layout:

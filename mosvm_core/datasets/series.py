@@ -16,7 +16,7 @@ from mosvm_core.datasets.joining import join_files
 from mosvm_core.datasets.limits import MIN_VOLUMES, check_dropped
 from mosvm_core.datasets.people import People
 from mosvm_core.datasets.series_files import SeriesFile, read_series_file
-from mosvm_core.datasets.series_layout import align_by_name, decide_layout, in_time_order
+from mosvm_core.datasets.series_layout import SeriesLayout, align_by_name, decide_layout, in_time_order
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.tables import Table
 from mosvm_core.datasets.wording import counted, listed, quoted
@@ -45,34 +45,13 @@ def read_series_folder(
     series: dict[Path, np.ndarray] = {}
     regions = Regions("", ())
     if read:
-        named = Counter(atlas_named_in(root, path) for path in read)
+        atlas = spec.atlas or Counter(atlas_named_in(root, path) for path in read).most_common(1)[0][0]
         read = dict(zip(read, align_by_name(list(read.values())), strict=True))
-        layout, in_rows = decide_layout(
-            list(read.values()), spec, (spec.atlas or named.most_common(1)[0][0]).lower()
-        )
-        regions, n_regions = layout.regions, len(layout.regions.names)
-        people = people.noting(*notes, *layout.notes, warnings=layout.warnings)
-        n_gapped = 0
-        for path in list(read):
-            file = read.pop(path)
-            try:
-                values = in_time_order(file, n_regions, spec, in_rows)
-                if values is None:
-                    raise InputError(
-                        "it is {} × {}, and the others have {} regions".format(*file.values.shape, n_regions)
-                    )
-                series[path] = _whole_volumes(values[spec.drop_volumes :])
-                n_gapped += len(series[path]) < len(values) - spec.drop_volumes
-            except InputError as error:
-                failures[path] = str(error)
-        if n_gapped:
-            people = people.noting(
-                f"Volumes with missing values are dropped from {counted(n_gapped, 'file')}."
-            )
-        if spec.drop_volumes:
-            people = people.noting(
-                f"The first {counted(spec.drop_volumes, 'volume')} of each run are dropped."
-            )
+        layout = decide_layout(list(read.values()), spec, atlas.lower())
+        regions = layout.regions
+        series, unfit, trimming = _usable_series(read, layout, spec)
+        failures |= unfit
+        people = people.noting(*notes, *layout.notes, *trimming, warnings=layout.warnings)
 
     reasons = {path: f"{path.relative_to(root)}: {why}" for path, why in failures.items()}
     if reasons:
@@ -107,6 +86,26 @@ def _read_all(
     finally:
         pool.shutdown(cancel_futures=True)
     return read, failures
+
+
+def _usable_series(
+    read: dict[Path, SeriesFile], layout: SeriesLayout, spec: DataSpec
+) -> tuple[dict[Path, np.ndarray], dict[Path, str], list[str]]:
+    """Each file as time × regions, why others are unfit, and notes. `read` is used up, to spare memory."""
+    series, failures, n_gapped = {}, {}, 0
+    for path in list(read):
+        try:
+            values = in_time_order(read.pop(path), layout, spec)[spec.drop_volumes :]
+            series[path] = _whole_volumes(values)
+            n_gapped += len(series[path]) < len(values)
+        except InputError as error:
+            failures[path] = str(error)
+    notes = []
+    if n_gapped:
+        notes.append(f"Volumes with missing values are dropped from {counted(n_gapped, 'file')}.")
+    if spec.drop_volumes:
+        notes.append(f"The first {counted(spec.drop_volumes, 'volume')} of each run are dropped.")
+    return series, failures, notes
 
 
 def _whole_volumes(values: np.ndarray) -> np.ndarray:

@@ -24,6 +24,7 @@ _BOOKKEEPING = re.compile(r"|file|name|sub-?brick|t|tr|time.*|vol(ume)?|frame|sc
 _AFNI_MEAN = re.compile(r"(NZ)?Mean_[0-9]+")
 _DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+,[0-9]+([eE][+-]?[0-9]+)?")
 _COMMENT = re.compile(r"\s*(?:#(?!N/A|[A-Z/0]+[!?])|%|```)")  # but #N/A is a spreadsheet's gap
+_DRESSED_NUMBER = re.compile(r"[^\w.,+-]{0,2}([+-]?[0-9]*[.,][0-9]+)[^0-9_]{0,6}")  # 1.5 mV, or (1.5)
 _TOP_LINES = 50
 
 
@@ -89,7 +90,7 @@ def _read_text(path: Path, spec: DataSpec) -> SeriesFile:
     data = read_bytes(path)
     if (values := bare_matrix(data)) is not None:
         return _without_bookkeeping(values, [], 0, ())
-    text = decode(data, spec.encoding)
+    text = decode(data, spec.encoding)[0]
     numbered = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip(" \t,;\x1a")]
     body = [(number, line) for number, line in numbered if not _COMMENT.match(line)]
     if not body:
@@ -102,13 +103,10 @@ def _read_text(path: Path, spec: DataSpec) -> SeriesFile:
         raise InputError(f"it holds no rows of numbers, and starts with {quoted(body[0][1])}")
     above = [line for number, line in numbered[:_TOP_LINES] if number < body[start][0]]
     line_numbers, lines = zip(*body[start:], strict=True)
-    cells, width = _split(list(lines), line_numbers, separator)
+    cells, width = _split(list(lines), line_numbers, separator, above)
 
     header = _header(above, separator, width)
-    ends = [_cells(line, separator) for line in (lines[len(lines) // 2], lines[-1])]
-    n_text = next(at for at in range(3) if at >= min(2, width - 1) or any(_is_value(row[at]) for row in ends))
-    if header[1:2] and header[1].lower() == "sub-brick":
-        n_text = 2
+    n_text = _count_text_columns(cells, header, width)
     row_names: tuple[str, ...] = ()
     if n_text:
         row_names = tuple(name.strip(' "') for name in cells[::width].to_pylist())
@@ -148,13 +146,38 @@ def _is_data(cells: list[str]) -> bool:
     return len(last) > 1 and 2 * sum(map(_is_value, last)) > len(last)
 
 
-def _split(lines: list[str], numbers: tuple[int, ...], separator: str | None) -> tuple[pa.Array, int]:
+def _count_text_columns(cells: pa.Array, header: list[str], width: int) -> int:
+    """How many at the start, up to two, hold names or times."""
+    if header[1:2] and header[1].lower() == "sub-brick":
+        return 2
+    most, n_rows = min(2, width - 1), len(cells) // width
+    for at in range(most):
+        probes = [cells[row * width + at].as_py().strip(' "') for row in (n_rows // 2, n_rows - 1)]
+        is_named_time = bool(header and header[at] and _BOOKKEEPING.fullmatch(header[at]))
+        if any(map(_is_value, probes)) or (not is_named_time and _is_dressed_signal(cells[at::width])):
+            return at
+    return most
+
+
+def _is_dressed_signal(column: pa.Array) -> bool:
+    """Numbers with a unit or brackets, and no times. Taken for names, a region would vanish unnoticed."""
+    found = [_DRESSED_NUMBER.fullmatch(cell.strip(' "')) for cell in column.to_pylist()]
+    numbers = np.array([float(match[1].replace(",", ".")) for match in found if match])
+    return 2 * len(numbers) > len(found) and not _counts_up(numbers)
+
+
+def _split(
+    lines: list[str], numbers: tuple[int, ...], separator: str | None, above: list[str]
+) -> tuple[pa.Array, int]:
     """Every cell, line after line, and how many there are on each."""
     if separator is None:
         rows = pc.ascii_split_whitespace(pa.array([line.strip() for line in lines]))
     else:
         if all(line.endswith(separator) for line in lines):
-            lines = [line[:-1] for line in lines]
+            # That is an empty last region if the header names one, and otherwise only a habit.
+            n_cells = len(_cells(lines[0], separator))
+            if not any(len(names := _names(line, separator)) == n_cells and names[-1] for line in above):
+                lines = [line[:-1] for line in lines]
         quoted_cells = any('"' in line for line in lines)
         rows = (
             pa.array([_cells(line, separator) for line in lines])
@@ -171,16 +194,25 @@ def _split(lines: list[str], numbers: tuple[int, ...], separator: str | None) ->
     return rows.values, width
 
 
+def _names(line: str, separator: str | None) -> list[str]:
+    return [cell.strip("#% ") for cell in _cells(line, separator) if cell not in ("#", "%")]
+
+
 def _header(above: list[str], separator: str | None, width: int) -> list[str]:
-    """The nearest line above the numbers that has a name for each column."""
+    """Of the lines above the numbers that name the columns, the nearest with the most different names.
+
+    A title fills too few cells, and a row of units repeats itself.
+    """
+    fitting = []
     for line in reversed(above):
-        for cells in (_cells(line, separator), _cells(line, None)):
-            names = [cell.strip("#% ") for cell in cells if cell not in ("#", "%")]
+        for names in (_names(line, separator), _names(line, None)):
             if len(names) == width + 1 and not names[-1]:
                 names.pop()
-            if len(names) == width or (len(names) == width - 1 and line.lstrip()[0] not in "#%"):
-                return [""] * (width - len(names)) + names
-    return []
+            fits = len(names) == width or (len(names) == width - 1 and line.lstrip()[0] not in "#%")
+            if fits and 2 * sum(map(bool, names)) > width:
+                fitting.append([""] * (width - len(names)) + names)
+                break
+    return max(fitting, key=lambda names: len(set(names)), default=[])
 
 
 def _numbers(cells: pa.Array, line_numbers: tuple[int, ...], spec: DataSpec) -> np.ndarray:

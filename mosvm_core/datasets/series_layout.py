@@ -10,6 +10,7 @@ from mosvm_core.datasets.atlases import AAL_CEREBRUM, AAL_CODES, aal_regions
 from mosvm_core.datasets.dataset import Regions
 from mosvm_core.datasets.series_files import SeriesFile
 from mosvm_core.datasets.spec import DataSpec
+from mosvm_core.errors import InputError
 
 _AAL_SIZES = (len(AAL_CODES), AAL_CEREBRUM)
 _NAMED_SIZES = {"ho": (110, 111, 112), "cc200": (190, 200), "cc400": (351, 392), "dosenbach160": (160, 161)}
@@ -21,6 +22,7 @@ _SHORTEST_SCAN = 40  # a smaller axis is far likelier to be a small atlas than a
 @dataclass(frozen=True, eq=False)
 class SeriesLayout:
     regions: Regions
+    time_in_rows: bool  # in most files
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
 
@@ -50,20 +52,22 @@ def align_by_name(files: list[SeriesFile]) -> list[SeriesFile]:
     return list(map(aligned, files))
 
 
-def in_time_order(file: SeriesFile, n_regions: int, spec: DataSpec, usual_in_rows: bool) -> np.ndarray | None:
-    """The file as time × regions, or None if it has another number of regions."""
-    n_rows, n_columns = file.values.shape
+def in_time_order(file: SeriesFile, layout: SeriesLayout, spec: DataSpec) -> np.ndarray:
+    """The file as time × regions. Refuses one with another number of regions."""
+    (n_rows, n_columns), n_regions = file.values.shape, len(layout.regions.names)
     may_be_rows = n_columns == n_regions and spec.time_axis != "columns"
     may_be_columns = (
         n_rows == n_regions and (spec.time_axis or ("rows" if file.time_in_rows else "")) != "rows"
     )
-    if may_be_rows and (usual_in_rows or not may_be_columns):
+    if may_be_rows and (layout.time_in_rows or not may_be_columns):
         return file.values
-    return file.values.T if may_be_columns else None
+    if may_be_columns:
+        return file.values.T
+    raise InputError(f"it is {n_rows} × {n_columns}, and the others have {n_regions} regions")
 
 
-def decide_layout(files: list[SeriesFile], spec: DataSpec, atlas: str) -> tuple[SeriesLayout, bool]:
-    """The regions, and whether most files have time in their rows. `atlas` is what the paths name, if any."""
+def decide_layout(files: list[SeriesFile], spec: DataSpec, atlas: str) -> SeriesLayout:
+    """`atlas` is what the paths name, if any."""
     n_regions, why, doubtful = _count_regions(files, spec, atlas)
     shapes = [file.values.shape for file in files]
     in_rows = spec.time_axis != "columns" and (
@@ -78,7 +82,7 @@ def decide_layout(files: list[SeriesFile], spec: DataSpec, atlas: str) -> tuple[
         note += f" --time-axis {other} overrules this."
     names = Counter(file.column_names if in_rows else file.row_names for file in files).most_common(1)[0][0]
     regions, naming = _name_regions(names if len(names) == n_regions else (), n_regions, atlas)
-    return SeriesLayout(regions, (note, *naming)[doubtful:], (note,) * doubtful), in_rows
+    return SeriesLayout(regions, in_rows, (note, *naming)[doubtful:], (note,) * doubtful)
 
 
 def _count_regions(files: list[SeriesFile], spec: DataSpec, atlas: str) -> tuple[int, str, bool]:

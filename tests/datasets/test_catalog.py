@@ -11,6 +11,7 @@ from mosvm_core.datasets.atlases import AAL_CODES, aal_regions
 from mosvm_core.datasets.choices import read_choices
 from mosvm_core.datasets.fetchers import FETCHERS
 from mosvm_core.datasets.simulated import simulate_cohort
+from mosvm_core.datasets.simulated_images import write_simulated_images
 from mosvm_core.errors import InputError
 
 
@@ -105,6 +106,13 @@ def test_the_papers_sets_have_the_papers_counts(own_cache, real_data):
         "peking-joint": (116, 78),
     }
     assert {name: tuple(np.bincount(load_dataset(name).y)) for name in counts} == counts
+
+
+def test_an_own_copy_may_hold_images(own_cache, tmp_path):
+    table = (folder := write_simulated_images(tmp_path / "copy", 4, 12)) / "participants.tsv"
+    pd.read_csv(table, sep="\t").assign(site="KKI").to_csv(table, sep="\t", index=False)
+    adhd200.set_own_copy(folder)
+    assert load_dataset("kki").digest == load_dataset(folder).digest
 
 
 def test_the_athena_layout_gives_only_the_filtered_series(own_cache, real_data, tmp_path):

@@ -14,6 +14,7 @@ from nilearn.maskers import NiftiLabelsMasker, NiftiMapsMasker
 
 from mosvm_core.datasets import DataSpec, load_dataset, nifti
 from mosvm_core.datasets.atlas_images import read_atlas
+from mosvm_core.datasets.atlases import aal_regions
 from mosvm_core.datasets.cleaning import plan_run
 from mosvm_core.datasets.simulated import simulate_cohort
 from mosvm_core.datasets.simulated_images import write_simulated_images
@@ -304,8 +305,6 @@ def test_simulated_images_give_back_the_simulated_cohort(tmp_path):
 
 
 def test_the_real_aal_image_is_known_by_its_regions(real_data):
-    from mosvm_core.datasets.atlases import aal_regions
-
     atlas = read_atlas(real_data / "atlas" / "aal_MNI_V4.nii.gz")
     assert atlas.regions.names == aal_regions().names
     published = np.loadtxt(real_data / "atlas" / "Node_AAL90.node", usecols=(0, 1, 2))

@@ -63,7 +63,7 @@ FORMS = {
     "subject {}.csv": lambda path, values: pd.DataFrame(values).to_csv(path, index=False),
     "P{:02d}.csv": lambda path, values: named(values).T.to_csv(path),
     "NYU-{:04d}.csv": lambda path, v: named(v).to_csv(
-        path, sep=";", decimal=",", index=False, encoding="utf-8-sig"
+        path, sep=";", decimal=",", index=False, encoding="utf-16"
     ),
     "{:03d}.csv": lambda path, v: (
         named(v).set_axis(np.arange(len(v)) * 0.72).rename_axis("time").to_csv(path)
@@ -237,6 +237,40 @@ def test_three_decimals_are_never_taken_for_thousands(load, mark):
     series = [(500 + values).round(3) for values in cohort()]
     series[0][5] = np.nan
     assert_read(load(series, "{:03d}.csv", write), [np.delete(series[0], 5, axis=0), *series[1:]])
+
+
+def test_a_title_or_units_are_not_the_names_of_regions(load):
+    def titled(path, values):
+        path.write_text("Export" + "," * 29 + "\n" + pd.DataFrame(values.T).to_csv(header=False, index=False))
+
+    def with_units(path, values):
+        header, body = named(values).to_csv(index=False).split("\n", 1)
+        path.write_text(f"{header}\n{','.join(['a.u.'] * 12)}\n{body}")
+
+    assert_read(load(cohort(), "{:03d}.csv", titled), cohort())
+    assert load(cohort(), "{:03d}.csv", with_units).regions.names == tuple(named(cohort()[0]))
+
+
+def test_an_empty_last_region_keeps_its_subject(load):
+    series = cohort()
+    series[0][:, -1] = np.nan
+    dataset = load(series, "{:03d}.csv", lambda path, values: named(values).to_csv(path, index=False))
+    assert_read(dataset, list(map(np.nan_to_num, series)))
+
+
+@pytest.mark.parametrize("dress", ["{:.2f} mV", "({:.2f})"])
+def test_a_first_region_that_is_no_plain_number_is_not_dropped_as_names(load, dress):
+    def with_first(column):
+        def write(path, values):
+            table = named(values)
+            table.insert(0, "Zeit", list(map(dress.format, column)))
+            table.to_csv(path, index=False)
+
+        return load(cohort(), "{:03d}.csv", write)
+
+    with pytest.raises(InputError, match=r"line 2 has .*, which is no number"):
+        with_first(cohort()[0][:, 0])
+    assert_read(with_first(0.72 * np.arange(30)), cohort())
 
 
 def test_runs_are_standardised_and_joined(load):

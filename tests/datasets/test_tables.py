@@ -59,9 +59,10 @@ def workbook(**sheets):
 
 SAVED = {
     "plain": CSV,
-    "windows": CSV.replace("\n", "\r\n"),
+    "windows": CSV.replace("\n", "\r\n").encode("cp1252"),
     "old mac": CSV.replace("\n", "\r"),
-    "bom": CLEAN.to_csv(index=False, quoting=1).encode("utf-8-sig"),
+    "bom": CSV.encode("utf-8-sig"),
+    "excel unicode text": CLEAN.to_csv(index=False, sep="\t").encode("utf-16"),
     "pipes": CLEAN.to_csv(index=False, sep="|"),
     "spaces": CLEAN.to_csv(index=False, sep=" ", na_rep="NA"),
     "all quoted": CLEAN.to_csv(index=False, quoting=1),
@@ -70,6 +71,7 @@ SAVED = {
     "thousands points": localised(".", ",", ";"),
     "thousands spaces": localised("\xa0", ",", ";"),
     "thousands commas": localised(",", ".", ","),
+    "stray null": CSV.replace("Köln", "Köln\0", 1),
     "typographic minus": CSV.replace("-0.5", "−0.5"),
     "decomposed accents": CSV.replace("ö", "o\u0308"),
     "title": "Trial export, March\n\n" + CSV,
@@ -110,25 +112,13 @@ def test_gzip(read):
     assert_clean(read(gzip.compress(CSV.encode()), "table.csv.gz"))
 
 
-@pytest.mark.parametrize(
-    ("encoding", "town", "where"),
-    [
-        ("windows-1252", "Köln", "line 3"),
-        ("windows-1250", "Łódź", "line 3"),
-        ("gbk", "北京", "line 3"),
-        ("utf-16", "Köln", "line 1"),
-        ("utf-16-le", "Leeds", "it"),
-    ],
-)
-def test_another_encoding_is_asked_for_and_never_guessed(read, encoding, town, where):
-    content = f"town,x\nYork,1\n{town},2\n".encode(encoding)
-    with pytest.raises(InputError, match=f"{where} is not text in UTF-8.*--encoding"):
-        read(content)
-    assert read(content, encoding=encoding).frame.to_dict("list") == {"town": ["York", town], "x": [1, 2]}
+def test_named_encoding(read):
+    table = read("城市,x\n北京,1\n上海,2\n".encode("gbk"), encoding="gbk")
+    assert list(table.frame["城市"]) == ["北京", "上海"]
 
 
 def test_an_unknown_encoding_is_not_passed_over(read):
-    with pytest.raises(InputError, match="--encoding does not know 'klingon'"):
+    with pytest.raises(InputError, match="--encoding"):
         read(CSV, encoding="klingon")
 
 

@@ -87,7 +87,5 @@ def test_a_full_folder_refuses_more_and_loses_nothing(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("name", ["/x", "C:/x"])
 def test_absolute_names_are_refused(name):
-    from mosvm_core.datasets.uploads import _safe_path
-
     with pytest.raises(InputError, match="outside its folder"):
-        _safe_path(name, "a.zip")
+        keep_upload([(name, io.BytesIO(b"x"))])

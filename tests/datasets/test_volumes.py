@@ -51,8 +51,8 @@ def test_initial_volumes_are_dropped_from_each_run(folder):
 
 
 def test_labels_that_cannot_be_read_say_why(folder):
-    (folder / "labels.csv").write_text("label,run\n" + "été,1\nhiver,2\n" * 24, "cp1252")
-    with pytest.raises(InputError, match=r"labels\.csv: line 2 is not text in UTF-8"):
+    (folder / "labels.csv").write_text('label,run\n"a,1\n' + "b,2\n" * 47)
+    with pytest.raises(InputError, match=r"labels\.csv: row 2 has a quotation mark"):
         load_dataset(folder)
 
 
