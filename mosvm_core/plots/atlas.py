@@ -5,21 +5,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import plotly.graph_objects as go
 
-from mosvm_core import text
 from mosvm_core.features.learned_atlas import AtlasMaps
 from mosvm_core.plots import theme
+from mosvm_core.plots.parts import error_bars, guide, rows_axis
 
 if TYPE_CHECKING:
     from mosvm_core.evaluation.atlases import AtlasComparison
 
 _COLUMNS = 5
 _GAP = 0.14  # between views, as a share of the brain's length
-_HEAT = [
-    [0, "rgba(138,143,152,0.22)"],
-    [0.12, "rgba(138,143,152,0.22)"],
-    [0.4, "#F0B64A"],
-    [1, theme.POSITIVE],
-]
 
 
 def maps_figure(atlas: AtlasMaps) -> go.Figure:
@@ -66,7 +60,7 @@ def maps_figure(atlas: AtlasMaps) -> go.Figure:
         *traces,
         annotations=titles,
         font={"size": 11},
-        coloraxis={"colorscale": _HEAT, "cmin": 0, "cmax": 1, "showscale": False},
+        coloraxis={"colorscale": theme.ON_BRAIN, "cmin": 0, "cmax": 1, "showscale": False},
         xaxis={"visible": False},
         yaxis={"visible": False, "scaleanchor": "x", "constrain": "domain", "constraintoward": "top"},
         margin={"l": 0, "r": 0, "t": 16, "b": 0},
@@ -84,27 +78,17 @@ def comparison_figure(comparison: "AtlasComparison") -> go.Figure:
         "text": [f"{trial.g_mean.value:.2f}" for trial in trials],
         "textposition": "top center",
         "marker": {"color": theme.VALIDATION, "size": 11},
-        "error_x": {
-            "array": [trial.g_mean.high - trial.g_mean.value for trial in trials],
-            "arrayminus": [trial.g_mean.value - trial.g_mean.low for trial in trials],
-            "color": theme.VALIDATION,
-        },
+        "error_x": error_bars([trial.g_mean for trial in trials], theme.VALIDATION),
         "customdata": [[t.metrics.sensitivity, t.metrics.specificity, t.metrics.auc] for t in trials],
         "hovertemplate": "Sensitivity %{customdata[0]:.2f}<br>Specificity %{customdata[1]:.2f}<br>"
         "AUC %{customdata[2]:.2f}<extra></extra>",
     }
-    names = [f"{text.plotly(trial.atlas)} ({trial.n_regions} regions)" for trial in trials]
-    chance = {"type": "line", "x0": 0.5, "x1": 0.5, "y0": 0, "y1": 1, "yref": "paper"}
+    names = [f"{trial.atlas} ({trial.n_regions} regions)" for trial in trials]
     return theme.figure(
         dots,
         xaxis={"title": "Validation g-mean (a coin gives 0.5)", "range": [0, 1.03]},
-        yaxis={
-            "tickvals": dots["y"],
-            "ticktext": names,
-            "range": [len(trials) - 0.5, -0.7],
-            "zeroline": False,
-        },
-        shapes=[chance | {"line": {"color": theme.MUTED, "dash": "dot", "width": 1}}],
+        yaxis=rows_axis(names, headroom=0.7),
+        shapes=[guide(0.5)],
         margin={"t": 10},
         height=90 + 48 * len(trials),
     )

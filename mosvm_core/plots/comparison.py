@@ -13,14 +13,15 @@ from mosvm_core.evaluation.standings import BETTER, UNDECIDED, WORSE, Standing, 
 from mosvm_core.evaluation.validation import Estimate
 from mosvm_core.plots import theme
 from mosvm_core.plots.front import PICKABLE
+from mosvm_core.plots.parts import DASHES, Trace, error_bars, guide, rival_line
 from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.points import PointScores
 
-# Colours and dashes for a few named methods side by side.
-LINES = tuple(zip(cycle(theme.RIVALS), ("solid", "dash", "dashdot", "dot", "longdash")))
+LINES = tuple(map(rival_line, range(len(DASHES))))  # for the highlighted rivals
 HEIGHT = 450
 _SYMBOLS = ("circle", "square", "triangle-up", "cross", "triangle-down", "x", "star")
 _UNIT = {"range": [-0.03, 1.03], "dtick": 0.2, "showgrid": True}
+_LIST = {"orientation": "v", "yref": "paper"}
 _MAX_CORNERS = 400
 
 
@@ -32,19 +33,19 @@ def ranking_figure(comparison: Comparison) -> go.Figure:
         _intervals(rivals, [each.g_mean for each in rivals], "Rivals", theme.RIVAL),
         _intervals(chosen, [chosen[0].g_mean], "Your choice", theme.CHOICE, "diamond", 12),
         xaxis={"title": f"g-mean on the {comparison.part} rows, with its 95% interval", "zeroline": False},
-        showlegend=False,
-        shapes=[_guide(chosen[0].g_mean.value)],
+        showlegend=True,  # as the differences have one, so that their rows line up side by side
+        shapes=[guide(chosen[0].g_mean.value, theme.CHOICE)],
     )
     return figure.update_layout(_by_method(ranked))
 
 
 def difference_figure(comparison: Comparison) -> go.Figure:
-    """Each rival's paired difference from the choice. Only for a comparison on the test rows."""
+    """Each rival's paired difference from the choice, in the colour of whichever is ahead. Test rows only."""
     ranked = _worth_drawing(comparison)
     looks = {
-        BETTER: (theme.POSITIVE, "triangle-right"),
-        UNDECIDED: (theme.MUTED, "circle"),
-        WORSE: (theme.NEGATIVE, "triangle-left"),
+        BETTER: (theme.RIVAL, "triangle-right"),
+        UNDECIDED: (theme.MUTED, "circle-open"),
+        WORSE: (theme.CHOICE, "triangle-left"),
     }
     traces = []
     for verdict, (colour, symbol) in looks.items():
@@ -52,7 +53,7 @@ def difference_figure(comparison: Comparison) -> go.Figure:
             differences = [standing.difference for standing in alike if standing.difference]
             traces.append(_intervals(alike, differences, verdict.capitalize(), colour, symbol))
     axis = {"title": "The rival's g-mean less your choice's, on the same rows", "zeroline": False}
-    figure = theme.figure(*traces, xaxis=axis, showlegend=True, shapes=[_guide(0)])
+    figure = theme.figure(*traces, xaxis=axis, showlegend=True, shapes=[guide(0, theme.CHOICE)])
     return figure.update_layout(_by_method(ranked))
 
 
@@ -67,10 +68,9 @@ def roc_figure(comparison: Comparison, highlighted: Sequence[str] | None = None)
         if entry is comparison.choice:
             layer, line = 2, {"color": theme.CHOICE, "width": 3.5}
         elif entry.method in highlighted:
-            colour, dash = LINES[list(highlighted).index(entry.method) % len(LINES)]
-            layer, line = 1, {"color": colour, "width": 2, "dash": dash}
+            layer, line = 1, {**rival_line(highlighted.index(entry.method)), "width": 2}
         else:
-            layer, line = 0, {"color": theme.GRID, "width": 1}
+            layer, line = 0, {"color": theme.FAINT, "width": 1}
         false_alarms, found = roc_points(y, comparison.scores(entry))
         name = f"{text.plotly(entry.title)}, AUC {standing.metrics.auc:.2f}"
         curve = {"type": "scatter", "mode": "lines", "x": false_alarms.tolist(), "y": found.tolist()}
@@ -80,7 +80,7 @@ def roc_figure(comparison: Comparison, highlighted: Sequence[str] | None = None)
         *(trace for _, trace in sorted(traces, key=lambda pair: pair[0])),
         xaxis={"title": f"1 − specificity, on the {comparison.part} rows", **_UNIT},
         yaxis={"title": "Sensitivity", **_UNIT},
-        legend={"orientation": "v", "x": 1, "xanchor": "right", "y": 0.03, "bgcolor": "rgba(0,0,0,0)"},
+        legend={**_LIST, "x": 1, "xanchor": "right", "y": 0.03, "bgcolor": "rgba(0,0,0,0)"},
         height=HEIGHT,
     )
 
@@ -89,15 +89,19 @@ def roc_points(y: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarra
     """The false-alarm rate and the sensitivity at each cut, thinned where there are very many."""
     order = np.argsort(-scores)
     cuts = np.flatnonzero(np.diff(scores[order], append=-np.inf))
-    cuts = cuts[np.linspace(0, len(cuts) - 1, min(len(cuts), _MAX_CORNERS)).round().astype(int)]
     false_alarms, found = (np.append(0, side.cumsum()[cuts] / side.sum()) for side in (~y[order], y[order]))
-    return false_alarms, found
+    if len(cuts) <= _MAX_CORNERS:
+        return false_alarms, found
+    # Evenly along the curve, not by rank: rare cases fill the first few ranks, where the curve climbs.
+    after = np.searchsorted(false_alarms + found, np.linspace(0, 2, _MAX_CORNERS // 2))
+    kept = np.union1d(after, after[1:] - 1)  # both ends of a step, which ties can make long
+    return false_alarms[kept], found[kept]
 
 
 def rivals_on_front_figure(comparison: Comparison, points: Sequence[PointScores]) -> go.Figure:
     """Always on the validation rows: every point's test score would invite choosing by it."""
 
-    def spot(entry: Entry, marker: dict[str, Any]) -> dict[str, Any]:
+    def spot(entry: Entry, marker: dict[str, Any]) -> Trace:
         metrics, title = measure(comparison.validation.y, entry.validation), text.plotly(entry.title)
         rates = {"x": [metrics.specificity], "y": [metrics.sensitivity]}
         return {**rates, "name": title, "hovertext": [title], "marker": marker}
@@ -109,7 +113,7 @@ def rivals_on_front_figure(comparison: Comparison, points: Sequence[PointScores]
         "customdata": list(range(len(points))),
         "meta": PICKABLE,
         "hovertext": [f"Point {index}" for index in range(len(points))],
-        "marker": {"color": theme.MUTED, "size": 5, "opacity": 0.6},
+        "marker": {"color": theme.FRONT, "size": 5},
         "legendrank": 2,
     }
     choice = spot(comparison.choice, {"color": theme.CHOICE, "size": 15, "symbol": "diamond"})
@@ -125,7 +129,7 @@ def rivals_on_front_figure(comparison: Comparison, points: Sequence[PointScores]
         *(plain | trace for trace in (front, choice | {"legendrank": 1}, *rivals)),
         xaxis={"title": "Specificity, on the validation rows", **_UNIT},
         yaxis={"title": "Sensitivity", **_UNIT},
-        legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "font": {"size": 11}},
+        legend={**_LIST, "x": 1.01, "y": 1, "yanchor": "top", "font": {"size": 11}},
         height=HEIGHT,
     )
 
@@ -141,20 +145,15 @@ def _intervals(
     name: str,
     colour: str,
     symbol: str = "circle",
-    size: int = 9,
-) -> dict[str, Any]:
+    size: int = 10,
+) -> Trace:
     return {
         "type": "scatter",
         "mode": "markers",
         "name": name,
         "x": [estimate.value for estimate in estimates],
         "y": [text.plotly(standing.entry.title) for standing in ranked],
-        "error_x": {
-            "array": [estimate.high - estimate.value for estimate in estimates],
-            "arrayminus": [estimate.value - estimate.low for estimate in estimates],
-            "color": colour,
-            "width": 0,
-        },
+        "error_x": error_bars(estimates, colour),
         "customdata": [[estimate.low, estimate.high] for estimate in estimates],
         "marker": {"color": colour, "size": size, "symbol": symbol},
         "hovertemplate": "%{y}: %{x:.2f} (%{customdata[0]:.2f} to %{customdata[1]:.2f})<extra></extra>",
@@ -164,9 +163,4 @@ def _intervals(
 def _by_method(ranked: Sequence[Standing]) -> dict[str, Any]:
     titles = [text.plotly(standing.entry.title) for standing in ranked]
     order = {"type": "category", "categoryarray": titles, "range": [len(titles) - 0.5, -0.5], "dtick": 1}
-    return {"yaxis": {**order, "showgrid": False}, "height": HEIGHT, "margin": {"t": 44}}
-
-
-def _guide(x: float) -> dict[str, Any]:
-    line = {"color": theme.CHOICE, "width": 1, "dash": "dot"}
-    return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": line}
+    return {"yaxis": {**order, "showgrid": False}, "height": HEIGHT}

@@ -41,14 +41,16 @@ def split_figure(dataset: Dataset, counts: dict[str, tuple[int, int]]) -> go.Fig
     longest = max(map(max, counts.values()))
     return theme.figure(
         *bars,
-        height=230,
+        height=240,
         xaxis={"visible": False, "range": [0, 1.15 * longest]},
         yaxis={"autorange": "reversed", "showgrid": False},
     )
 
 
 def overview_figure(dataset: Dataset, rows: np.ndarray) -> go.Figure:
-    """A table's rows along its two main directions."""
+    """A table's rows along its two main directions. A large table gives a sample of its rows and columns."""
+    from scipy.linalg import eigh
+
     generator = np.random.default_rng(0)
     sides = (rows[dataset.y[rows] == side] for side in (False, True))
     rows = np.concatenate([generator.permutation(side)[:_MAX_POINTS_A_CLASS] for side in sides])
@@ -58,10 +60,11 @@ def overview_figure(dataset: Dataset, rows: np.ndarray) -> go.Figure:
     scaled = ((matrix - matrix.mean(axis=0)) / matrix.std(axis=0)).filled(0)
     scaled = np.pad(scaled, ((0, 0), (0, 2)))  # a table of one column still gets two axes
     wide = scaled.shape[1] > len(scaled)
-    variances, vectors = np.linalg.eigh(scaled @ scaled.T if wide else scaled.T @ scaled)
-    variances, vectors = variances[::-1].clip(0), vectors[:, :-3:-1]
-    places = vectors * np.sqrt(variances[:2]) if wide else scaled @ vectors
-    shares = variances / (variances.sum() or 1)
+    gram = scaled @ scaled.T if wide else scaled.T @ scaled
+    variances, vectors = eigh(gram, subset_by_index=[len(gram) - 2, len(gram) - 1])
+    variances, vectors = variances[::-1].clip(0), vectors[:, ::-1]
+    places = vectors * np.sqrt(variances) if wide else scaled @ vectors
+    shares = variances / (gram.trace() or 1)
     points = [
         {
             "type": "scatter",
@@ -71,15 +74,15 @@ def overview_figure(dataset: Dataset, rows: np.ndarray) -> go.Figure:
             "y": places[dataset.y[rows] == side, 1].astype(np.float32),
             "text": [text.plotly(id) for id in dataset.ids[rows[dataset.y[rows] == side]]],
             "hovertemplate": "ID %{text}<extra></extra>",
-            "marker": {"color": colour, "symbol": "diamond" if side else "circle", "size": 6, "opacity": 0.7},
+            "marker": {"color": colour, "symbol": "diamond" if side else "circle", "size": 6, "opacity": 0.9},
         }
         for side, name, colour in reversed(_classes(dataset))
     ]
     axes = {
         axis: {"title": {"text": f"{order} direction, {share:.0%} of variance"}, "zeroline": False}
-        for axis, order, share in zip(("xaxis", "yaxis"), ("First", "Second"), shares, strict=False)
+        for axis, order, share in zip(("xaxis", "yaxis"), ("First", "Second"), shares, strict=True)
     }
-    return theme.figure(*points, height=310, legend={"traceorder": "reversed"}, **axes)
+    return theme.figure(*points, height=330, legend={"traceorder": "reversed"}, **axes)
 
 
 def _axis_names(dataset: Dataset) -> list[str]:
@@ -103,8 +106,7 @@ def series_figure(dataset: Dataset, row: int) -> go.Figure:
     }
     return theme.figure(
         carpet,
-        height=260,
-        margin={"t": 6},
+        height=280,
         xaxis={"title": {"text": "Volume"}},
         yaxis={"type": "category", "autorange": "reversed", "nticks": 8},
     )
@@ -164,7 +166,6 @@ def connectivity_figure(dataset: Dataset, rows: np.ndarray) -> go.Figure:
     return theme.figure(
         *traces,
         height=330,
-        margin={"t": 24},
         annotations=annotations,
         coloraxis={"colorscale": theme.SEQUENTIAL, "colorbar": bar | {"x": 0.585, "title": {"text": "r"}}},
         coloraxis2={

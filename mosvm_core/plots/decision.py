@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from mosvm_core.evaluation.calibration import RiskBand
 from mosvm_core.evaluation.clinic import CROWD, Outlook, net_benefit
 from mosvm_core.plots import theme
+from mosvm_core.plots.parts import Trace, error_bars
 
 _ROW = 40
 _PART_COLOURS = {"validation": theme.VALIDATION, "test": theme.TEST}
@@ -22,7 +23,7 @@ def crowd_figure(clinic: Outlook) -> go.Figure:
         (
             clinic.cleared,
             "cleared",
-            {"color": theme.MUTED, "symbol": "square-open", "size": 6, "opacity": 0.6},
+            {"color": theme.tint(theme.NEGATIVE, 0.75), "symbol": "square-open", "size": 6},
         ),
     )
     places = np.split(np.arange(CROWD), np.cumsum([count for count, _, _ in groups[:-1]]))
@@ -45,16 +46,12 @@ def crowd_figure(clinic: Outlook) -> go.Figure:
         xaxis={**hidden, "range": [-0.7, _ROW - 0.3], "constraintoward": "left"},
         yaxis={**hidden, "range": [CROWD // _ROW - 0.3, -0.7], "scaleanchor": "x", "constraintoward": "top"},
         legend={"itemclick": False, "itemdoubleclick": False, "itemsizing": "constant"},
-        height=350,
+        height=370,
     )
 
 
 def calibration_figure(bands: Sequence[RiskBand], part: str) -> go.Figure:
     observed = [band.observed for band in bands]
-    reach = {
-        "array": [rate.high - rate.value for rate in observed],
-        "arrayminus": [rate.value - rate.low for rate in observed],
-    }
     axis = {"range": [-0.03, 1.03], "tickformat": ".0%"}
     return theme.figure(
         _line([0, 1], [0, 1], "Perfect", theme.MUTED, "dot"),
@@ -63,7 +60,7 @@ def calibration_figure(bands: Sequence[RiskBand], part: str) -> go.Figure:
             "mode": "markers",
             "x": [band.predicted for band in bands],
             "y": [rate.value for rate in observed],
-            "error_y": {**reach, "thickness": 1.5, "width": 0},
+            "error_y": error_bars(observed, _PART_COLOURS[part]),
             "customdata": [band.n for band in bands],
             "name": f"{part.capitalize()} rows, with 95% intervals",
             "marker": {"color": _PART_COLOURS[part], "size": 9},
@@ -71,7 +68,7 @@ def calibration_figure(bands: Sequence[RiskBand], part: str) -> go.Figure:
         },
         xaxis={**axis, "title": "Predicted risk"},
         yaxis={**axis, "title": "Share who were cases"},
-        height=320,
+        height=340,
     )
 
 
@@ -81,7 +78,7 @@ def decision_curve_figure(clinic: Outlook, miss_cost: float | None = None) -> go
     end = min(1.3 * np.nanmax([clinic.ppv.value, own_risk, 2 * clinic.prevalence]), max(0.95, own_risk))
     risk, cases = np.linspace(0, end, 120), CROWD * clinic.prevalence
 
-    def curve(sensitivity: float, specificity: float, *look: str) -> dict[str, object]:
+    def curve(sensitivity: float, specificity: float, *look: str) -> Trace:
         benefit = CROWD * net_benefit(sensitivity, specificity, clinic.prevalence, risk)
         return _line(risk.round(5).tolist(), benefit.round(2).tolist(), *look)
 
@@ -92,7 +89,7 @@ def decision_curve_figure(clinic: Outlook, miss_cost: float | None = None) -> go
         xaxis={"title": "Risk at which you would act", "tickformat": ".3~%", "range": [0, end]},
         yaxis={"title": f"Net cases found, of {CROWD:,} seen", "range": [-0.12 * cases, 1.05 * cases]},
         hovermode="x unified",
-        height=320,
+        height=340,
     )
     if miss_cost:
         line = {"color": theme.MUTED, "width": 1}
@@ -100,6 +97,6 @@ def decision_curve_figure(clinic: Outlook, miss_cost: float | None = None) -> go
     return figure
 
 
-def _line(x: list[float], y: list[float], name: str, colour: str, dash: str) -> dict[str, object]:
+def _line(x: list[float], y: list[float], name: str, colour: str, dash: str) -> Trace:
     line = {"color": colour, "dash": dash, "width": 3 if dash == "solid" else 1.5}
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "line": line}

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from mosvm_core import text
 from mosvm_core.evaluation.experiments import Ballot, FamilyTrial, SizeTrial, ThresholdTrial
 from mosvm_core.plots import theme
-from mosvm_core.plots.comparison import LINES
+from mosvm_core.plots.parts import Trace, rival_line
 from mosvm_core.selection.metrics import METRIC_NAMES
 
 _SHOWN = ("accuracy", "g_mean")
@@ -19,7 +19,10 @@ _LAMBDA = "λ, the least local accuracy that earns a vote"
 def family_figures(trials: Sequence[FamilyTrial]) -> list[go.Figure]:
     def bars(value: Callable[[FamilyTrial], float], template: str, **axis: Any) -> go.Figure:
         traces = []
-        for pca, name, colour in ((False, "Without PCA", theme.MUTED), (True, "With PCA", theme.RIVAL)):
+        for pca, name, colour in (
+            (False, "Without PCA", theme.RIVALS[0]),
+            (True, "With PCA", theme.RIVALS[1]),
+        ):
             if alike := [trial for trial in trials if trial.pca == pca]:
                 traces.append(
                     {
@@ -75,7 +78,7 @@ def ballot_figure(ballot: Ballot, positive: str, negative: str) -> go.Figure:
     kinds = (
         (votes & says, f"Votes {text.plotly(positive)}", theme.POSITIVE, "/"),
         (votes & ~says, f"Votes {text.plotly(negative)}", theme.NEGATIVE, ""),
-        (~votes, "Left out", theme.GRID, ""),
+        (~votes, "Left out", theme.FAINT, ""),
     )
     traces = [
         {
@@ -103,7 +106,12 @@ def ballot_figure(ballot: Ballot, positive: str, negative: str) -> go.Figure:
     return figure.add_hline(ballot.min_accuracy, line=line, annotation_text=f"λ = {ballot.min_accuracy:g}")
 
 
-def _line(x: Sequence[float], y: Sequence[float], name: str, index: int) -> dict[str, Any]:
-    colour, dash = LINES[index]
-    line = {"color": colour, "dash": dash}
-    return {"type": "scatter", "mode": "lines+markers", "x": x, "y": y, "name": name, "line": line}
+def _line(x: Sequence[float], y: Sequence[float], name: str, index: int) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "x": x,
+        "y": y,
+        "name": name,
+        "line": rival_line(index),
+    }

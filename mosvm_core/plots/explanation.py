@@ -1,6 +1,6 @@
-"""What a classifier relies on. Orange points toward the condition, and blue away from it."""
+"""What a classifier relies on. Red points toward the condition, and blue away from it."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -8,7 +8,10 @@ import plotly.graph_objects as go
 from mosvm_core import text
 from mosvm_core.evaluation.explanation import Explanation, Measure
 from mosvm_core.plots import theme
-from mosvm_core.study.scoring import Drivers
+from mosvm_core.plots.parts import Trace, rows_axis
+
+if TYPE_CHECKING:
+    from mosvm_core.study.scoring import Drivers
 
 MEASURES: dict[Measure, str] = {"pattern": "Activation pattern", "weight": "Weight"}
 SHOWN = 20
@@ -32,7 +35,7 @@ def features_figure(explanation: Explanation, measure: Measure, count: int = SHO
         share, axis = title == "Stability", str(place + 1) if place else ""
         traces.append(_bars(labels, values, title, theme.MUTED if share else None) | {"xaxis": f"x{axis}"})
         axes[f"xaxis{axis}"] = {
-            "title": {"text": title},
+            "title": {"text": title, "standoff": 4},
             "domain": [(place + 0.1) / len(panels), (place + 0.9) / len(panels)],
             "anchor": "y",
             "side": "top",
@@ -42,7 +45,7 @@ def features_figure(explanation: Explanation, measure: Measure, count: int = SHO
             "nticks": 4,
             **({"range": [0, 1.05], "tickformat": ".0%", "tickvals": [0.5, 1]} if share else {}),
         }
-    return theme.figure(*traces, **axes, **_rows(labels), margin_t=72)
+    return theme.figure(*traces, **axes, **_rows(labels), margin_t=theme.TOOLBAR + 48)
 
 
 def matrix_figure(explanation: Explanation, measure: Measure) -> go.Figure:
@@ -68,11 +71,11 @@ def matrix_figure(explanation: Explanation, measure: Measure) -> go.Figure:
     }
     yaxis = {**axis, "autorange": "reversed", "scaleanchor": "x"}
     return theme.figure(
-        heatmap, xaxis={**axis, "showticklabels": False, "ticks": ""}, yaxis=yaxis, height=440, margin_t=28
+        heatmap, xaxis={**axis, "showticklabels": False, "ticks": ""}, yaxis=yaxis, height=440
     )
 
 
-def drivers_figure(drivers: Drivers) -> go.Figure:
+def drivers_figure(drivers: "Drivers") -> go.Figure:
     values = (format(value, ",.0f" if 100 <= abs(value) < 1e9 else ".3g") for value in drivers.values)
     labels = [f"{name}: {value}" for name, value in zip(drivers.names, values, strict=True)]
     pushes = drivers.pushes
@@ -86,14 +89,14 @@ def drivers_figure(drivers: Drivers) -> go.Figure:
 
 
 def colour_key(positive: str) -> str:
-    return f"Orange: a higher value points to {positive}. Blue: a lower one does."
+    return f"Red: a higher value points to {positive}. Blue: a lower one does."
 
 
 def sign_colours(values: np.ndarray) -> list[str]:
     return [theme.POSITIVE if value > 0 else theme.NEGATIVE for value in values]
 
 
-def _bars(labels: list[str], values: np.ndarray, name: str, colour: str | None = None) -> dict[str, Any]:
+def _bars(labels: list[str], values: np.ndarray, name: str, colour: str | None = None) -> Trace:
     return {
         "type": "bar",
         "orientation": "h",
@@ -108,11 +111,9 @@ def _bars(labels: list[str], values: np.ndarray, name: str, colour: str | None =
 def _rows(labels: list[str]) -> dict[str, Any]:
     half = _LONGEST_LABEL // 2
     short = [label if len(label) <= _LONGEST_LABEL else f"{label[:half]}…{label[-half:]}" for label in labels]
-    yaxis = {
-        "tickvals": list(range(len(labels))),
-        "ticktext": [text.plotly(label) for label in short],
-        "range": [len(labels) - 0.5, -0.5],
-        "showgrid": False,
-        "zeroline": False,
+    return {
+        "yaxis": rows_axis(short),
+        "height": 80 + 19 * max(len(labels), 3),
+        "showlegend": False,
+        "bargap": 0.3,
     }
-    return {"yaxis": yaxis, "height": 80 + 19 * max(len(labels), 3), "showlegend": False, "bargap": 0.3}

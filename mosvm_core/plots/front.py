@@ -107,7 +107,7 @@ def scene_layout() -> dict[str, Any]:
     return {
         "scene": {**axes, "camera": camera, "aspectmode": "cube"},
         "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
-        "legend": {"y": 0, "yanchor": "bottom"},
+        "legend": {"yref": "paper"},
         "height": 470,
     }
 
@@ -184,7 +184,7 @@ def surface(front: Front) -> list[dict[str, Any]]:
     norms = hull.points[faces, 0]
     spans_gap = (norms.min(axis=1) < 0.03) & (norms.max(axis=1) > max(0.2, 10 / len(corners)))
     i, j, k = faces[~spans_gap].T.tolist()
-    look = {"color": theme.RIVAL, "opacity": 0.3, "hoverinfo": "skip", "lighting": {"ambient": 0.9}}
+    look = {"color": theme.FRONT, "opacity": 0.22, "hoverinfo": "skip", "lighting": {"ambient": 0.9}}
     return [{"type": "mesh3d", **xyz(corners), "i": i, "j": j, "k": k, **look}] if i else []
 
 
@@ -197,6 +197,6 @@ def _dots(x: Any, y: Any, name: str, colour: str, symbol: str = "circle") -> dic
         "customdata": list(range(len(x))),
         "meta": PICKABLE,
         "name": name,
-        "marker": {"color": colour, "size": 6, "opacity": 0.75, "symbol": symbol},
+        "marker": {"color": colour, "size": 6, "opacity": 0.9, "symbol": symbol},
         "hovertemplate": "Point %{customdata}<br>%{x:.3g}, %{y:.3g}<extra></extra>",
     }

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from mosvm_core.models.losses import LossCurve
 from mosvm_core.plots import theme
 
-HEIGHT = 260
+HEIGHT = 280
 _GAP = 0.06
 
 

@@ -1,23 +1,40 @@
-"""One meaning for each colour (Okabe and Ito's colour-blind-safe set), legible on light and dark."""
+"""One meaning for each colour, and the layout that every figure starts from.
+
+One set serves the light page, the dark page and the report, so each colour has a middling lightness.
+tests/plots/test_theme.py measures their contrast, and how far apart colour-blind readers see them.
+"""
 
 from typing import Any
 
 import plotly.graph_objects as go
 
-POSITIVE = "#D55E00"  # the condition of interest, and missed cases
-NEGATIVE = "#0072B2"  # controls, and false alarms
-CHOICE = "#E69F00"  # the chosen classifier
-RIVAL = "#56B4E9"  # any other method
-RIVALS = (RIVAL, "#8877DD", "#999933")  # several of them, with dashes or symbols as well
-TRAIN = "#8A8F98"
-VALIDATION = "#009E73"
-TEST = "#CC79A7"  # test rows, and other unseen people
-MUTED = "#8A8F98"  # guides, chance, and what is out of play
-GRID = "rgba(138, 143, 152, 0.25)"
+
+def tint(colour: str, opacity: float) -> str:
+    return f"rgba({', '.join(map(str, bytes.fromhex(colour[1:])))}, {opacity})"
+
+
+POSITIVE = "#C43811"  # red: cases, and what points toward the condition
+NEGATIVE = "#206FC5"  # blue: controls (so false alarms), and what points away from it
+CHOICE = "#CC8500"  # amber: the chosen classifier, or the method on trial
+RIVAL = "#814AD5"  # violet: any other method
+RIVALS = (RIVAL, "#2D9DD4", "#76691C")  # several of them, with dashes or symbols as well
+FRONT = "#00768C"  # teal: a front's points and surface, where no scale colours them
+VALIDATION = "#0A8048"  # green: rows that guided a choice
+TEST = "#D860C7"  # pink: test rows, and other unseen people
+MUTED = "#8A8F98"  # grey: guides, chance, and what is out of play
+TRAIN = MUTED  # figures on the training rows are no evidence
+
+GRID = tint(MUTED, 0.25)
+FAINT = tint(MUTED, 0.4)  # marks that are only context
 SCENE_GRID = "#D0D3D8"  # WebGL draws translucent lines too pale; the picker darkens this on a dark page
 
-SEQUENTIAL = "Viridis"
-DIVERGING = [[0, NEGATIVE], [0.5, "#F2F2F2"], [1, POSITIVE]]
+SEQUENTIAL = "Viridis"  # an amount
+DIVERGING = [[0, NEGATIVE], [0.5, tint(MUTED, 0.08)], [1, POSITIVE]]  # 0 fades into either page
+ON_BRAIN = [[0, GRID], [0.12, GRID], [0.4, "#5EC962"], [1, "#31688E"]]  # an amount, in Viridis's colours
+
+TOOLBAR = 28  # pixels along the top, over which Plotly shows its buttons
+# Along the bottom edge, so that the toolbar cannot cover it however it wraps. Plotly makes room for it.
+_LEGEND = {"orientation": "h", "x": 0, "yref": "container", "y": 0, "yanchor": "bottom"}
 
 NORM = "Model size, ‖w‖₁"
 MISSED = "Missed cases, Σξ+"
@@ -47,8 +64,8 @@ def figure(*traces: Any, **layout: Any) -> go.Figure:
         "template": {},  # the default template is most of a figure's size and build time
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
-        "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
-        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "margin": {"l": 10, "r": 10, "t": TOOLBAR, "b": 10},
+        "legend": _LEGEND,
         "xaxis": {"gridcolor": GRID, "zerolinecolor": GRID, "automargin": True},
         "yaxis": {"gridcolor": GRID, "zerolinecolor": GRID, "automargin": True},
         "height": 360,

@@ -11,16 +11,16 @@ from mosvm_core.evaluation.answers import SIGNIFICANCE, p_words, standing, subgr
 from mosvm_core.evaluation.plan import BASELINE
 from mosvm_core.evaluation.validation import Estimate, MethodResult, Validation
 from mosvm_core.plots import theme
+from mosvm_core.plots.parts import Trace, error_bars, guide, rows_axis
 from mosvm_core.selection.metrics import METRIC_NAMES
 
-HEIGHT = 280
+HEIGHT = 300
 _RATE_RANGE = [-0.02, 1.02]
-_GUIDE = {"color": theme.MUTED, "dash": "dot", "width": 1.5}
 _LABELLED = {"mode": "markers+text", "texttemplate": "%{x:.2f}", "textposition": "top center"}
-_STANDINGS = {
-    "better": ("Ahead", theme.CHOICE, "circle"),
+_STANDINGS = {  # each in the colour of whichever is ahead
+    "better": ("Ahead", theme.CHOICE, "triangle-right"),
     "level": ("Cannot be told apart", theme.MUTED, "circle-open"),
-    "worse": ("Behind", theme.RIVAL, "square"),
+    "worse": ("Behind", theme.RIVAL, "triangle-left"),
 }
 
 
@@ -34,7 +34,7 @@ def _performance(validation: Validation) -> go.Figure:
     traces = [_metric_dots(lead, "On unseen people, with 95% interval", theme.TEST, labelled=True)]
     labels = list(METRIC_NAMES.values())
     if not np.isnan(lead.selection_g_mean):
-        guide = {
+        guiding = {
             **_LABELLED,
             "type": "scatter",
             "name": "While choosing",
@@ -43,7 +43,7 @@ def _performance(validation: Validation) -> go.Figure:
             "marker": {"color": theme.VALIDATION, "size": 10, "symbol": "diamond"},
             "hovertemplate": "%{x:.2f} on the rows that guided the choice<extra></extra>",
         }
-        traces = [guide, traces[0] | {"y": [row + 1 for row in traces[0]["y"]]}]
+        traces = [guiding, traces[0] | {"y": [row + 1 for row in traces[0]["y"]]}]
         labels = ["Validation g-mean", *labels]
     return _forest(traces, labels, range=_RATE_RANGE)
 
@@ -93,7 +93,7 @@ def _rivals(validation: Validation) -> go.Figure:
         [titles[difference.rival] for difference in ranked],
         title=text.plotly(f"g-mean of {validation.lead.title} less the rival's, with 95% interval"),
         range=[-reach, reach],
-    ).add_shape(type="line", x0=0, x1=0, y0=0, y1=1, yref="paper", line=_GUIDE)
+    ).add_shape(guide(0))
 
 
 def _covariates(validation: Validation) -> go.Figure:
@@ -130,7 +130,7 @@ def _subgroups(validation: Validation) -> go.Figure:
 
 
 def _learning(validation: Validation) -> go.Figure:
-    traces: list[dict[str, Any]] = []
+    traces: list[Trace] = []
     for method in (method for method in validation.methods if method.curve):
         colour = theme.CHOICE if method is validation.lead else theme.RIVAL
         sizes, points = [point.n_train for point in method.curve], [point.g_mean for point in method.curve]
@@ -171,7 +171,7 @@ def _metric_dots(
     shift: float = 0,
     symbol: str = "circle",
     labelled: bool = False,
-) -> dict[str, Any]:
+) -> Trace:
     estimates = [method.metrics[metric] for metric in METRIC_NAMES]
     rows = [row + shift for row in range(len(estimates))]
     dots = _dots(name, estimates, rows, colour, list(METRIC_NAMES.values()), symbol)
@@ -185,7 +185,7 @@ def _dots(
     colour: str,
     notes: Sequence[str],
     symbol: str,
-) -> dict[str, Any]:
+) -> Trace:
     return {
         "type": "scatter",
         "name": text.plotly(name),
@@ -193,13 +193,8 @@ def _dots(
         "y": list(rows),
         "mode": "markers",
         "cliponaxis": False,
-        "marker": {"color": colour, "size": 9, "symbol": symbol},
-        "error_x": {
-            "array": [estimate.high - estimate.value for estimate in estimates],
-            "arrayminus": [estimate.value - estimate.low for estimate in estimates],
-            "color": colour,
-            "width": 0,
-        },
+        "marker": {"color": colour, "size": 10, "symbol": symbol},
+        "error_x": error_bars(estimates, colour),
         "hovertext": [
             f"{estimate.value:.2f} ({estimate.low:.2f} to {estimate.high:.2f}), {text.plotly(note)}"
             for estimate, note in zip(estimates, notes, strict=True)
@@ -208,16 +203,10 @@ def _dots(
     }
 
 
-def _forest(traces: list[dict[str, Any]], labels: list[str], **xaxis: Any) -> go.Figure:
+def _forest(traces: list[Trace], labels: list[str], **xaxis: Any) -> go.Figure:
     """Dots with intervals, on one row for each label from the top down."""
-    yaxis = {
-        "tickvals": list(range(len(labels))),
-        "ticktext": [text.plotly(label) for label in labels],
-        "range": [len(labels) - 0.5, -0.7],
-        "showgrid": False,
-        "zeroline": False,
-    }
-    height = max(HEIGHT, 100 + 30 * len(labels))
+    yaxis = rows_axis(labels, headroom=0.7)
+    height = max(HEIGHT, 120 + 30 * len(labels))
     xaxis |= {"showgrid": True, "zeroline": False}
     return theme.figure(*traces, height=height, showlegend=True, xaxis=xaxis, yaxis=yaxis)
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import roc_curve
 
 from mosvm_core.evaluation.comparison import Comparison, Entry, HeldOut
 from mosvm_core.plots import comparison as plots
@@ -22,6 +23,18 @@ def test_the_area_under_the_drawn_curve_is_the_auc(values):
     scores, y = np.array(values, dtype=float), np.arange(len(values)) % 2 == 0
     false_alarms, found = plots.roc_points(y, scores)
     assert np.trapezoid(found, false_alarms) == pytest.approx(measure(y, scores).auc)
+
+
+@pytest.mark.parametrize("ceiling", [np.inf, 2.0], ids=["distinct", "tied at the top"])
+def test_a_thinned_curve_keeps_its_shape_where_rare_cases_rank_first(ceiling):
+    y = np.arange(50_000) < 150
+    scores = np.minimum(np.random.default_rng(0).normal(size=len(y)) + 3 * y, ceiling)
+    false_alarms, found = plots.roc_points(y, scores)
+    assert len(found) <= 400
+    whole_x, whole_y, _ = roc_curve(y, scores)
+    # Compared along the diagonal direction, in which a curve with upright steps is still a function.
+    drawn = np.interp(whole_x + whole_y, false_alarms + found, found)
+    assert np.abs(drawn - whole_y).max() < 0.005
 
 
 def test_the_ranking_and_the_differences_use_the_test_rows():

@@ -6,10 +6,10 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mosvm_core.plots import theme
+from mosvm_core.plots.parts import Trace
 
-Trace = dict[str, Any]
 HEIGHT = 450  # on a laptop
-FRONT = "#21918C"  # points of a front: the middle of the scale that colours them elsewhere
+BELOW_TOOLBAR = 1 - theme.TOOLBAR / HEIGHT  # in a 3-D picture, which has no margin
 _FONT = {"size": 15}  # legible from the back of a room
 
 
@@ -23,7 +23,7 @@ def board(*traces: Trace, **layout: Any) -> go.Figure:
 
 def for_narrow_column(front: go.Figure) -> go.Figure:
     """The Front page's 3-D figure, from further back and with its colour bar on top."""
-    bar = {"orientation": "h", "y": 1, "yanchor": "top", "len": 0.6, "title_side": "top"}
+    bar = {"orientation": "h", "y": BELOW_TOOLBAR, "yanchor": "top", "len": 0.6, "title_side": "top"}
     front.update_traces(marker_colorbar=bar, selector={"name": "Front"})
     return front.update_layout(height=HEIGHT, scene_camera_eye={"x": 2.1, "y": 1.25, "z": 0.8})
 
@@ -31,7 +31,3 @@ def for_narrow_column(front: go.Figure) -> go.Figure:
 def segments(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """Rows for one line trace that joins each start to its end."""
     return np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, starts.shape[1])
-
-
-def tint(colour: str, opacity: float) -> str:
-    return f"rgba({', '.join(map(str, bytes.fromhex(colour[1:])))}, {opacity})"

@@ -8,7 +8,8 @@ import plotly.graph_objects as go
 from mosvm_core.lessons.rivals import Voting
 from mosvm_core.lessons.toy import Boundary, Toy
 from mosvm_core.plots import theme
-from mosvm_core.plots.lessons.board import Trace, board, segments, tint
+from mosvm_core.plots.lessons.board import board, segments
+from mosvm_core.plots.parts import Trace
 
 _FAR = 60  # past the edge of any picture
 
@@ -27,7 +28,7 @@ def slack_figure(toy: Toy, boundary: Boundary, proximal: bool = False) -> go.Fig
         feet = X + np.outer(shortfall, boundary.coef / (boundary.coef @ boundary.coef))
         for members, level, colour in ((~y, -1, theme.NEGATIVE), (y, 1, theme.POSITIVE)):
             ties = segments(X[members & counted], feet[members & counted])
-            traces.append(_line(ties, color=tint(colour, 0.55), width=1.3))
+            traces.append(_line(ties, color=theme.tint(colour, 0.55), width=1.3))
             traces.append(_line(_level(boundary, level), color=colour, width=2.5, dash="dash"))
     return _plane(toy, *traces)
 
@@ -39,7 +40,7 @@ def neighbourhood_figure(toy: Toy, voting: Voting) -> go.Figure:
             **grid,
             "z": voting.score.astype(np.float32),
             "contours": {"start": 0.001, "end": 0.001, "size": 1},
-            "colorscale": [[0, tint(theme.NEGATIVE, 0.0)], [1, tint(theme.POSITIVE, 0.2)]],
+            "colorscale": [[0, theme.tint(theme.NEGATIVE, 0.0)], [1, theme.tint(theme.POSITIVE, 0.2)]],
             "line": {"color": theme.CHOICE, "width": 3},
         }
     ]
@@ -123,7 +124,7 @@ def _plane(toy: Toy, *traces: Trace) -> go.Figure:
 
 def _sides(boundary: Boundary) -> list[Trace]:
     """The boundary, with the side that is called ill shaded."""
-    shade = {"fill": "toself", "fillcolor": tint(theme.POSITIVE, 0.12)}
+    shade = {"fill": "toself", "fillcolor": theme.tint(theme.POSITIVE, 0.12)}
     if not boundary.coef.any():
         everywhere = _FAR * np.array([[-1, -1], [-1, 1], [1, 1], [1, -1]])
         return [_line(everywhere, width=0) | shade] if boundary.intercept > 0 else []

@@ -8,7 +8,8 @@ import plotly.graph_objects as go
 from mosvm_core.lessons.construction import Construction, Sandwich
 from mosvm_core.plots import theme
 from mosvm_core.plots.front import scene_layout, surface, xyz
-from mosvm_core.plots.lessons.board import FRONT, HEIGHT, Trace, board, segments
+from mosvm_core.plots.lessons.board import BELOW_TOOLBAR, HEIGHT, board, segments
+from mosvm_core.plots.parts import Trace
 
 ANCHORS, PLANE, REFERENCES, RAYS, HITS, DOMINATED, CERTIFICATE = range(7)
 
@@ -23,7 +24,7 @@ def construction_figure(nbi: Construction, step: int) -> go.Figure:
         (PLANE, _lines(nbi.anchors[[0, 1, 2, 0]], width=3)),
         (REFERENCES, _dots(nbi.references[~beaten], "Reference points", theme.MUTED, size=3)),
         (RAYS, _lines(segments(nbi.references, nbi.hits), width=3)),
-        (HITS, _dots(nbi.hits[~beaten], "Hits", FRONT, size=5)),
+        (HITS, _dots(nbi.hits[~beaten], "Hits", theme.FRONT, size=5)),
         (DOMINATED, _dots(nbi.hits[beaten], "Dominated hits", theme.MUTED, size=6, symbol="square")),
     ]
     return _space([trace for first, trace in layers if first <= step], nbi.anchors.max())
@@ -33,7 +34,7 @@ def certificate_figure(bounds: Sandwich, reach: float) -> go.Figure:
     sizes = (320 * np.sqrt(bounds.gaps)).tolist()
     traces = [
         *surface(bounds.front),
-        _dots(bounds.front.objectives, "Hits", FRONT, size=4),
+        _dots(bounds.front.objectives, "Hits", theme.FRONT, size=4),
         _dots(bounds.corners, "Not yet ruled out", theme.MUTED, size=sizes, opacity=0.45),
     ]
     return _space(traces, reach)
@@ -49,7 +50,7 @@ def _space(traces: list[Trace], reach: float) -> go.Figure:
         "orientation": "v",
         "x": 1,
         "xanchor": "right",
-        "y": 1,
+        "y": BELOW_TOOLBAR,
         "yanchor": "top",
         "itemsizing": "constant",
     }

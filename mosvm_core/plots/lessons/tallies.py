@@ -5,7 +5,8 @@ import plotly.graph_objects as go
 
 from mosvm_core.lessons.toy import Spread
 from mosvm_core.plots import theme
-from mosvm_core.plots.lessons.board import FRONT, Trace, board, segments
+from mosvm_core.plots.lessons.board import board, segments
+from mosvm_core.plots.parts import Trace, guide
 from mosvm_core.selection.metrics import METRIC_NAMES, Metrics
 
 
@@ -44,7 +45,7 @@ def spread_figure(spread: Spread, scale: np.ndarray) -> go.Figure:
         "text": [f"×{count}" if count >= 10 else "" for count in spread.counts],
         "textposition": "top center",
         "customdata": spread.counts,
-        "marker": {"size": 8 * np.sqrt(spread.counts), "color": FRONT, "opacity": 0.7},
+        "marker": {"size": 8 * np.sqrt(spread.counts), "color": theme.FRONT, "opacity": 0.9},
         "cliponaxis": False,
         "hovertemplate": "%{customdata} landed here<extra></extra>",
     }
@@ -65,7 +66,6 @@ def pitfall_figure(studies: np.ndarray) -> go.Figure:
     def trace(points: np.ndarray, **look: object) -> Trace:
         return {"type": "scatter", "x": points[:, 0], "y": points[:, 1], "hovertemplate": "%{x:.2f}", **look}
 
-    chance = {"type": "line", "x0": 0.5, "x1": 0.5, "yref": "paper", "y0": 0, "y1": 1}
     return board(
         trace(segments(true, reported), mode="lines", line={"color": theme.MUTED}, showlegend=False),
         trace(
@@ -83,6 +83,6 @@ def pitfall_figure(studies: np.ndarray) -> go.Figure:
             "showgrid": False,
             "zeroline": False,
         },
-        shapes=[chance | {"line": {"color": theme.MUTED, "dash": "dash"}, "layer": "below"}],
+        shapes=[guide(0.5) | {"layer": "below"}],
         height=400,
     )
