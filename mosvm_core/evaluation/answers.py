@@ -1,5 +1,6 @@
 """What a validation says, in plain text: the page, the command and the report all show these."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -37,7 +38,7 @@ def caution(validation: Validation) -> str:
     if not _beats_chance(validation):
         unbeaten.append("chance")
     if baseline and standing(baseline) != "better":
-        unbeaten.append(f"{_covariate_words(validation)} alone")
+        unbeaten.append(f"{_covariate_words(validation.covariates)} alone")
     if not unbeaten:
         return ""
     return (
@@ -124,9 +125,9 @@ def _chance(validation: Validation) -> Answer:
         )
     if test.p_value <= SIGNIFICANCE:
         baseline = _baseline_difference(validation)
-        others = ["IQ" if name == "iq" else name for name in validation.covariates if name != "site"]
+        others = _covariate_words(name for name in validation.covariates if name != "site")
         if others and baseline and standing(baseline) != "better":
-            sentence += f" This test does not allow for {_joined(others)}, which may be what it has learned."
+            sentence += f" This test does not allow for {others}, which may be what it has learned."
         return Answer("chance", question, f"Yes, {p_words(test.p_value)}", "good", sentence)
     return Answer("chance", question, "Not shown", "warning", f"{sentence} That could be luck.")
 
@@ -167,8 +168,8 @@ def _baseline_difference(validation: Validation) -> Difference | None:
     return next((difference for difference in validation.differences if difference.rival == BASELINE), None)
 
 
-def _covariate_words(validation: Validation) -> str:
-    return _joined(["IQ" if name == "iq" else name for name in validation.covariates])
+def _covariate_words(names: Iterable[str]) -> str:
+    return _joined(["IQ" if name == "iq" else name for name in names])
 
 
 def _covariates(validation: Validation) -> Answer:
@@ -190,8 +191,9 @@ def _covariates(validation: Validation) -> Answer:
         "worse": ("No, worse", "warning", f"so it is better to do without {source}"),
     }
     verdict, tone, moral = outcomes[standing(difference)]
+    covariates = _covariate_words(validation.covariates)
     sentence = (
-        f"From {_covariate_words(validation)} alone the g-mean is {baseline.metrics['g_mean'].value:.2f}, "
+        f"From {covariates} alone the g-mean is {baseline.metrics['g_mean'].value:.2f}, "
         f"against {lead.metrics['g_mean'].value:.2f} for {lead.title}. The difference is "
         f"{with_interval(difference.g_mean, '+z.2f')}, {p_words(difference.p_value)}"
         f"{' after correcting for the other comparisons' * (len(validation.differences) > 1)}, {moral}."

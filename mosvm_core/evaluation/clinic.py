@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit, ndtri
+from scipy.special import expit, logit
 
-from mosvm_core.evaluation.inference import UNKNOWN, wilson
+from mosvm_core.evaluation.inference import UNKNOWN, Z_95, wilson
 from mosvm_core.evaluation.validation import Estimate
 from mosvm_core.selection.metrics import Metrics
 
 CROWD = 1000
-_Z = float(ndtri(0.975))
 
 
 @dataclass(frozen=True)
@@ -52,17 +51,11 @@ class Outlook:
 
 def outlook(metrics: Metrics, prevalence: float) -> Outlook:
     """`metrics` must come from rows of both classes."""
-    found, missed, false_alarms, cleared = (
-        metrics.found,
-        metrics.missed,
-        metrics.false_alarms,
-        metrics.cleared,
-    )
+    found, missed = metrics.found, metrics.missed
+    false_alarms, cleared = metrics.false_alarms, metrics.cleared
     cases = round(CROWD * prevalence)
-    crowd_found, crowd_cleared = (
-        round(cases * metrics.sensitivity),
-        round((CROWD - cases) * metrics.specificity),
-    )
+    crowd_found = round(cases * metrics.sensitivity)
+    crowd_cleared = round((CROWD - cases) * metrics.specificity)
     return Outlook(
         prevalence,
         wilson(metrics.sensitivity, found + missed),
@@ -114,5 +107,5 @@ def _predictive_value(prior: float, right: int, overlooked: int, wrong: int, res
     true_calls = prior * right / own
     value = true_calls / (true_calls + (1 - prior) * wrong / other)
     a, m, b, n = np.array([right, own, wrong, other]) + 0.5
-    centre, reach = logit(prior) + np.log(a / m * n / b), _Z * np.sqrt(1 / a - 1 / m + 1 / b - 1 / n)
+    centre, reach = logit(prior) + np.log(a / m * n / b), Z_95 * np.sqrt(1 / a - 1 / m + 1 / b - 1 / n)
     return Estimate(value, min(float(expit(centre - reach)), value), max(float(expit(centre + reach)), value))

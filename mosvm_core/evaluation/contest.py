@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
 from time import perf_counter
 from typing import TypeVar
 
@@ -82,8 +81,7 @@ class Contest:
 
     def _prepare(self, method: Method, progress: Progress) -> None:
         """Load libraries and compute the shared features, so that no rival's time includes them."""
-        for module in method.imports:
-            import_module(module)
+        method.load()
         for fold in judging_folds(self.problem):
             fold.features(lambda _, step: progress(0, step))
             fold.matrix(fold.train)

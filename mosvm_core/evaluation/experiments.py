@@ -3,24 +3,24 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
-from sklearn.decomposition import PCA
-from sklearn.svm import SVC
 
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.contest import Contest, best_timed
-from mosvm_core.models.adaptive import AdaptiveSVMEnsemble
-from mosvm_core.models.proximal import LPSVM, NSVM, PSVM, SSVM
 from mosvm_core.models.registry import METHODS
-from mosvm_core.models.tuning import Tuned
 from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.selection.metrics import Metrics, measure
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.splits import hold_out
 
+if TYPE_CHECKING:
+    from mosvm_core.models.adaptive import AdaptiveSVMEnsemble
+    from mosvm_core.models.tuning import Tuned
+
 KEPT_VARIANCE = 0.9
+MAX_STANDARD_SVM_ROWS = 12_000  # its time grows as a square, and it cannot be cancelled
 SHARES = (0.2, 0.4, 0.6, 0.8, 1.0)
 ENSEMBLES = ("adaptive", "bagged-svm", "rf", "adaboost")
 
@@ -72,6 +72,11 @@ class Ballot:
 
 def family_trials(problem: Problem, progress: Progress = silent) -> tuple[FamilyTrial, ...]:
     """The PSVM family at ν = 1 against the standard kernel SVM, on the raw features and after PCA."""
+    from sklearn.decomposition import PCA
+    from sklearn.svm import SVC
+
+    from mosvm_core.models.proximal import LPSVM, NSVM, PSVM, SSVM
+
     plain = _problem(problem, problem.train, pca=False)
     plain.features(portion(progress, 0, 0.2))
     X, new = plain.matrix(plain.train), plain.matrix(plain.validation)
@@ -79,7 +84,7 @@ def family_trials(problem: Problem, progress: Progress = silent) -> tuple[Family
     pca = PCA(KEPT_VARIANCE, svd_solver="full").fit(X) if np.ptp(X, axis=0).any() else None
     spaces = [(False, X, new)] + ([(True, pca.transform(X), pca.transform(new))] if pca else [])
     builders = {"PSVM": PSVM, "NSVM": NSVM, "SSVM": SSVM, "LPSVM": LPSVM}
-    if not METHODS["svm"].obstacle(problem.dataset):
+    if len(X) <= MAX_STANDARD_SVM_ROWS:
         builders["Standard SVM"] = SVC
 
     def run(title: str, X: np.ndarray, new: np.ndarray) -> np.ndarray:
@@ -124,7 +129,7 @@ def size_trials(problem: Problem, progress: Progress = silent) -> tuple[SizeTria
         for method in methods:
             step = portion(progress, len(trials) / total, (len(trials) + 1) / total)
             part.features(step)
-            scores = cast(Tuned, method.fit).untuned(part, step).score(problem.validation)
+            scores = cast("Tuned", method.load()).untuned(part, step).score(problem.validation)
             trials.append(SizeTrial(method.title, n_rows, measure(problem.y[problem.validation], scores)))
     return tuple(trials)
 
@@ -142,9 +147,9 @@ def ballots(contest: Contest, progress: Progress = silent) -> tuple[Ballot, ...]
     )
 
 
-def _ensemble(contest: Contest, progress: Progress) -> tuple[AdaptiveSVMEnsemble, np.ndarray, np.ndarray]:
+def _ensemble(contest: Contest, progress: Progress) -> tuple["AdaptiveSVMEnsemble", np.ndarray, np.ndarray]:
     problem = contest.problem
-    ensemble = cast(AdaptiveSVMEnsemble, contest.fitted(METHODS["adaptive"], progress).estimator)
+    ensemble = cast("AdaptiveSVMEnsemble", contest.fitted(METHODS["adaptive"], progress).estimator)
     return ensemble, problem.matrix(problem.validation), problem.y[problem.validation]
 
 

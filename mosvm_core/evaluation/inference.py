@@ -9,7 +9,7 @@ from mosvm_core.evaluation.validation import NEVER_HELD_OUT, Estimate
 from mosvm_core.selection.metrics import METRIC_NAMES, measure
 
 _UPPER_TAIL = 0.975
-_Z = float(ndtri(_UPPER_TAIL))
+Z_95 = float(ndtri(_UPPER_TAIL))
 # Near chance, the folds' AUCs move together more than the correction allows: in simulation its intervals
 # covered 88% to 92%. This much more width restores 95% there.
 _AUC_WIDENING = 1.2
@@ -71,7 +71,7 @@ def estimate_metrics(
         error, freedom = _standard_error(values.by_fold, values.test_to_train)
         if error > 0 and 0 < values.mean < 1:
             reach = error * stdtrit(freedom, _UPPER_TAIL) * (_AUC_WIDENING if name == "auc" else 1)
-            n = min(n, values.mean * (1 - values.mean) * (_Z / reach) ** 2)
+            n = min(n, values.mean * (1 - values.mean) * (Z_95 / reach) ** 2)
         estimates[name] = wilson(values.mean, n)
     return estimates
 
@@ -136,7 +136,7 @@ def wilson(rate: float, n: float) -> Estimate:
     """The 95% score interval of a rate among `n` people, who need not be a whole number."""
     if not n > 0 or np.isnan(rate):
         return UNKNOWN
-    pull = _Z**2 / n
+    pull = Z_95**2 / n
     centre = (rate + pull / 2) / (1 + pull)
     reach = (pull * rate * (1 - rate) + pull**2 / 4) ** 0.5 / (1 + pull)
     low, high = np.clip([centre - reach, centre + reach], [0, rate], [rate, 1]).tolist()

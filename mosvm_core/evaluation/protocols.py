@@ -12,6 +12,7 @@ from mosvm_core.digest import digest
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.inference import people_of
 from mosvm_core.evaluation.plan import MAX_FOLDS, Plan
+from mosvm_core.progress import Progress, silent
 from mosvm_core.selection.splits import hold_out, split_dataset, stratified_folds
 
 VALIDATION_SHARE = 0.25  # of a fold's training rows: with five folds, the paper's 6:2:2
@@ -54,10 +55,11 @@ def as_baseline_sees(dataset: Dataset, plan: Plan) -> Dataset:
     return replace(dataset, covariates=dataset.covariates.drop(columns="site", errors="ignore"))
 
 
-def lay_out(dataset: Dataset, plan: Plan) -> list[Fold]:
+def lay_out(dataset: Dataset, plan: Plan, progress: Progress = silent) -> list[Fold]:
     """Every fold of every repeat. No group has rows on two sides of a fold."""
     folds = []
     for repeat in range(plan.n_repeats):
+        progress(0, "laying out the folds")
         # Not seed + repeat, which would have neighbouring seeds share repeats.
         seed = int(np.random.default_rng([plan.seed, repeat]).integers(2**30))
         if plan.protocol == "splits":

@@ -1,5 +1,6 @@
 """The worker's end of a local pool. It imports nothing heavy, so that workers start side by side."""
 
+import gc
 import os
 import pickle
 import signal
@@ -22,10 +23,18 @@ def receive(pickled_job: bytes, losses: "Queue[FoldLosses]", lifeline: "Connecti
     global _job, _losses
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_exit_when_cut, args=(lifeline,), daemon=True).start()
+    gc.disable()  # until the first task's libraries are loaded
     _job, _losses = pickle.loads(pickled_job), losses
 
 
 def run(task: "Task") -> "dict[str, Outcome]":
+    if not gc.isenabled():
+        from mosvm_core.evaluation.tasks import numerical_libraries
+
+        # What is imported lives for good, so no collection need search it, and loky forces some.
+        numerical_libraries(task.methods)
+        gc.freeze()
+        gc.enable()
     return _job.run(task, send=_losses.put)
 
 

@@ -33,10 +33,9 @@ def run_stages(
     on_losses: Callable[[int, LossCurve], None],
     jobs: int | None,
     scheduler: str | None,
-    resume: bool,
+    checkpoints: Checkpoints | None,
 ) -> Generator[Outcomes, None, None]:
     """Yield all outcomes so far as each stage ends. Workers go straight on to the next stage meanwhile."""
-    checkpoints = Checkpoints(job) if resume else None
     outcomes: Outcomes = defaultdict(dict)
     missing = {}
     for task in (task for stage in stages for task in stage.tasks):

@@ -11,6 +11,7 @@ from mosvm_core.evaluation.runner import Stage
 from mosvm_core.evaluation.shuffling import decoy_of
 from mosvm_core.evaluation.tasks import Job, Task
 from mosvm_core.models.registry import METHODS, find_methods
+from mosvm_core.progress import Progress, silent
 
 CURVE_SHARES = (0.25, 0.5, 0.75)
 FIRST_SHUFFLES = 19  # the fewest that can reach p = 0.05
@@ -50,7 +51,7 @@ class Schedule:
         return [stage for stage in stages if stage.tasks]
 
 
-def make_schedule(dataset: Dataset, plan: Plan) -> Schedule:
+def make_schedule(dataset: Dataset, plan: Plan, progress: Progress = silent) -> Schedule:
     """Refuses what cannot run before anything does."""
     plan, notes = with_usable_methods(dataset, plan)
     folds: list[Fold] = []
@@ -59,7 +60,11 @@ def make_schedule(dataset: Dataset, plan: Plan) -> Schedule:
         folds.extend(new)
         return tuple(Task(index, methods) for index in range(len(folds) - len(new), len(folds)))
 
-    outer = lay_out(dataset, plan)
+    def smaller(fold: Fold, share: float) -> Fold:
+        progress(0, "laying out the learning curve")
+        return shrink(dataset, fold, share)
+
+    outer = lay_out(dataset, plan, progress)
     main = tasks_for(outer, plan.methods)
 
     curve = []
@@ -67,7 +72,7 @@ def make_schedule(dataset: Dataset, plan: Plan) -> Schedule:
         drawn = tuple(name for name in plan.methods if name in (plan.methods[0], BASELINE))
         for share in CURVE_SHARES:
             with suppress(InputError):  # so small a share would lose a class
-                curve.append(tasks_for([shrink(dataset, fold, share) for fold in outer], drawn))
+                curve.append(tasks_for([smaller(fold, share) for fold in outer], drawn))
         if not curve:
             notes.append("There are too few cases for a learning curve.")
 

@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
 
+from mosvm_core.datasets.wording import counted
+from mosvm_core.evaluation.answers import with_interval
 from mosvm_core.evaluation.comparison import MAJORITY, Comparison, Entry, HeldOut
 from mosvm_core.evaluation.validation import Estimate
 from mosvm_core.selection.metrics import METRIC_NAMES, Metrics, measure
@@ -133,14 +135,14 @@ def summary(comparison: Comparison) -> str:
     """The result in a few plain sentences."""
     ranked, rows = standings(comparison), comparison.rows
     (chosen,) = (standing for standing in ranked if standing.entry is comparison.choice)
-    metrics, g_mean = chosen.metrics, chosen.g_mean
+    metrics = chosen.metrics
     counts = (
         f"On the {len(rows.y):,} {comparison.part} rows, your choice finds {metrics.found:,} of "
-        f"{rows.y.sum():,} cases with {metrics.false_alarms:,} false alarm{'s' * (metrics.false_alarms != 1)}"
+        f"{rows.y.sum():,} cases with {counted(metrics.false_alarms, 'false alarm')}"
     )
     if not comparison.test:
         return f"{counts}. {OPTIMISM} They allow no verdict.{_few_groups(rows)}"
-    sentences = [f"{counts}: g-mean {g_mean.value:.2f} (95% interval {g_mean.low:.2f} to {g_mean.high:.2f})."]
+    sentences = [f"{counts}: g-mean {with_interval(chosen.g_mean)}."]
     titles = {
         verdict: [standing.entry.title for standing in ranked if standing.verdict == verdict]
         for verdict in (BETTER, WORSE, UNDECIDED)
@@ -160,7 +162,7 @@ def _few_groups(rows: HeldOut) -> str:
     if not _is_grouped(rows) or (groups := _fewest_groups(rows)) >= 5:
         return ""
     return (
-        f" A class is in only {groups} group{'s' * (groups > 1)} of these rows, so the intervals are wide. "
+        f" A class is in only {counted(groups, 'group')} of these rows, so the intervals are wide. "
         "Validate uses every group."
     )
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.stats import hypergeom
 
 from mosvm_core.datasets import Dataset
 from mosvm_core.evaluation.inference import holm, share_right, wilson
@@ -67,6 +66,8 @@ def _worth_of_a_row(right: np.ndarray, groups: np.ndarray | None) -> float:
 
 def _p_worse(inside: np.ndarray, outside: np.ndarray, worth: float) -> float:
     """Fisher's one-sided exact test that fewer are called rightly inside than outside."""
+    from scipy.stats import hypergeom  # takes a second, which the workers' start should not wait for
+
     n_inside, n_outside, right_inside, right_outside = (
         round(worth * count) for count in (len(inside), len(outside), inside.sum(), outside.sum())
     )

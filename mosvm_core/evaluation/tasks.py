@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -19,7 +20,9 @@ from mosvm_core.evaluation.rules import method_under
 from mosvm_core.evaluation.shuffling import REAL_LABELS, decoy_of, shuffled_labels
 from mosvm_core.front import one_core
 from mosvm_core.models.losses import LossCurve, watch_losses
+from mosvm_core.models.registry import METHODS
 from mosvm_core.progress import Progress, silent
+from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import Problem
 
 _COMPUTING_PACKAGES = ("datasets", "features", "front", "selection", "models", "evaluation")
@@ -40,13 +43,20 @@ class Task:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """One method's scores for a fold's test rows."""
+    """One method's scores for a fold's test rows. In the permutation test, only their counts."""
 
     scores: np.ndarray
     selection_g_mean: float = float("nan")
     seconds: float = 0.0
     failure: str = ""
     losses: LossCurve | None = None
+    counts: tuple[int, int, int, int] = (0, 0, 0, 0)  # found, missed, false alarms, cleared
+
+    def as_counts(self, y: np.ndarray) -> "Outcome":
+        """A score for every row under every shuffle would fill the memory and the disk."""
+        tally = measure(y, self.scores)
+        counts = tally.found, tally.missed, tally.false_alarms, tally.cleared
+        return replace(self, scores=np.empty(0), counts=counts)
 
 
 @cache
@@ -58,9 +68,13 @@ def code_version() -> str:
 
 
 @cache
-def numerical_libraries() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401  (it has a BLAS of its own, which must be loaded to be found)
+def numerical_libraries(methods: tuple[str, ...] = ()) -> ThreadpoolController:
+    """Load what the methods need, since only a loaded library's threads can be found and limited."""
+    import scipy.linalg  # noqa: F401  (it has a BLAS of its own)
 
+    for name in methods:
+        with suppress(ImportError):  # its fit fails likewise, and that is reported
+            METHODS[name].load()
     return ThreadpoolController()
 
 
@@ -89,12 +103,13 @@ class Job:
         send: Callable[[FoldLosses], None] = lambda losses: None,
     ) -> dict[str, Outcome]:
         # Sums come out differently on different numbers of threads, and every core has a task of its own.
-        numerical_libraries().limit(limits=1)
-        problem = self._problem(task)
+        numerical_libraries(task.methods).limit(limits=1)
+        problem, fold = self._problem(task), self.folds[task.fold]
         with one_core(), watch_losses(lambda curve: send((task.fold, curve))):
-            return {
-                name: self._attempt(name, problem, self.folds[task.fold], progress) for name in task.methods
-            }
+            outcomes = {name: self._attempt(name, problem, fold, progress) for name in task.methods}
+        if task.shuffle is None:
+            return outcomes
+        return {name: outcome.as_counts(problem.y[fold.test]) for name, outcome in outcomes.items()}
 
     def _problem(self, task: Task) -> Problem:
         latest = self._latest

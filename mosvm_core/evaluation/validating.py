@@ -9,6 +9,7 @@ import numpy as np
 from mosvm_core.datasets import Dataset
 from mosvm_core.datasets.wording import counted
 from mosvm_core.errors import InputError
+from mosvm_core.evaluation.checkpoints import Checkpoints
 from mosvm_core.evaluation.comparison import CHOICE
 from mosvm_core.evaluation.inference import (
     UNKNOWN,
@@ -23,7 +24,6 @@ from mosvm_core.evaluation.procedure import describe
 from mosvm_core.evaluation.protocols import as_baseline_sees, remarks
 from mosvm_core.evaluation.runner import Outcomes, run_stages
 from mosvm_core.evaluation.schedule import Round, Schedule, make_schedule
-from mosvm_core.evaluation.shuffling import shuffled_labels
 from mosvm_core.evaluation.subgroups import subgroups
 from mosvm_core.evaluation.tasks import Job
 from mosvm_core.evaluation.validation import (
@@ -37,7 +37,7 @@ from mosvm_core.evaluation.validation import (
 from mosvm_core.models.losses import LossCurve
 from mosvm_core.models.registry import METHODS
 from mosvm_core.progress import Progress, silent
-from mosvm_core.selection.metrics import METRIC_NAMES, measure
+from mosvm_core.selection.metrics import METRIC_NAMES, Metrics
 
 
 def validate(
@@ -60,13 +60,17 @@ def validate(
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"The number of jobs must be 1 or more; got {jobs}.")
-    schedule = make_schedule(dataset, plan or Plan())
+    schedule = make_schedule(dataset, plan or Plan(), progress)
     stages = schedule.stages(early_look=on_partial is not None)
-    with closing(run_stages(schedule.job, stages, progress, on_losses, jobs, scheduler, resume)) as finished:
+    checkpoints = Checkpoints(schedule.job) if resume else None
+    finished = run_stages(schedule.job, stages, progress, on_losses, jobs, scheduler, checkpoints)
+    with closing(finished):
         for stage, outcomes in zip(stages, finished, strict=True):
             if stage.tasks[0].place == schedule.main[0].place:
                 held_out = _held_out_results(schedule, outcomes)
             validation = _with_later_results(held_out, schedule, outcomes)
+            if checkpoints:
+                validation = replace(validation, notes=validation.notes + checkpoints.notes)
             if on_partial and stage is not stages[-1]:
                 on_partial(validation)
     return replace(validation, complete=True)
@@ -163,9 +167,9 @@ def _with_later_results(validation: Validation, schedule: Schedule, outcomes: Ou
     job = schedule.job
 
     def g_mean_under(tasks: Round, name: str) -> float:
-        labels = shuffled_labels(job.dataset, job.plan.seed, tasks[0].shuffle or 0)
-        scores = _scores(job, tasks, outcomes, name)[0]
-        return measure(labels[~np.isnan(scores)], scores[~np.isnan(scores)]).g_mean
+        counts = zip(*(outcomes[task.place][name].counts for task in tasks), strict=True)
+        found, missed, false_alarms, cleared = map(sum, counts)
+        return Metrics(found, missed, false_alarms, cleared, auc=np.nan).g_mean
 
     def curve_point(tasks: Round, name: str) -> CurvePoint:
         size = np.mean([job.folds[task.fold].n_learned_from for task in tasks])

@@ -20,7 +20,7 @@ _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "PJRT_NPROC"),
     "1",
 )
-_RESUME = "Finished tasks are kept, so the same run will resume."
+_RESUME = "The same run will resume from any tasks that were kept on disk."
 
 
 @dataclass(frozen=True)

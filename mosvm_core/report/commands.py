@@ -1,5 +1,6 @@
 """The command lines that make a study again."""
 
+import re
 import shlex
 from dataclasses import replace
 from pathlib import Path
@@ -7,12 +8,12 @@ from pathlib import Path
 from mosvm_core.datasets import DataSpec
 from mosvm_core.datasets.paths import paths_of
 from mosvm_core.evaluation.plan import Plan
-from mosvm_core.storage import cache_folder
 from mosvm_core.study import decision
 from mosvm_core.study.record import Study
 from mosvm_core.study.settings import Settings
 
 STUDY = "study.mosvm"
+_IN_UPLOAD = re.compile(r"uploads[/\\][0-9a-f]{32}[/\\]")
 _OPTION_NAMES = {"id_column": "id", "n_points": "points", "fractions": "split"}
 
 
@@ -78,9 +79,6 @@ def _options(values: dict[str, object], usual: object) -> list[str]:
 
 
 def _without_upload_folders(spec: DataSpec) -> DataSpec:
-    """An upload's folder has a secret name, which a report must not pass on."""
-    uploads = cache_folder("uploads").resolve()
-    names = {
-        field: Path(path).name for field, path in paths_of(spec).items() if uploads in Path(path).parents
-    }
+    """An upload's folder has a secret name, which a report must not pass on, whichever cache it lies in."""
+    names = {field: Path(path).name for field, path in paths_of(spec).items() if _IN_UPLOAD.search(path)}
     return replace(spec, **names)  # type: ignore[arg-type]

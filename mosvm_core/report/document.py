@@ -68,5 +68,7 @@ def render_report(
 def save_report(
     study: Study, path: Path | str, problem: Problem | None = None, progress: Progress = silent
 ) -> None:
+    """An earlier file at `path` is replaced only by a whole report."""
+    html = render_report(study, problem, progress)
     with atomic_path(Path(path)) as draft:
-        draft.write_text(render_report(study, problem, progress), encoding="utf-8")
+        draft.write_text(html, encoding="utf-8")

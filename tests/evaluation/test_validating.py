@@ -1,5 +1,7 @@
+import errno
 import json
-from dataclasses import replace
+import os
+from dataclasses import astuple, replace
 
 import numpy as np
 import pandas as pd
@@ -13,10 +15,13 @@ from mosvm_core.digest import digest
 from mosvm_core.errors import Cancelled, InputError
 from mosvm_core.evaluation import Plan, Validation, checkpoints, runner, validate
 from mosvm_core.evaluation.answers import answers, caution, summary_rows
+from mosvm_core.evaluation.protocols import lay_out
+from mosvm_core.evaluation.tasks import Job, Task
 from mosvm_core.features.settings import FeatureSettings
 from mosvm_core.models.losses import LossCurve, announce
 from mosvm_core.plots.validation import figure
 from mosvm_core.selection import problem as problems
+from mosvm_core.selection.metrics import measure
 from tests.evaluation.cohorts import cohort, fit_centroid, register
 
 PLAN = Plan(("centroid",))
@@ -224,6 +229,43 @@ def test_any_change_to_data_settings_or_code_is_computed_afresh(fits, monkeypatc
     monkeypatch.setattr("mosvm_core.evaluation.checkpoints.code_version", lambda: "edited")
     run(cohort(), plan, resume=True)
     assert len(fits) == 4 * 2
+
+
+def test_the_baseline_of_one_protocol_is_not_reused_for_the_same_fold_of_another():
+    dataset = cohort(people=True)
+    fold, task = lay_out(dataset, PLAN)[0], Task(0, ("covariates",))
+    nested, sites = (Job(dataset, Plan(protocol=name), (fold,)) for name in ("nested", "sites"))
+    checkpoints.Checkpoints(nested).save(task, nested.run(task))
+    assert checkpoints.Checkpoints(nested).load(task)
+    assert not checkpoints.Checkpoints(sites).load(task)  # there the baseline may not see the site
+
+
+def test_a_shuffle_keeps_its_counts_and_no_score_for_each_row():
+    dataset = cohort()
+    job = Job(dataset, PLAN, tuple(lay_out(dataset, PLAN)))
+    plain, real, shuffled = (job.run(Task(0, PLAN.methods, n))["centroid"] for n in (None, 0, 1))
+    assert real.counts == astuple(measure(dataset.y[job.folds[0].test], plain.scores))[:4]
+    assert (sum(shuffled.counts), shuffled.scores.size) == (len(plain.scores), 0)
+
+
+@pytest.mark.parametrize(("call", "n_kept"), [("fsync", 4), ("mkdir", 0)])
+def test_a_full_disk_costs_no_result_and_is_named(fits, tmp_path, monkeypatch, call, n_kept):
+    works, room = getattr(os, call), iter(range(n_kept))
+
+    def until_full(*given):
+        if next(room, None) is None:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        works(*given)
+
+    with monkeypatch.context() as disk:
+        disk.setattr(os, call, until_full)
+        cramped = run(cohort(), resume=True)
+    assert "could not be kept in the cache folder (No space left on device)" in cramped.notes[-1]
+    assert str(tmp_path) not in cramped.notes[-1]
+    assert len(list(tmp_path.glob("tasks/*"))) == n_kept  # and no half-written one
+    again = run(cohort(), resume=True)
+    assert len(fits) == 15 + 15 - n_kept
+    assert (answers(again), again.notes) == (answers(cramped), cramped.notes[:-1])
 
 
 def test_damaged_tasks_are_redone_and_the_folder_is_bounded(fits, tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 
 import os
 import socket
+import subprocess
 import sys
 from dataclasses import replace
 
@@ -41,6 +42,12 @@ def cluster():
     }
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as running:
         yield running
+
+
+def test_neither_the_workers_start_nor_a_page_waits_for_the_methods_libraries():
+    code = "import sys; from mosvm_core.evaluation import experiments, validating; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"sklearn", "scipy.stats", "jax"} & set(loaded)
 
 
 def test_two_cores_give_the_numbers_of_one(on_one_core):

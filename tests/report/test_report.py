@@ -1,6 +1,8 @@
 import base64
+import errno
 import io
 import json
+import os
 import re
 import shlex
 from dataclasses import replace
@@ -15,11 +17,12 @@ from plotly.offline import get_plotlyjs
 from mosvm_core.cli.main import main
 from mosvm_core.datasets import DataSpec
 from mosvm_core.datasets.uploads import keep_upload
+from mosvm_core.errors import MosvmError
 from mosvm_core.evaluation import Plan, validate
 from mosvm_core.evaluation.answers import answers
 from mosvm_core.evaluation.standings import summary
 from mosvm_core.features import FeatureSettings
-from mosvm_core.report import render_report
+from mosvm_core.report import render_report, save_report
 from mosvm_core.report.commands import commands
 from mosvm_core.selection.needs import Needs
 from mosvm_core.study import Settings, choose, commit, decision, load_study, solve, start_study
@@ -133,6 +136,17 @@ def test_it_scores_no_closed_test_row(cancer):
     assert "have not been used" in one.text and "optimistic" in one.text
 
 
+def test_a_full_disk_is_named_and_leaves_the_earlier_report_whole(whole, tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (path := tmp_path / "report.html").write_text("earlier")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(MosvmError, match=r"Cannot write .*report\.html: No space left on device"):
+        save_report(whole[0], path)
+    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "earlier")
+
+
 def test_a_comparison_of_another_choice_is_called_so(whole):
     assert "of an earlier choice" in Page(render_report(choose(whole[0], 0))).text
 
@@ -161,9 +175,12 @@ def test_its_commands_make_the_same_study(spec, tmp_path, monkeypatch, point):
     assert (again.classifier, again.commitment.test) == (study.classifier, study.commitment.test)
 
 
-def test_it_keeps_an_uploads_folder_secret(spec):
+def test_it_keeps_an_uploads_folder_secret_even_under_another_cache(spec, tmp_path, monkeypatch):
     with open(spec.source, "rb") as file:
         path = keep_upload([("clinic.csv", file)])
     study, problem = start_study(replace(spec, source=str(path)), Settings(n_points=10))
-    html = render_report(solve(study, problem))
+    study = solve(study, problem)
+    monkeypatch.setenv("MOSVM_CACHE", str(tmp_path / "other"))
+    html = render_report(study)
+    assert not (tmp_path / "other").exists()  # so a full cache disk cannot stop a report
     assert "mosvm front clinic.csv" in html and path.parent.parent.name not in html
