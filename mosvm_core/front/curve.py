@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from highspy import HighsBasis
 from numpy.typing import ArrayLike
 
 from mosvm_core.front.highs import Pulse
@@ -25,6 +26,7 @@ class Corner:
     norm: float
     slack: float  # a weighted mean
     cost: float  # the corner minimises norm + cost * slack
+    basis: HighsBasis
 
 
 class Curve:
@@ -35,6 +37,7 @@ class Curve:
         self.row_weights = row_weights / row_weights.sum()
         self._model = WeightedModel(training, pulse)
         self._complete = False
+        self._straight: set[Corner] = set()  # corners whose chord to the next is known to hide nothing
         constant = np.zeros(training.n_columns + 1)
         constant[-1] = 1 if self.row_weights[: training.n_positive].sum() > 0.5 else -1
         # Up to a cost of 1 / pull the best classifier is the constant one.
@@ -75,17 +78,18 @@ class Curve:
     def fill(self, n_corners: int) -> None:
         """Split the chords that could hide the most, until there are `n_corners` or no more exist."""
         self.end()
-        straight: set[Corner] = set()
         while len(self.corners) < n_corners:
             areas = [
-                (left not in straight) * (1 - left.norm / right.norm) * (left.slack - right.slack)
+                (left not in self._straight) * (1 - left.norm / right.norm) * (left.slack - right.slack)
                 for left, right in pairwise(self.corners)
             ]
             if not any(areas):
                 return
             index = int(np.argmax(areas))
+            # From the chord's end the way is short, and never leads through the degenerate vertex at w = 0.
+            self._model.basis = self.corners[index + 1].basis
             if not self._split(index):
-                straight.add(self.corners[index])
+                self._straight.add(self.corners[index])
 
     def _extend(self, cost: float, least_fall: float) -> bool:
         found, last = self._solve(cost), self.corners[-1]
@@ -107,7 +111,13 @@ class Curve:
 
     def _corner(self, solution: np.ndarray, cost: float) -> Corner:
         slack = self.row_weights @ np.maximum(1 - self._training.signed @ solution, 0)
-        return Corner(solution, float(self._training.price @ np.abs(solution[:-1])), float(slack), cost)
+        return Corner(
+            solution,
+            float(self._training.price @ np.abs(solution[:-1])),
+            float(slack),
+            cost,
+            self._model.basis,
+        )
 
 
 def balanced_curve(training: Training, pulse: Pulse) -> Curve:
@@ -133,8 +143,11 @@ def two_objective_front(
     """
     training = Training.of(X, y)
     row_weights = training.by_class(np.array(class_weights, dtype=float))
-    curve = Curve(training, row_weights, lambda: progress(0.5, "Tracing the two-objective front"))
-    curve.fill(n_points)
+    done = 0.0
+    curve = Curve(training, row_weights, lambda: progress(done, "Tracing the two-objective front"))
+    for n_corners in range(1, n_points + 1):
+        curve.fill(n_corners)
+        done = n_corners / n_points
     kept = np.unique(np.linspace(0, len(curve.corners) - 1, n_points).round().astype(int))
     corners = [curve.corners[index] for index in kept]
     costs = np.outer([corner.cost for corner in corners], class_weights) / row_weights.sum()

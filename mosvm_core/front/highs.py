@@ -13,6 +13,7 @@ Pulse = Callable[[], None]
 
 INFINITY = highspy.kHighsInf
 _SLICE_WORK = 50_000_000  # pivots times matrix entries: about a quarter of a second
+_LEAST_GAIN = 1e-6  # of the objective, in one slice
 _OPTIONS = {
     "output_flag": False,
     "presolve": "off",
@@ -39,7 +40,7 @@ class Model:
     def __init__(self, pulse: Pulse) -> None:
         self.highs = highspy.Highs()
         self._pulse = pulse
-        self._n_entries = 0
+        self._n_entries, self._slice = 0, 1
         self.configure(**_OPTIONS)
 
     def configure(self, **options: Any) -> None:
@@ -81,12 +82,18 @@ class Model:
 
     def run(self) -> bool:
         """Solve from the last basis, and say whether HiGHS believes that it found the optimum."""
-        status = highspy.HighsModelStatus.kIterationLimit
-        while status == highspy.HighsModelStatus.kIterationLimit:
+        n_pivots, last = self._slice, np.nan
+        while True:
             self._pulse()
+            self.highs.setOptionValue("simplex_iteration_limit", n_pivots)
             self.highs.run()
-            status = self.highs.getModelStatus()
-        return status == highspy.HighsModelStatus.kOptimal
+            if (status := self.highs.getModelStatus()) != highspy.HighsModelStatus.kIterationLimit:
+                return status == highspy.HighsModelStatus.kOptimal
+            # Each slice undoes the perturbation that leads out of a degenerate vertex, so equal slices
+            # could stay there for ever. One that gains nothing is followed by a longer one.
+            value = self.highs.getObjectiveValue()
+            stalled = abs(value - last) <= _LEAST_GAIN * abs(value)
+            n_pivots, last = min(2 * n_pivots, highspy.kHighsIInf) if stalled else self._slice, value
 
     def attempts(self) -> Iterator[bool]:
         """Solve warm, refactorised, afresh and on HiGHS's own scaling, while the caller's check fails."""
@@ -105,7 +112,7 @@ class Model:
         # depend on the machine. So a long solve is cut into slices of pivots, with a pulse between them.
         self._n_entries = n_entries
         pivot_work = n_entries + self.highs.getNumCol() ** 2 // 300  # the second term is for bound flips
-        self.highs.setOptionValue("simplex_iteration_limit", max(_SLICE_WORK // pivot_work, 3))
+        self._slice = max(_SLICE_WORK // pivot_work, 3)
 
 
 def start_without_helpers() -> None:

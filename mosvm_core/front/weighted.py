@@ -1,6 +1,7 @@
 """The class-weighted L1-SVM, min ‖w‖₁ + C+·Σξ+ + C−·Σξ−, solved through its dual."""
 
 import numpy as np
+from highspy import HighsBasis
 from numpy.typing import ArrayLike
 
 from mosvm_core.errors import InputError
@@ -23,6 +24,15 @@ class WeightedModel:
         self._model.load(
             zeros - 1, (zeros, zeros), (-self._limits, self._limits), compressed(training.signed)
         )
+
+    @property
+    def basis(self) -> HighsBasis:
+        """Where the next solve starts."""
+        return self._model.highs.getBasis()
+
+    @basis.setter
+    def basis(self, basis: HighsBasis) -> None:
+        self._model.highs.setBasis(basis)
 
     def solve(self, costs: np.ndarray) -> np.ndarray:
         """The solution that minimises ‖w‖₁ + costs·ξ."""

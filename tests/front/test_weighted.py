@@ -1,10 +1,12 @@
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mosvm_core.errors import InputError
-from mosvm_core.front import solve_weighted, two_objective_front
+from mosvm_core.front import highs, solve_weighted, two_objective_front
 
 recipes = st.tuples(
     st.integers(0, 10_000),
@@ -45,3 +47,19 @@ def test_the_two_objective_front_runs_from_no_weights_to_least_slack(problem, or
 def test_a_bad_cost_is_refused(problem, cost):
     with pytest.raises(InputError, match="finite and above 0"):
         solve_weighted(*problem(0), [1, cost], 1)
+
+
+@pytest.mark.parametrize("seed", [2, 4])
+def test_a_solve_in_short_slices_still_leaves_a_degenerate_vertex(oracle, monkeypatch, seed):
+    """The way down to a cost just above the one at which w leaves 0 passes through w = 0."""
+    y = np.arange(150) < 37
+    X = np.random.default_rng(seed).normal(size=(150, 100)) + 0.2 * y[:, None]
+    least = 1 / np.abs(X[y].mean(axis=0) - X[~y].mean(axis=0)).max()
+    costs = least * np.array([[20], [1.05]]) / [y.sum(), (~y).sum()]
+    slices = itertools.count()
+
+    def give_up(fraction, step):
+        assert next(slices) < 2_000
+
+    monkeypatch.setattr(highs, "_SLICE_WORK", 1)
+    assert_optimal(oracle(X, y), *solve_weighted(X, y, *costs.T, give_up), costs)
