@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from mosvm_core.datasets.atlases import LEARNED_MARK
 from mosvm_core.datasets.dataset import Regions
 from mosvm_core.datasets.wording import quoted
 from mosvm_core.digest import digest
-from mosvm_core.errors import InputError
+from mosvm_core.errors import InputError, MosvmError
 from mosvm_core.features.dictionary import BATCH_SIZE, learn_maps
 from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.storage import cache_folder, prune
@@ -93,7 +94,7 @@ def learn_atlas(
         )
     folder = cache_folder("learned-atlases")
     path = folder / digest(_ATLAS.version, list(scans), n_components, seed, batch_size)
-    if path.exists():
+    with suppress(InputError):  # absent or damaged, so it is learned again
         return _ATLAS.read(path)
 
     mask, grid, n_volumes = _group_mask(scans, portion(progress, 0, 0.1))
@@ -114,7 +115,8 @@ def learn_atlas(
     maps *= np.where((maps**3).sum(axis=1, keepdims=True) < 0, -1, 1)  # so that the peaks are positive
     atlas = AtlasMaps(maps, mask, grid.affine)
     prune(folder, _CACHE_BYTES)
-    _ATLAS.write(atlas, path)
+    with suppress(MosvmError):  # a full disk costs only the time to learn it again
+        _ATLAS.write(atlas, path)
     return atlas
 
 

@@ -1,3 +1,4 @@
+import errno
 import shutil
 
 import nibabel
@@ -77,6 +78,18 @@ def test_the_same_atlas_comes_back_without_the_cache(planted):
     first = learn_atlas(scans[:3], 6)
     for name in ("scans", "learned-atlases"):
         shutil.rmtree(cache_folder(name))
+    np.testing.assert_allclose(learn_atlas(scans[:3], 6).maps, first.maps, atol=1e-5)
+
+
+def test_a_damaged_or_full_cache_costs_only_time(planted, monkeypatch):
+    def full_disk(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    scans, _ = planted
+    first = learn_atlas(scans[:3], 6)
+    for path in cache_folder("learned-atlases").iterdir():
+        path.write_bytes(path.read_bytes()[:100])
+    monkeypatch.setattr("os.fsync", full_disk)
     np.testing.assert_allclose(learn_atlas(scans[:3], 6).maps, first.maps, atol=1e-5)
 
 
