@@ -6,9 +6,10 @@ from mosvm_core.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from mosvm_core.models.adaptive import AdaptiveSVMEnsemble as AdaptiveSVMEnsemble
-    from mosvm_core.models.bsvm import BSVM as BSVM
     from mosvm_core.models.elm import ELM as ELM
-    from mosvm_core.models.l1svm import L1SVM as L1SVM
+    from mosvm_core.models.linear import BSVM as BSVM
+    from mosvm_core.models.linear import L1SVM as L1SVM
+    from mosvm_core.models.linear import TSVM as TSVM
     from mosvm_core.models.method import Fitted as Fitted
     from mosvm_core.models.method import Method as Method
     from mosvm_core.models.networks import DNNClassifier as DNNClassifier
@@ -20,19 +21,16 @@ if TYPE_CHECKING:
     from mosvm_core.models.proximal import SSVM as SSVM
     from mosvm_core.models.registry import METHODS as METHODS
     from mosvm_core.models.registry import find_methods as find_methods
-    from mosvm_core.models.tsvm import TSVM as TSVM
 
 __getattr__, __all__ = lazy_exports(
     __name__,
     {
         "adaptive": ["AdaptiveSVMEnsemble"],
-        "bsvm": ["BSVM"],
         "elm": ["ELM"],
-        "l1svm": ["L1SVM"],
+        "linear": ["BSVM", "L1SVM", "TSVM"],
         "method": ["Fitted", "Method"],
         "networks": ["DNNClassifier", "LSTMClassifier", "SCCNNClassifier"],
         "proximal": ["LPSVM", "NSVM", "PSVM", "SSVM"],
         "registry": ["METHODS", "find_methods"],
-        "tsvm": ["TSVM"],
     },
 )

@@ -1,6 +1,6 @@
 """The adaptive SVM ensemble, and the same pool with every member voting."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from typing import Self
 
@@ -12,13 +12,14 @@ from sklearn.utils import check_random_state
 
 from mosvm_core.errors import InputError
 from mosvm_core.models.binary import BinaryClassifier, ClassWeight, require_count, require_positive
-from mosvm_core.models.kernel import kernel_gamma, rbf, rbf_expansion, require_kernel_fits, too_many_rows
-from mosvm_core.models.method import Method
+from mosvm_core.models.kernel import kernel_gamma, rbf, rbf_expansion, require_kernel_fits
 from mosvm_core.models.neighbourhoods import closeness, fuzzy_c_means, relief_weights
 from mosvm_core.models.tuning import Sample, Settings, Tuned, configure, grid
+from mosvm_core.progress import Progress, portion, silent
 
 PUBLISHED_LAMBDA = 0.527
 PUBLISHED_GAMMA = 1 / (2 * 0.06)  # the paper gives σ² = 0.06; the kernel is taken as exp(−‖x − x′‖² / 2σ²)
+_ROWS_AT_A_TIME = 1_000
 
 
 class AdaptiveSVMEnsemble(BinaryClassifier):
@@ -50,8 +51,7 @@ class AdaptiveSVMEnsemble(BinaryClassifier):
         self.class_weight = class_weight
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike, *, pulse: Callable[[], None] | None = None) -> Self:
-        """`pulse` is called after each member, and may raise to stop the fit."""
+    def fit(self, X: ArrayLike, y: ArrayLike, *, progress: Progress = silent) -> Self:
         self._check_settings()
         rows, positive = self._training_rows(X, y)
         draws = min(len(rows), self.max_samples or len(rows))
@@ -64,10 +64,11 @@ class AdaptiveSVMEnsemble(BinaryClassifier):
         weights = self._row_weights(positive, self.class_weight)
 
         self.bags_ = np.array([_bag(positive, draws, random) for _ in range(self.n_estimators)])
-        self._fit_pool(rows, positive, weights, pulse)
+        self._fit_pool(rows, positive, weights, portion(progress, 0, 0.6))
         self.feature_weights_ = relief_weights(rows, positive, random)
         self.centres_, memberships = fuzzy_c_means(rows, self.feature_weights_, self.n_clusters, random)
-        self.competence_ = self._competence(rows, positive, weights, memberships.argmax(axis=1))
+        correct = self._votes(rows, portion(progress, 0.6, 1)) == positive[:, None]
+        self.competence_ = self._competence(correct, weights, memberships.argmax(axis=1))
         return self
 
     def neighbourhood(self, X: ArrayLike) -> np.ndarray:
@@ -108,32 +109,35 @@ class AdaptiveSVMEnsemble(BinaryClassifier):
         if self.min_accuracy is not None and not 0 <= self.min_accuracy <= 1:
             raise InputError(f"min_accuracy must be from 0 to 1, or None; got {self.min_accuracy!r}.")
 
-    def _fit_pool(
-        self, X: np.ndarray, positive: np.ndarray, weights: np.ndarray, pulse: Callable[[], None] | None
-    ) -> None:
+    def _fit_pool(self, X: np.ndarray, positive: np.ndarray, weights: np.ndarray, progress: Progress) -> None:
         """Fit each member on its bag, and keep all as one table of coefficients on shared support vectors."""
         kernel = rbf(X, X, self.gamma_) if len(X) <= 2 * self.bags_.shape[1] else None
         coef = np.zeros((len(X), self.n_estimators))
         self.member_intercepts_ = np.zeros(self.n_estimators)
         for member, bag in enumerate(self.bags_):
+            progress(member / self.n_estimators, "Fitting the members")
             rows, counts = np.unique(bag, return_counts=True)  # a row drawn twice is one row of twice the C
             block = rbf(X[rows], X[rows], self.gamma_) if kernel is None else kernel[rows].take(rows, axis=1)
             with config_context(assume_finite=True, skip_parameter_validation=True):
                 svm = SVC(C=self.C, kernel="precomputed").fit(block, positive[rows], counts * weights[rows])
             coef[rows[svm.support_], member] = svm.dual_coef_[0]
             self.member_intercepts_[member] = svm.intercept_[0]
-            if pulse:
-                pulse()
         support = coef.any(axis=1)
         self.support_vectors_, self.dual_coef_ = X[support], coef[support]
 
-    def _competence(
-        self, X: np.ndarray, positive: np.ndarray, weights: np.ndarray, clusters: np.ndarray
-    ) -> np.ndarray:
+    def _votes(self, X: np.ndarray, progress: Progress) -> np.ndarray:
+        """(rows, members): who calls each row positive. On many rows this is the slowest step of a fit."""
+        votes = []
+        for start in range(0, len(X), _ROWS_AT_A_TIME):
+            progress(start / len(X), "Judging the members")
+            votes.append(self._member_scores(X[start : start + _ROWS_AT_A_TIME]) > 0)
+        return np.vstack(votes)
+
+    def _competence(self, correct: np.ndarray, weights: np.ndarray, clusters: np.ndarray) -> np.ndarray:
         """(clusters, members): accuracy on out-of-bag rows; on all such rows where a cluster has none."""
         unseen = np.repeat(weights[:, None], self.n_estimators, axis=1)
         unseen[self.bags_.T, np.arange(self.n_estimators)] = 0
-        right = unseen * ((self._member_scores(X) > 0) == positive[:, None])
+        right = unseen * correct
         within = np.arange(self.n_clusters)[:, None] == clusters
         overall = right.sum(axis=0) / unseen.sum(axis=0).clip(min=1e-300)
         judged = within @ unseen
@@ -160,21 +164,9 @@ def _sweep(settings: Sequence[Settings], sample: Sample) -> Iterator[AdaptiveSVM
     """Settings differ only in λ, so one pool serves them all."""
     # The published kernel width suits a few features only, so the default contest takes it from the data.
     pool = AdaptiveSVMEnsemble() if sample.published else AdaptiveSVMEnsemble(gamma="scale", max_samples=1000)
-    configure(pool, sample).fit(sample.X, sample.y, pulse=sample.pulse)
+    configure(pool, sample).fit(sample.X, sample.y, progress=sample.progress)
     return (pool.with_min_accuracy(setting.get("λ")) for setting in settings)
 
 
-ADAPTIVE = Method(
-    "adaptive",
-    "Adaptive ensemble",
-    "100 bagged SVMs, of which those that do well near a case vote on it.",
-    Tuned(_sweep, grid(λ=[0.5, 0.6, 0.7, 0.8, 0.9, 0.95]), {"λ": PUBLISHED_LAMBDA}),
-    too_many_rows,
-)
-BAGGED = Method(
-    "bagged-svm",
-    "Bagged SVMs",
-    "The adaptive ensemble's 100 SVMs, with every member voting.",
-    Tuned(_sweep, grid(), {}),
-    too_many_rows,
-)
+fit_adaptive = Tuned(_sweep, grid(λ=[0.5, 0.6, 0.7, 0.8, 0.9, 0.95]), {"λ": PUBLISHED_LAMBDA})
+fit_bagged = Tuned(_sweep, grid(), {})

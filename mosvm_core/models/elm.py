@@ -9,7 +9,6 @@ from sklearn.utils import check_random_state
 
 from mosvm_core.models.binary import BinaryClassifier, ClassWeight, require_count, require_positive
 from mosvm_core.models.kernel import kernel_gamma
-from mosvm_core.models.method import Method
 from mosvm_core.models.proximal.system import Design
 from mosvm_core.models.tuning import Tuned, grid, one_by_one
 
@@ -60,9 +59,4 @@ class ELM(BinaryClassifier):
         return expit(X @ self.hidden_coef_ + self.hidden_intercept_)
 
 
-METHOD = Method(
-    "elm",
-    "Extreme learning machine",
-    "A layer of random units under a least-squares output.",
-    Tuned(one_by_one(ELM), grid(n_hidden=[30, 300], C=[0.01, 0.1, 1.0, 10.0, 100.0]), {"n_hidden": 30}),
-)
+fit_elm = Tuned(one_by_one(ELM), grid(n_hidden=[30, 300], C=[0.01, 0.1, 1.0, 10.0, 100.0]), {"n_hidden": 30})

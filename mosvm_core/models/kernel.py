@@ -4,12 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mosvm_core.datasets import Dataset
 from mosvm_core.errors import NotApplicable
 from mosvm_core.models.binary import require_positive
 
 MAX_KERNEL_BYTES = 1024**3
-MAX_SVC_ROWS = 20_000
 _BLOCK_CELLS = 2**19
 
 
@@ -47,13 +45,3 @@ def require_kernel_fits(n_rows: int, n_columns: int, advice: str) -> None:
             f"A kernel matrix of {n_rows:,} × {n_columns:,} takes {size / 1024**3:.1f} GB, and the limit is "
             f"{MAX_KERNEL_BYTES / 1024**3:g} GB. {advice}"
         )
-
-
-def too_many_rows(dataset: Dataset) -> str | None:
-    """The obstacle of methods built on the standard kernel SVM, whose time grows with the rows squared."""
-    if len(dataset) <= MAX_SVC_ROWS:
-        return None
-    return (
-        f"A full kernel SVM is limited to {MAX_SVC_ROWS:,} rows, and this data has {len(dataset):,}. "
-        "The RBF forms of PSVM, SSVM and NSVM have no such limit."
-    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pkgutil import resolve_name
 
 import numpy as np
 
@@ -22,16 +23,35 @@ class Fitted:
     losses: LossCurve | None = None  # networks only
 
 
+Fit = Callable[[Problem, Progress], Fitted]
+
+
+@dataclass(frozen=True)
+class Deferred:
+    """A `Fit` in this package, named as "module:name", so that listing the methods loads no library."""
+
+    path: str
+
+    def load(self) -> Fit:
+        return resolve_name(f"{__package__}.{self.path}")
+
+    def __call__(self, problem: Problem, progress: Progress) -> Fitted:
+        return self.load()(problem, progress)
+
+
 @dataclass(frozen=True)
 class Method:
     name: str
     title: str
     summary: str
-    fit: Callable[[Problem, Progress], Fitted]
+    fit: Fit
     obstacle: Callable[[Dataset], str | None] = lambda dataset: None  # why it cannot run on this data
     neural: bool = False
     learned_atlas_title: str = ""
-    imports: tuple[str, ...] = ()  # what `fit` imports late, for Compare to load before it starts the clock
+
+    def load(self) -> Fit:
+        """`fit`, with its libraries imported. Call this before starting a clock or limiting their threads."""
+        return self.fit.load() if isinstance(self.fit, Deferred) else self.fit
 
     def title_for(self, dataset: Dataset) -> str:
         """The name to show: the LSTM is Di-LSTM only where its atlas is learned."""

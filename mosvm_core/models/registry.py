@@ -1,32 +1,138 @@
-"""Every method that Compare and Validate offer. A new one is a file with a `Method`, and an entry here."""
+"""Every method that Compare and Validate offer. A new one is a file with its fit, and an entry here."""
 
 from collections.abc import Iterable
 
 from mosvm_core.errors import InputError
-from mosvm_core.models import adaptive, baselines, covariates, elm, networks, proximal, sparse, tsvm
-from mosvm_core.models.method import Method
+from mosvm_core.models import obstacles
+from mosvm_core.models.method import Deferred, Method
 
 # Rivals are fitted in this order, so the quick ones come first.
-METHODS: dict[str, Method] = {
-    method.name: method
-    for method in (
-        tsvm.METHOD,
-        covariates.METHOD,
-        baselines.MAJORITY,
-        sparse.L1SVM,
-        sparse.BSVM,
-        baselines.L2SVM,
-        elm.METHOD,
-        *proximal.METHODS,
-        baselines.SVM,
-        baselines.SMOTE_SVM,
-        baselines.ADABOOST,
-        baselines.FOREST,
-        adaptive.ADAPTIVE,
-        adaptive.BAGGED,
-        *networks.METHODS,
-    )
-}
+_ENTRIES = (
+    Method(
+        "tsvm",
+        "T-SVM",
+        "The three-objective SVM, with the recommended choice from its front.",
+        Deferred("sparse:fit_tsvm"),
+    ),
+    Method(
+        "covariates",
+        "Covariates alone",
+        "Balanced logistic regression on whichever of sex, age, IQ and site exist, and nothing else.",
+        Deferred("baselines:fit_covariates"),
+        obstacles.no_covariates,
+    ),
+    Method(
+        "majority", "Majority class", "Gives everyone the commoner label.", Deferred("baselines:fit_majority")
+    ),
+    Method(
+        "l1svm",
+        "L1-SVM",
+        "A linear SVM whose penalty drives most weights to zero.",
+        Deferred("sparse:fit_l1svm"),
+    ),
+    Method(
+        "bsvm",
+        "B-SVM",
+        "The best point of the front of model size against total error.",
+        Deferred("sparse:fit_bsvm"),
+    ),
+    Method(
+        "l2svm",
+        "L2-SVM",
+        "A linear SVM with the usual squared penalty on its weights.",
+        Deferred("svms:fit_l2svm"),
+    ),
+    Method(
+        "elm",
+        "Extreme learning machine",
+        "A layer of random units under a least-squares output.",
+        Deferred("elm:fit_elm"),
+    ),
+    Method(
+        "psvm",
+        "PSVM",
+        "The proximal SVM, which solves one linear system.",
+        Deferred("proximal.estimators:fit_psvm"),
+    ),
+    Method(
+        "ssvm",
+        "SSVM",
+        "The smooth SVM, which takes Newton steps on a smoothed loss.",
+        Deferred("proximal.estimators:fit_ssvm"),
+    ),
+    Method(
+        "nsvm",
+        "NSVM",
+        "The Newton SVM, which solves SSVM's problem through its dual.",
+        Deferred("proximal.estimators:fit_nsvm"),
+    ),
+    Method(
+        "lpsvm",
+        "LPSVM",
+        "A sparse SVM, by Newton steps on a penalised linear programme.",
+        Deferred("proximal.estimators:fit_lpsvm"),
+    ),
+    Method("svm", "Kernel SVM", "The standard SVM with an RBF kernel.", Deferred("svms:fit_kernel_svm")),
+    Method(
+        "smote-svm",
+        "SMOTE + SVM",
+        "The kernel SVM, after synthetic cases have evened up the training rows.",
+        Deferred("smote:fit_smote_svm"),
+    ),
+    Method(
+        "adaboost",
+        "AdaBoost",
+        "Small trees in sequence, each attending to the mistakes of the last.",
+        Deferred("trees:fit_adaboost"),
+    ),
+    Method(
+        "rf",
+        "Random forest",
+        "Many decision trees, each grown on a resample of the rows.",
+        Deferred("trees:fit_forest"),
+    ),
+    Method(
+        "adaptive",
+        "Adaptive ensemble",
+        "100 bagged SVMs, of which those that do well near a case vote on it.",
+        Deferred("adaptive:fit_adaptive"),
+        obstacles.too_many_rows,
+    ),
+    Method(
+        "bagged-svm",
+        "Bagged SVMs",
+        "The adaptive ensemble's 100 SVMs, with every member voting.",
+        Deferred("adaptive:fit_bagged"),
+        obstacles.too_many_rows,
+    ),
+    Method(
+        "lstm",
+        "LSTM",
+        "A recurrent network that reads short stretches of the regions' signals in time order.",
+        Deferred("networks.methods:fit_lstm"),
+        obstacles.no_crops,
+        neural=True,
+        learned_atlas_title="Di-LSTM",
+    ),
+    Method(
+        "dnn",
+        "DNN",
+        "A network of three dense layers, on stretches of the regions' signals or on a table's rows.",
+        Deferred("networks.methods:fit_dnn"),
+        obstacles.short_series,
+        neural=True,
+        learned_atlas_title="Di-DNN",
+    ),
+    Method(
+        "sc-cnn",
+        "SC-CNN-Attention",
+        "A network that filters each region's signal alike, then learns which regions to attend to.",
+        Deferred("networks.methods:fit_sc_cnn"),
+        obstacles.no_crops,
+        neural=True,
+    ),
+)
+METHODS: dict[str, Method] = {method.name: method for method in _ENTRIES}
 
 
 def find_methods(names: Iterable[str]) -> tuple[Method, ...]:

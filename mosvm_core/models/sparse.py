@@ -1,19 +1,34 @@
-"""The T-SVM's two nearest relatives as rivals: the L1-SVM, and the front with one total slack."""
+"""The methods that the front's linear programme solves: the T-SVM, the L1-SVM and the B-SVM."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from mosvm_core.front import solve_weighted, two_objective_front
-from mosvm_core.models.method import Fitted, Method
+from mosvm_core.front import Front, solve_weighted, two_objective_front
+from mosvm_core.models.method import Fitted
 from mosvm_core.models.tuning import Sample, Settings, Tuned, describe, grid, on_fewer_rows, sample_of
-from mosvm_core.progress import Progress
+from mosvm_core.progress import Progress, portion
+from mosvm_core.selection.blend import Blend
 from mosvm_core.selection.metrics import g_means
 from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.recommend import front_of, recommendation
 
 FRONT_POINTS = 30
+
+
+def fit_tsvm(
+    problem: Problem,
+    progress: Progress,
+    *,
+    choose: Callable[[Problem, Front, Progress], Blend] = recommendation,
+    n_points: int = 200,
+    max_norm: float | None = None,
+) -> Fitted:
+    front = front_of(problem, portion(progress, 0, 0.7), n_points=n_points, max_norm=max_norm)
+    found = choose(problem, front, portion(progress, 0.7, 1))
+    coef, intercept = found.choice.linear(front)
+    return Fitted(lambda rows: problem.matrix(rows) @ coef + intercept, found.choice.title, found.g_mean)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +44,7 @@ def _l1_svms(settings: Sequence[Settings], sample: Sample) -> Iterator[_Hyperpla
     """Every C on one warm model."""
     C = np.array([setting["C"] for setting in settings])
     negative, positive = sample.class_weights
-    solved = solve_weighted(sample.X, sample.y, C * positive, C * negative, lambda *_: sample.pulse())
+    solved = solve_weighted(sample.X, sample.y, C * positive, C * negative, sample.progress)
     return map(_Hyperplane, *solved)
 
 
@@ -37,7 +52,7 @@ def _two_objective_points(settings: Sequence[Settings], sample: Sample) -> list[
     """A setting is a position along the front, from 0 at w = 0 to 1 at its far end."""
     negative, positive = sample.class_weights
     coef, intercept, _ = two_objective_front(
-        sample.X, sample.y, FRONT_POINTS, (positive, negative), lambda *_: sample.pulse()
+        sample.X, sample.y, FRONT_POINTS, (positive, negative), sample.progress
     )
     last = len(coef) - 1  # on a front of few corners, no setting may fall back to w = 0
     points = [min(max(round(setting["position"] * last), 1), last) for setting in settings]
@@ -51,7 +66,7 @@ def _fit_bsvm(problem: Problem, progress: Progress) -> Fitted:
     if not problem.published:
         return Tuned(_two_objective_points, _POSITIONS, {})(problem, progress)
     # The paper picks its point as it picks the T-SVM's: by the best validation g-mean.
-    points = _two_objective_points(_POSITIONS, sample_of(problem, lambda: progress(0.5, "Fitting")))
+    points = _two_objective_points(_POSITIONS, sample_of(problem, progress, "Fitting"))
     X, y = problem.matrix(problem.validation), problem.y[problem.validation]
     merits = g_means(y, np.column_stack([point.decision_function(X) for point in points]))
     best = int(merits.argmax())
@@ -63,15 +78,5 @@ def _fit_bsvm(problem: Problem, progress: Progress) -> Fitted:
     )
 
 
-BSVM = Method(
-    "bsvm",
-    "B-SVM",
-    "The best point of the front of model size against total error.",
-    partial(on_fewer_rows, _fit_bsvm),
-)
-L1SVM = Method(
-    "l1svm",
-    "L1-SVM",
-    "A linear SVM whose penalty drives most weights to zero.",
-    Tuned(_l1_svms, grid(C=[0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0]), {"C": 0.8}),
-)
+fit_bsvm = on_fewer_rows(_fit_bsvm)
+fit_l1svm = Tuned(_l1_svms, grid(C=[0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0]), {"C": 0.8})

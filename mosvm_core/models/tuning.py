@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import product
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
 
-from mosvm_core.models.method import Fitted
-from mosvm_core.progress import Progress
+from mosvm_core.models.method import Fit, Fitted
+from mosvm_core.progress import Progress, portion
 from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.threshold import balanced_threshold
@@ -17,6 +16,7 @@ from mosvm_core.selection.threshold import balanced_threshold
 # With this many validation rows of each class, inner folds would add time and no precision that matters.
 AMPLE_VALIDATION = 300
 MAX_SLOW_ROWS = 10_000
+RARE_ROWS = 1_000
 
 Settings = Mapping[str, Any]
 
@@ -29,16 +29,20 @@ class Sample:
     y: np.ndarray
     seed: int
     published: bool  # otherwise the classes are to weigh alike
-    pulse: Callable[[], None]  # a long fit calls this often, so that it can be cancelled
+    report: Callable[[float], None]  # takes the share of the sweep that is done; it raises to cancel
 
     @property
     def class_weights(self) -> np.ndarray:
         """Of the negative and the positive class."""
         return np.ones(2) if self.published else len(self.y) / 2 / np.bincount(self.y)
 
+    def progress(self, done: float, step: str) -> None:
+        """`report`, for a solver that takes a `Progress`."""
+        self.report(done)
+
 
 Sweep = Callable[[Sequence[Settings], Sample], Iterable[Any]]
-"""Yields one fitted estimator for each of the settings. It may share work between them."""
+"""Yields one fitted estimator for each of the settings. It may share work between them, and reports often."""
 
 
 def grid(**options: Sequence[Any]) -> tuple[Settings, ...]:
@@ -57,25 +61,32 @@ def one_by_one(build: Callable[..., Any]) -> Sweep:
     """The sweep for a method whose fits share no work."""
 
     def sweep(settings: Sequence[Settings], sample: Sample) -> Iterable[Any]:
-        return (configure(build(**setting), sample).fit(sample.X, sample.y) for setting in settings)
+        for done, setting in enumerate(settings):
+            sample.report(done / len(settings))
+            yield configure(build(**setting), sample).fit(sample.X, sample.y)
 
     return sweep
 
 
-def on_fewer_rows(fit: Callable[[Problem, Progress], Fitted], problem: Problem, progress: Progress) -> Fitted:
-    """For a method whose time grows much faster than its rows: it learns from a sample, and says so."""
-    train = problem.train
-    shuffled = np.random.default_rng(problem.seed).permutation(train)
-    share = MAX_SLOW_ROWS / len(train)
-    # Each class keeps its share, except that a rare one is kept whole.
-    classes = [shuffled[problem.y[shuffled] == side] for side in (False, True)]
-    kept = np.concatenate([rows[: max(round(share * len(rows)), MAX_SLOW_ROWS // 10)] for rows in classes])
-    if len(kept) == len(train):
-        return fit(problem, progress)
-    fitted = fit(replace(problem, train=np.sort(kept)).with_features(problem.features(progress)), progress)
-    return replace(
-        fitted, settings=f"{fitted.settings}; on {len(kept):,} of the {len(train):,} training rows"
-    )
+def on_fewer_rows(fit: Fit, most: int = MAX_SLOW_ROWS) -> Fit:
+    """For a method whose time grows much faster than its rows: it learns from about `most`, and says so."""
+
+    def fit_sample(problem: Problem, progress: Progress) -> Fitted:
+        train = problem.train
+        shuffled = np.random.default_rng(problem.seed).permutation(train)
+        # Each class keeps its share, except that a rare one is thinned less or not at all.
+        classes = [shuffled[problem.y[shuffled] == side] for side in (False, True)]
+        sizes = [max(round(most * len(rows) / len(train)), min(RARE_ROWS, most // 2)) for rows in classes]
+        kept = np.sort(np.concatenate([rows[:size] for rows, size in zip(classes, sizes, strict=True)]))
+        if len(kept) == len(train):
+            return fit(problem, progress)
+        features = problem.features(lambda _, step: progress(0, step))
+        fitted = fit(replace(problem, train=kept).with_features(features), progress)
+        return replace(
+            fitted, settings=f"{fitted.settings}; on {len(kept):,} of the {len(train):,} training rows"
+        )
+
+    return fit_sample
 
 
 def decision_scores(estimator: Any, X: np.ndarray) -> np.ndarray:
@@ -92,6 +103,8 @@ def judging_folds(problem: Problem) -> tuple[Problem, ...]:
     labels = problem.y[problem.validation]
     ample = min(labels.sum(), (~labels).sum()) >= AMPLE_VALIDATION
     inner = () if problem.published or ample else problem.inner
+    # Folds are dealt before labels are shuffled, so one can be left with a single class to learn from.
+    inner = tuple(fold for fold in inner if len(np.unique(fold.y[fold.train])) == 2)
     return (*inner, problem) if len(labels) else inner
 
 
@@ -109,17 +122,19 @@ class Tuned:
             return self.untuned(problem, progress)
 
         blocks = []
-        for step, fold in enumerate(folds):
-            pulse = partial(progress, step / len(folds), "Tuning")
-            estimators = []
-            for estimator in self.sweep(self.grid, sample_of(fold, pulse)):
-                estimators.append(estimator)
-                pulse()
-            blocks.append([decision_scores(each, fold.matrix(fold.validation)) for each in estimators])
+        # Without validation rows the last fold is not the whole problem, and one more fit follows.
+        ends = np.linspace(0, 1 if len(problem.validation) else 0.95, len(folds) + 1).tolist()
+        for fold, span in zip(folds, pairwise(ends), strict=True):
+            sample = sample_of(fold, portion(progress, *span), "Tuning")
+            estimators, scores = list(self.sweep(self.grid, sample)), []
+            for estimator in estimators:
+                scores.append(decision_scores(estimator, fold.matrix(fold.validation)))
+                sample.report(1)
+            blocks.append(scores)
         y = problem.y[np.concatenate([fold.validation for fold in folds])]
         best, threshold, merit = best_cut(y, np.hstack(blocks))
         if not len(problem.validation):
-            estimators[best] = self._fit_one(self.grid[best], problem, progress)
+            estimators[best] = self._fit_one(self.grid[best], problem, portion(progress, ends[-1], 1))
         return _fitted(problem, estimators[best], self.grid[best], threshold, merit)
 
     def untuned(self, problem: Problem, progress: Progress) -> Fitted:
@@ -128,7 +143,7 @@ class Tuned:
         return _fitted(problem, self._fit_one(setting, problem, progress), setting)
 
     def _fit_one(self, setting: Settings, problem: Problem, progress: Progress) -> Any:
-        (estimator,) = self.sweep([setting], sample_of(problem, partial(progress, 1.0, "Fitting")))
+        (estimator,) = self.sweep([setting], sample_of(problem, progress, "Fitting"))
         return estimator
 
 
@@ -154,9 +169,10 @@ def describe(setting: Settings) -> str:
     )
 
 
-def sample_of(problem: Problem, pulse: Callable[[], None]) -> Sample:
-    rows = problem.train
-    return Sample(problem.matrix(rows), problem.y[rows], problem.seed, problem.published, pulse)
+def sample_of(problem: Problem, progress: Progress, step: str) -> Sample:
+    problem.features(lambda _, words: progress(0, words))
+    X, y = problem.matrix(problem.train), problem.y[problem.train]
+    return Sample(X, y, problem.seed, problem.published, lambda done: progress(done, step))
 
 
 def _fitted(

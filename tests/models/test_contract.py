@@ -1,19 +1,22 @@
 """What every estimator and every registered method must do."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mosvm_core import models
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import InputError
 from mosvm_core.features import FeatureSettings
-from mosvm_core.models import sparse, tuning
+from mosvm_core.models import Fitted, sparse, tuning
 from mosvm_core.models.registry import METHODS, find_methods
-from mosvm_core.models.tuning import Tuned, grid, one_by_one
+from mosvm_core.models.tuning import Tuned, grid, on_fewer_rows, one_by_one
 from mosvm_core.progress import silent
 from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import Problem
@@ -59,7 +62,10 @@ UNSEEN = np.arange(100, 200)
 )
 def test_a_rival_learns_the_labels_that_its_problem_gives(name, problem):
     flipped = problem.relabel(~problem.y)
-    fitted = METHODS[name].fit(flipped, silent)
+    reported = []
+    fitted = METHODS[name].fit(flipped, lambda done, step: reported.append(done))
+    assert all(0 <= done <= 1 for done in reported)
+    assert name in ("covariates", "majority") or reported
     metrics = measure(flipped.y[UNSEEN], fitted.score(UNSEEN))
     if name == "majority":
         assert (metrics.sensitivity, metrics.specificity) == (1, 0)
@@ -105,14 +111,55 @@ def test_tuning_finds_the_kernel_that_the_data_needs():
 def test_no_setting_of_the_bsvm_is_the_empty_model():
     """One yes-or-no column gives a front of two corners."""
     y = np.arange(40) % 2 == 0
-    sample = tuning.Sample(1.0 * (y ^ (np.arange(40) < 6))[:, None], y, 0, False, lambda: None)
+    sample = tuning.Sample(1.0 * (y ^ (np.arange(40) < 6))[:, None], y, 0, False, lambda done: None)
     assert all(point.coef.any() for point in sparse._two_objective_points(sparse._POSITIONS, sample))
 
 
-def test_a_slow_method_says_when_it_learned_from_a_sample(monkeypatch):
-    assert "training rows" not in METHODS["lpsvm"].fit(problem_of(), silent).settings
-    monkeypatch.setattr(tuning, "MAX_SLOW_ROWS", 40)
-    assert METHODS["lpsvm"].fit(problem_of(), silent).settings.endswith("on 40 of the 60 training rows")
+def test_a_slow_method_learns_from_a_sample_that_spares_the_rare_class_and_says_so():
+    seen = []
+
+    def fit(problem, progress):
+        seen.append(problem.y[problem.train])
+        return Fitted(np.zeros_like, "C = 1")
+
+    assert on_fewer_rows(fit, 60)(problem_of(), silent).settings == "C = 1"
+    assert on_fewer_rows(fit, 32)(problem_of(), silent).settings == "C = 1; on 39 of the 60 training rows"
+    assert np.bincount(seen[-1]).tolist() == [45 * 32 // 60, 15]
+
+
+@pytest.mark.parametrize("name", ["svm", "smote-svm"])
+def test_a_kernel_svm_takes_any_number_of_rows_and_never_forms_their_whole_kernel(name):
+    y = np.arange(30_000) % 4 == 0
+    samples = pd.DataFrame({"x": np.random.default_rng(0).normal(8 * y)})
+    dataset, rows = Dataset("made up", "table", samples, y, np.arange(len(y)).astype(str)), np.arange(len(y))
+    problem = Problem(dataset, y, rows[:25_000], rows[25_000:], FeatureSettings(), published=True)
+    assert METHODS[name].obstacle(dataset) is None
+    fitted = METHODS[name].fit(problem, silent)
+    assert fitted.settings.endswith("on 4,000 of the 25,000 training rows")
+    assert measure(y[25_000:], fitted.score(rows[25_000:])).g_mean > 0.99
+
+
+def test_the_kernel_svm_is_libsvms():
+    problem = problem_of(published=True)
+    X, new = problem.matrix(problem.train), problem.matrix(UNSEEN)
+    peer = SVC(gamma=1 / X.var(axis=0).sum()).fit(X, problem.y[problem.train])
+    assert METHODS["svm"].fit(problem, silent).score(UNSEEN) == pytest.approx(
+        peer.decision_function(new), abs=2e-3
+    )
+
+
+@pytest.mark.parametrize("name", ["l1svm", "l2svm", "svm"])
+def test_tuning_survives_a_relabelling_that_leaves_a_fold_one_class(name):
+    problem = problem_of(60, 0)
+    cases = [row for row in problem.inner[0].validation if problem.y[row]]
+    fitted = METHODS[name].fit(problem.relabel(np.isin(np.arange(200), cases)), silent)
+    assert np.isfinite(fitted.score(UNSEEN)).all()
+
+
+def test_listing_the_methods_loads_none_of_their_libraries():
+    script = "import sys, mosvm_core.models.registry; print({'sklearn', 'scipy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+    assert all(callable(method.load()) for method in METHODS.values())
 
 
 def test_published_settings_are_the_papers():

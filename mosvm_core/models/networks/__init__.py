@@ -8,8 +8,7 @@ if TYPE_CHECKING:
     from mosvm_core.models.networks.estimators import DNNClassifier as DNNClassifier
     from mosvm_core.models.networks.estimators import LSTMClassifier as LSTMClassifier
     from mosvm_core.models.networks.estimators import SCCNNClassifier as SCCNNClassifier
-    from mosvm_core.models.networks.methods import METHODS as METHODS
 
 __getattr__, __all__ = lazy_exports(
-    __name__, {"estimators": ["DNNClassifier", "LSTMClassifier", "SCCNNClassifier"], "methods": ["METHODS"]}
+    __name__, {"estimators": ["DNNClassifier", "LSTMClassifier", "SCCNNClassifier"]}
 )

@@ -1,5 +1,5 @@
 """Mangasarian's family of fast SVMs. Each has a solver of its own, under one thin estimator."""
 
-from mosvm_core.models.proximal.estimators import LPSVM, METHODS, NSVM, PSVM, SSVM
+from mosvm_core.models.proximal.estimators import LPSVM, NSVM, PSVM, SSVM
 
-__all__ = ["LPSVM", "METHODS", "NSVM", "PSVM", "SSVM"]
+__all__ = ["LPSVM", "NSVM", "PSVM", "SSVM"]

@@ -1,7 +1,6 @@
-"""The four estimators, and their entries for the registry."""
+"""The four estimators, and how each is tuned."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import ClassVar, Self
 
 import numpy as np
@@ -11,7 +10,6 @@ from sklearn.utils import check_random_state
 from mosvm_core.errors import InputError
 from mosvm_core.models.binary import BinaryClassifier, ClassWeight, require_count, require_positive
 from mosvm_core.models.kernel import kernel_gamma, rbf, rbf_expansion, require_kernel_fits
-from mosvm_core.models.method import Method
 from mosvm_core.models.proximal.exterior import solve_lpsvm
 from mosvm_core.models.proximal.squared import solve_nsvm, solve_psvm, solve_ssvm
 from mosvm_core.models.tuning import Tuned, grid, on_fewer_rows, one_by_one
@@ -99,19 +97,13 @@ class LPSVM(_Proximal):
     _solve = solve_lpsvm
 
 
-def _method(estimator: type[_Proximal], summary: str, linear: list[float], kernel: list[float]) -> Method:
+def _tuned(estimator: type[_Proximal], linear: list[float], kernel: list[float]) -> Tuned:
     settings = grid(nu=linear) + grid(nu=kernel, kernel=["rbf"], n_centres=[TUNING_CENTRES])
-    name = estimator.__name__
-    fit = Tuned(one_by_one(estimator), settings, {"nu": 1.0})
-    return Method(name.lower(), name, summary, partial(on_fewer_rows, fit) if estimator is LPSVM else fit)
+    return Tuned(one_by_one(estimator), settings, {"nu": 1.0})
 
 
 _SQUARED = [1e-4, 1e-3, 0.01, 0.1, 1.0, 10.0], [0.1, 1.0, 10.0, 100.0]
-METHODS = (
-    _method(PSVM, "The proximal SVM, which solves one linear system.", *_SQUARED),
-    _method(SSVM, "The smooth SVM, which takes Newton steps on a smoothed loss.", *_SQUARED),
-    _method(NSVM, "The Newton SVM, which solves SSVM's problem through its dual.", *_SQUARED),
-    _method(
-        LPSVM, "A sparse SVM, by Newton steps on a penalised linear programme.", [0.01, 0.1, 1.0], [0.3, 3.0]
-    ),
-)
+fit_psvm = _tuned(PSVM, *_SQUARED)
+fit_ssvm = _tuned(SSVM, *_SQUARED)
+fit_nsvm = _tuned(NSVM, *_SQUARED)
+fit_lpsvm = on_fewer_rows(_tuned(LPSVM, [0.01, 0.1, 1.0], [0.3, 3.0]))
