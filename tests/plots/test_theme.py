@@ -9,7 +9,7 @@ from coloraide import Color
 from mosvm_core.plots import theme
 from tests.plots.gallery import gallery
 
-PAGES = ("#FFFFFF", "#0E1117")  # Streamlit's light and dark; the report is white
+PAGES = ("#FFFFFF", "#171614")  # Streamlit's light and dark; the report is white
 LEAST_CONTRAST = 3  # WCAG's figure for graphics
 LEAST_DISTANCE = 13  # CIEDE2000, in which about 2 is just noticeable
 MEANINGS = {
