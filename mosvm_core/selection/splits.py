@@ -86,19 +86,37 @@ def _deal(dataset: Dataset, rows: np.ndarray, shares: np.ndarray, seed: int) -> 
     units, tally = _tally(dataset, rows)
     shuffled = np.random.default_rng(seed).permutation(len(tally))
     order = shuffled[np.lexsort((-tally[shuffled].sum(axis=1), ~tally[shuffled].all(axis=1)))]
-    weight = (tally / tally.sum(axis=0)).tolist()
-    wanted = (shares / shares.sum()).tolist()
-    held = [[0.0, 0.0] for _ in wanted]
+    weights, wanted = tally / tally.sum(axis=0), shares / shares.sum()
     home = np.empty(len(tally), dtype=int)
-    for unit in order.tolist():
-        case, control = weight[unit]
-        # A part that still lacks one of the unit's classes comes before any other.
+    if len(tally) < len(rows):
+        home[order] = _turns_of_groups(weights[order].tolist(), wanted.tolist())
+    else:
+        for members in tally[order].T > 0:
+            home[order[members]] = _turns_of_rows(int(members.sum()), wanted)
+    return [rows[home[units] == part] for part in range(len(shares))]
+
+
+def _turns_of_groups(weights: list[list[float]], wanted: list[float]) -> list[int]:
+    """The part that gets each group, given the group's share of all cases and of all controls."""
+    held = [[0.0, 0.0] for _ in wanted]
+    turns = []
+    for case, control in weights:
+        # A part that still lacks one of the group's classes comes before any other.
         need = [
             (case > 0 and not cases) + (control > 0 and not controls)
             + (case * (share - cases) + control * (share - controls)) / (case + control)
             for share, (cases, controls) in zip(wanted, held, strict=True)
         ]  # fmt: skip
-        home[unit] = part = need.index(max(need))
+        turns.append(part := need.index(max(need)))
         held[part][0] += case
         held[part][1] += control
-    return [rows[home[units] == part] for part in range(len(shares))]
+    return turns
+
+
+def _turns_of_rows(n_rows: int, wanted: np.ndarray) -> np.ndarray:
+    """The same for single rows of one class. Each part's need only falls, so sorting them gives the turns."""
+    weight = 1 / n_rows
+    held = np.append(0, np.full(int(wanted.max() * n_rows) + 1, weight).cumsum())
+    # The weight cancels, but its rounding settles ties, and a seed must keep giving the same split.
+    needs = (held == 0) + weight * (wanted[:, None] - held) / weight
+    return np.argsort(-needs, axis=None, kind="stable")[:n_rows] // len(held)

@@ -6,7 +6,13 @@ from hypothesis import strategies as st
 
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import InputError
-from mosvm_core.selection.splits import hold_out, split_dataset, stratified_folds
+from mosvm_core.selection.splits import (
+    _turns_of_groups,
+    _turns_of_rows,
+    hold_out,
+    split_dataset,
+    stratified_folds,
+)
 
 
 def cohort(n_positive, n_negative, groups=None):
@@ -29,6 +35,14 @@ def test_a_split_parts_the_rows_in_proportion(n_positive, n_negative, seed):
     for share, (cases, controls) in zip((0.5, 0.3, 0.2), split.counts(dataset.y).values(), strict=True):
         assert min(cases, controls) >= 1
         assert abs(cases - share * n_positive) < 1 and abs(controls - share * n_negative) < 1
+
+
+@given(st.integers(1, 500), st.lists(st.integers(1, 9), min_size=2, max_size=10))
+def test_single_rows_are_dealt_as_groups_of_one_would_be(n_rows, shares):
+    wanted = np.array(shares) / sum(shares)
+    assert _turns_of_rows(n_rows, wanted).tolist() == _turns_of_groups(
+        [[1 / n_rows, 0]] * n_rows, wanted.tolist()
+    )
 
 
 def test_the_seed_decides_the_split():
