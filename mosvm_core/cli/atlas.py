@@ -67,17 +67,24 @@ def command(request: Request, as_json: bool, maps: Path | None, compare: str | N
 
             names = comma_list(compare) if compare else atlases_at_hand(study.data)
             comparison = compare_atlases(study.data, problem, names, method, portion(progress, 0.5, 1))
-    request.save(study)
-    if as_json:
-        print_json(
-            {"simulated": study.summary.simulated} | result | (_as_json(comparison) if comparison else {})
-        )
-        return
-    say(study.summary.title)
-    if maps:
-        say(f"Wrote {result['n_maps']} maps, learned from {result['n_train']} training subjects, to {maps}.")
-    if comparison:
-        _print(comparison)
+
+    def show() -> None:
+        if as_json:
+            print_json(
+                {
+                    "simulated": study.summary.simulated,
+                    **result,
+                    **(_as_json(comparison) if comparison else {}),
+                }
+            )
+            return
+        say(study.summary.title)
+        if maps:
+            say("Wrote {n_maps} maps, learned from {n_train} training subjects, to {maps}.".format(**result))
+        if comparison:
+            _print(comparison)
+
+    request.finish(study, show)
 
 
 def _has_no_labels(spec: DataSpec) -> bool:

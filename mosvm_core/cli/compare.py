@@ -36,7 +36,6 @@ def command(request: Request, methods: str | None, as_json: bool) -> None:
             raise InputError(" ".join(f"{name} does not apply. {obstacles[name]}" for name in names))
         study = workflow.commit(study, problem, "Compare")
         study = comparing.compare(study, problem, names, portion(progress, 0.2, 1))
-    request.save(study)
 
     assert study.comparison
     asked = tuple(entry for entry in study.comparison.rivals if entry.method in obstacles)
@@ -48,7 +47,9 @@ def command(request: Request, methods: str | None, as_json: bool) -> None:
     )
     if study.reuse_warning:
         warn([study.reuse_warning])
-    print_json(_as_json(study, comparison)) if as_json else _print(study, comparison)
+    request.finish(
+        study, lambda: print_json(_as_json(study, comparison)) if as_json else _print(study, comparison)
+    )
 
 
 def _as_json(study: "Study", comparison: "Comparison") -> dict[str, Any]:

@@ -21,9 +21,8 @@ def command(request: Request, wish: Wish, as_json: bool) -> None:
     """Compute the Pareto front, and score its points on the training and validation rows."""
     with progress_line() as progress:
         study = wish.applied_to(request.open(progress)[0])
-    request.save(study)
     chosen = study.scores_of(study.solved[2])
-    print_json(_as_json(study, chosen)) if as_json else _print(study, chosen)
+    request.finish(study, lambda: print_json(_as_json(study, chosen)) if as_json else _print(study, chosen))
 
 
 def _as_json(study: "Study", chosen: "PointScores") -> dict[str, Any]:

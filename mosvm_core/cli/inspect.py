@@ -65,11 +65,7 @@ def _print(dataset: "Dataset", counts: Counts) -> None:
     from mosvm_core.datasets.summary import covariates_by_class, feature_names, size_of
     from mosvm_core.datasets.wording import listed
 
-    title = dataset.name + " (simulated)" * (dataset.simulated and "simulated" not in dataset.name.lower())
-    say(
-        f"{title}: {size_of(dataset)}; {len(dataset.excluded):,} excluded.",
-        "",
-    )
+    say(f"{dataset.title}: {size_of(dataset)}; {len(dataset.excluded):,} excluded.", "")
     totals = {"All": (dataset.y.sum(), (~dataset.y).sum()), **counts}
     rows = [(part.capitalize(), f"{cases:,}", f"{controls:,}") for part, (cases, controls) in totals.items()]
     header = ["", f"Positive: {dataset.positive}", f"Negative: {dataset.negative}"]

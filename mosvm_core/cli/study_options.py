@@ -97,12 +97,19 @@ class Request:
             study = workflow.choose(study, decision.recommendation(study))  # for any needs that it states
         return workflow.with_looks_of(replaced, study), problem
 
-    def save(self, study: "Study") -> None:
-        """Write to --out, or back to the study that was given, with any look added there meanwhile."""
+    def finish(self, study: "Study", show: Callable[[], None]) -> None:
+        """Write to --out, or back to the study that was given, with any look added there meanwhile.
+
+        Results are shown after that, so a closed pipe loses no look, and even if it fails, so a full disk
+        loses no run.
+        """
         from mosvm_core.study import load_study, save_study, workflow
 
-        if path := self.out or (Path(self.spec.source) if self._is_study else None):
-            save_study(workflow.with_looks_of(load_study(path) if path.exists() else None, study), path)
+        try:
+            if path := self.out or (Path(self.spec.source) if self._is_study else None):
+                save_study(workflow.with_looks_of(load_study(path) if path.exists() else None, study), path)
+        finally:
+            show()
 
     @property
     def _is_study(self) -> bool:

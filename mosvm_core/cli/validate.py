@@ -56,9 +56,11 @@ def command(
         validation = validate(
             problem.dataset, plan_for(study, plan), progress, jobs=jobs, scheduler=scheduler, resume=resume
         )
-    request.save(keep(study, validation))  # first, since a look is recorded before its figures are seen
     data = study.summary.title
-    print_json(_as_json(data, validation)) if as_json else _print(data, validation)
+    request.finish(
+        keep(study, validation),
+        lambda: print_json(_as_json(data, validation)) if as_json else _print(data, validation),
+    )
 
 
 def _as_json(data: str, validation: "Validation") -> dict[str, Any]:

@@ -10,6 +10,10 @@ import pandas as pd
 from mosvm_core.digest import digest
 
 
+def data_title(name: str, simulated: bool) -> str:
+    return f"{name} (simulated)" if simulated and "simulated" not in name.lower() else name
+
+
 @dataclass(frozen=True)
 class Exclusion:
     id: str
@@ -64,6 +68,17 @@ class Dataset:
         if self.kind == "table":
             return self.samples.shape[1]
         return len(self.regions.names) if self.regions else 0
+
+    @property
+    def title(self) -> str:
+        return data_title(self.name, self.simulated)
+
+    @cached_property
+    def n_bytes(self) -> int:
+        """Of the samples in memory. Scans stay on disk."""
+        if isinstance(self.samples, pd.DataFrame):
+            return int(self.samples.memory_usage().sum())
+        return sum(series.nbytes for series in self.samples) if self.kind == "series" else 0
 
     @cached_property
     def digest(self) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
-from mosvm_core.evaluation.inference import wilson
+from mosvm_core.evaluation.inference import count_people, wilson
 from mosvm_core.evaluation.validation import Estimate
 
 _PEOPLE_A_BAND = 10
@@ -40,13 +40,17 @@ def platt_scale(y: np.ndarray, scores: np.ndarray) -> tuple[float, float]:
     return float(slope / spread), float(offset - slope * centre / spread)
 
 
-def risk_bands(y: np.ndarray, scores: np.ndarray, scale: tuple[float, float]) -> tuple[RiskBand, ...]:
+def risk_bands(
+    y: np.ndarray, scores: np.ndarray, scale: tuple[float, float], groups: np.ndarray | None = None
+) -> tuple[RiskBand, ...]:
     """Bands of about equal size, from the lowest risk up. People of equal risk share a band."""
     risk = expit(scale[0] * scores + scale[1])
     n_bands = int(np.clip(len(y) // _PEOPLE_A_BAND, 2, _MAX_BANDS))
     band = np.searchsorted(np.quantile(risk, np.arange(1, n_bands) / n_bands), risk)
-    members = (band == number for number in np.unique(band))
+    members = (np.flatnonzero(band == number) for number in np.unique(band))
     return tuple(
-        RiskBand(int(rows.sum()), float(risk[rows].mean()), wilson(y[rows].mean(), rows.sum()))
+        RiskBand(
+            len(rows), float(risk[rows].mean()), wilson(y[rows].mean(), sum(count_people(y, groups, rows)))
+        )
         for rows in members
     )

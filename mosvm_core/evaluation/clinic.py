@@ -49,10 +49,9 @@ class Outlook:
         }
 
 
-def outlook(metrics: Metrics, prevalence: float) -> Outlook:
+def outlook(metrics: Metrics, prevalence: float, people: tuple[int, int] | None = None) -> Outlook:
     """`metrics` must come from rows of both classes."""
-    found, missed = metrics.found, metrics.missed
-    false_alarms, cleared = metrics.false_alarms, metrics.cleared
+    found, missed, false_alarms, cleared = counts_of_people(metrics, people)
     cases = round(CROWD * prevalence)
     crowd_found = round(cases * metrics.sensitivity)
     crowd_cleared = round((CROWD - cases) * metrics.specificity)
@@ -67,6 +66,14 @@ def outlook(metrics: Metrics, prevalence: float) -> Outlook:
         CROWD - cases - crowd_cleared,
         crowd_cleared,
     )
+
+
+def counts_of_people(m: Metrics, people: tuple[int, int] | None) -> tuple[float, float, float, float]:
+    """Found, missed, false alarms and cleared, where the rows come from only so many cases and controls."""
+    if people is None:
+        return m.found, m.missed, m.false_alarms, m.cleared
+    case, control = people[0] / (m.found + m.missed), people[1] / (m.false_alarms + m.cleared)
+    return m.found * case, m.missed * case, m.false_alarms * control, m.cleared * control
 
 
 def percent(rate: float) -> str:
@@ -96,7 +103,7 @@ def benefit_sentence(clinic: Outlook) -> str:
     )
 
 
-def _predictive_value(prior: float, right: int, overlooked: int, wrong: int, rest: int) -> Estimate:
+def _predictive_value(prior: float, right: float, overlooked: float, wrong: float, rest: float) -> Estimate:
     """Of a call that `right` of one class got and `wrong` of the other, by Bayes' rule.
 
     The interval is that of the log likelihood ratio, with half a person added so that 0 has one too.

@@ -61,10 +61,9 @@ def estimate_metrics(
     never let exceed the real number. So an interval stays inside 0 to 1, and a perfect score keeps a width.
     """
     rows = np.flatnonzero((fold != NEVER_HELD_OUT).any(axis=0))
-    judged = y[rows[np.unique(people_of(y, groups)[rows], return_index=True)[1]]]
-    cases, controls = int(judged.sum()), int((~judged).sum())
-    people = {"accuracy": len(judged), "sensitivity": cases, "specificity": controls}
-    both = 4 * cases * controls / len(judged)  # the size of a balanced sample that is as informative
+    cases, controls = count_people(y, groups, rows)
+    people = {"accuracy": cases + controls, "sensitivity": cases, "specificity": controls}
+    both = 4 * cases * controls / (cases + controls)  # the size of a balanced sample that is as informative
     estimates = {}
     for name, values in fold_values(y, scores, fold).items():
         n = people.get(name, both)
@@ -84,6 +83,12 @@ def people_of(y: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
     _, first_row, group, size = np.unique(groups, return_index=True, return_inverse=True, return_counts=True)
     cases = np.bincount(group, y)
     return np.where(((cases == 0) | (cases == size))[group], first_row[group], rows)
+
+
+def count_people(y: np.ndarray, groups: np.ndarray | None, rows: np.ndarray) -> tuple[int, int]:
+    """How many cases and controls these rows come from."""
+    labels = y[np.unique(people_of(y, groups)[rows])]
+    return int(labels.sum()), int((~labels).sum())
 
 
 def share_right(y: np.ndarray, scores: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from mosvm_core.datasets.wording import counted
 from mosvm_core.errors import NotApplicable
 from mosvm_core.evaluation import answers
-from mosvm_core.evaluation.clinic import percent
+from mosvm_core.evaluation.clinic import counts_of_people, percent
 from mosvm_core.evaluation.comparison import HeldOut
 from mosvm_core.evaluation.inference import wilson
 from mosvm_core.evaluation.plan import BASELINE
@@ -45,7 +45,7 @@ def cautions(study: Study, problem: Problem | None = None) -> tuple[Caution, ...
         *_covariates(study, problem, seen),
         *_validation(study),
         *_needs(study, seen),
-        *_reuse(study, problem),
+        *_reuse(study),
     )
 
 
@@ -54,23 +54,23 @@ def people_needed(least: float) -> float:
     return math.ceil((1 / wilson(1, 1).low - 1) * least / (1 - least)) if least < 1 else math.inf
 
 
-def chance_p_value(metrics: Metrics) -> float:
+def chance_p_value(metrics: Metrics, people: tuple[int, int] | None = None) -> float:
     """Fisher's exact test, one-sided: how often alarms raised at random would find as many cases."""
     from scipy.special import gammaln, softmax  # scipy.stats would add a second to every export
 
-    cases, controls = metrics.found + metrics.missed, metrics.false_alarms + metrics.cleared
-    alarms = metrics.found + metrics.false_alarms
+    caught, missed, false_alarms, cleared = map(round, counts_of_people(metrics, people))
+    cases, controls, alarms = caught + missed, false_alarms + cleared, caught + false_alarms
     found = np.arange(max(0, alarms - controls), min(cases, alarms) + 1)
     cells = np.array([found, cases - found, alarms - found, controls - alarms + found])
-    return float(softmax(-gammaln(cells + 1).sum(axis=0))[found >= metrics.found].sum())
+    return float(softmax(-gammaln(cells + 1).sum(axis=0))[found >= caught].sum())
 
 
 def _too_few(study: Study, seen: Evidence) -> Iterator[Caution]:
-    needs, m, clinic = study.needs, seen.metrics, seen.outlook
+    needs, clinic, (cases, controls) = study.needs, seen.outlook, seen.people
     said = False
     for name, noun, least, n, rate in (
-        ("sensitivity", "case", needs.min_sensitivity, m.found + m.missed, clinic.sensitivity),
-        ("specificity", "control", needs.min_specificity, m.cleared + m.false_alarms, clinic.specificity),
+        ("sensitivity", "case", needs.min_sensitivity, cases, clinic.sensitivity),
+        ("specificity", "control", needs.min_specificity, controls, clinic.specificity),
     ):
         if not least:
             continue
@@ -87,7 +87,7 @@ def _too_few(study: Study, seen: Evidence) -> Iterator[Caution]:
         else:
             continue
         said = True
-    fewest, noun = min((m.found + m.missed, "case"), (m.cleared + m.false_alarms, "control"))
+    fewest, noun = min((cases, "case"), (controls, "control"))
     if fewest < FEW_CASES and not said:
         yield Caution(
             f"Few {noun}s.",
@@ -99,7 +99,7 @@ def _chance(study: Study, seen: Evidence) -> Iterator[Caution]:
     # On the rows that a point was picked on, the best of many looks good by luck alone (Bonferroni).
     picked = seen.part == "validation" and not study.solved[2].is_blend
     tries = len({(p.validation.found, p.validation.cleared) for p in study.points}) if picked else 1
-    if chance_p_value(seen.metrics) * tries > answers.SIGNIFICANCE:
+    if chance_p_value(seen.metrics, seen.people) * tries > answers.SIGNIFICANCE:
         allowing = f", given {len(study.points)} points to pick from" if picked else ""
         yield Caution(
             "Not shown to be better than chance.",
@@ -173,19 +173,11 @@ def _needs(study: Study, seen: Evidence) -> Iterator[Caution]:
             )
 
 
-def _reuse(study: Study, problem: Problem | None) -> Iterator[Caution]:
+def _reuse(study: Study) -> Iterator[Caution]:
     looks, own = len(study.own_looks), study.commitment
     # A validation that came after the commit cannot have guided it.
     if own and any(look is not own and (look.test or look.time < own.time) for look in study.own_looks):
         yield Caution(
             f"Test rows of this data have been used {looks} times.",
             "If another look guided this choice, its test figures are optimistic too.",
-        )
-    groups = problem.dataset.groups if problem else None
-    rows = decision.open_rows(study)
-    if groups is not None and (distinct := len(np.unique(groups[rows]))) < 0.9 * len(rows):
-        yield Caution(
-            "The intervals are too narrow.",
-            f"They count {len(rows):,} rows as separate people, but the rows come from "
-            f"{counted(distinct, 'group')}. Compare and Validate allow for that.",
         )

@@ -27,6 +27,7 @@ class Evidence:
 
     part: Literal["validation", "test"]
     metrics: Metrics
+    people: tuple[int, int]  # the cases and controls that the rows come from
     outlook: Outlook
 
     @property
@@ -36,15 +37,21 @@ class Evidence:
             f"On the {self.part} rows it found {m.found:,} of {counted(m.found + m.missed, 'case')} and "
             f"cleared {m.cleared:,} of {counted(m.cleared + m.false_alarms, 'other')}."
         )
+        if self.people != (m.found + m.missed, m.cleared + m.false_alarms):
+            counts += f" The intervals count each person once: {self.people[0]:,} and {self.people[1]:,}."
         return counts if self.part == "test" else f"{counts} {OPTIMISM}"
 
 
 def evidence(study: Study) -> Evidence:
     look = study.commitment
     if look and look.test:
-        return Evidence("test", look.test, outlook(look.test, prevalence(study)))
-    metrics = study.scores_of(study.solved[2]).validation
-    return Evidence("validation", metrics, outlook(metrics, prevalence(study)))
+        return _evidence(study, "test", look.test)
+    return _evidence(study, "validation", study.scores_of(study.solved[2]).validation)
+
+
+def _evidence(study: Study, part: Literal["validation", "test"], metrics: Metrics) -> Evidence:
+    people = study.summary.people_in(part)
+    return Evidence(part, metrics, people, outlook(metrics, prevalence(study), people))
 
 
 def prevalence(study: Study) -> float:
@@ -135,7 +142,7 @@ def pins_table(study: Study) -> pd.DataFrame:
     """One column a pin. All are judged on the validation rows, so that they compare fairly."""
 
     def column(choice: Choice) -> dict[str, str]:
-        clinic = outlook(study.scores_of(choice).validation, prevalence(study))
+        clinic = _evidence(study, "validation", study.scores_of(choice).validation).outlook
         return {
             f"Missed, of {CROWD:,} seen": str(clinic.missed),
             f"False alarms, of {CROWD:,} seen": str(clinic.false_alarms),
@@ -174,7 +181,9 @@ def calibration(study: Study, problem: Problem) -> tuple[RiskBand, ...]:
     def scored(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return problem.y[rows], choice.scores(front, problem.matrix(rows))
 
-    return risk_bands(*scored(open_rows(study)), platt_scale(*scored(study.split.validation)))
+    rows, groups = open_rows(study), problem.dataset.groups
+    scale = platt_scale(*scored(study.split.validation))
+    return risk_bands(*scored(rows), scale, None if groups is None else groups[rows])
 
 
 def calibration_note(study: Study) -> str:

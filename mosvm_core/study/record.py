@@ -5,10 +5,12 @@ from functools import cached_property
 from typing import Literal
 
 from mosvm_core.datasets import Dataset, DataSpec, Exclusion
+from mosvm_core.datasets.dataset import data_title
 from mosvm_core.datasets.summary import class_titles
 from mosvm_core.digest import digest
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.comparison import Comparison
+from mosvm_core.evaluation.inference import count_people
 from mosvm_core.evaluation.validation import Validation
 from mosvm_core.features import Features
 from mosvm_core.front import Front
@@ -16,12 +18,8 @@ from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.metrics import Metrics
 from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.points import PointScores
-from mosvm_core.selection.splits import Fractions, Split
+from mosvm_core.selection.splits import PARTS, Fractions, Split
 from mosvm_core.study.settings import Settings
-
-
-def data_title(name: str, simulated: bool) -> str:
-    return f"{name} (simulated)" if simulated and "simulated" not in name.lower() else name
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,8 @@ class DataSummary:
     warnings: tuple[str, ...]
     credit: str
     simulated: bool
-    people: str = ""  # a digest of the IDs and labels, which outlives changes to the other columns
+    roster: str = ""  # a digest of the IDs and labels, which outlives changes to the other columns
+    people: dict[str, tuple[int, int]] = field(default_factory=dict)  # as `counts`, with repeat visits as one
 
     @classmethod
     def of(cls, dataset: Dataset, split: Split) -> "DataSummary":
@@ -59,7 +58,8 @@ class DataSummary:
             warnings=dataset.warnings,
             credit=dataset.credit,
             simulated=dataset.simulated,
-            people=digest(dataset.ids, dataset.y),
+            roster=digest(dataset.ids, dataset.y),
+            people={part: count_people(dataset.y, dataset.groups, getattr(split, part)) for part in PARTS},
         )
 
     @property
@@ -70,6 +70,9 @@ class DataSummary:
     def classes(self) -> str:
         cases, controls = class_titles(self.positive, self.negative)
         return f"{cases}: {self.n_positive:,}; {controls}: {self.n_negative:,}"
+
+    def people_in(self, part: str) -> tuple[int, int]:
+        return self.people.get(part, self.counts[part])
 
     @property
     def n_positive(self) -> int:
@@ -93,7 +96,7 @@ class Look:
     fractions: Fractions
     test: Metrics | None = None  # None for a validation, which scores every row
     classifier: str = ""  # `Study.classifier` at a commit
-    people: str = ""  # `DataSummary.people`
+    roster: str = ""  # `DataSummary.roster`
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -157,8 +160,8 @@ class Study:
     def own_looks(self) -> tuple[Look, ...]:
         """The looks at these people, under any seed, split, settings, reading options or columns."""
         own = self.summary
-        marks = {own.digest, own.name, own.people} - {""}
-        return tuple(look for look in self.looks if marks & {look.digest, look.data, look.people})
+        marks = {own.digest, own.name, own.roster} - {""}
+        return tuple(look for look in self.looks if marks & {look.digest, look.data, look.roster})
 
     @property
     def reuse_warning(self) -> str:

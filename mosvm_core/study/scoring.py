@@ -9,7 +9,9 @@ from mosvm_core.datasets import Dataset, DataSpec, Exclusion, catalog, load_data
 from mosvm_core.datasets.loading import find_source
 from mosvm_core.datasets.wording import counted, listed, quoted
 from mosvm_core.errors import InputError
+from mosvm_core.evaluation.clinic import outlook, percent, percent_range
 from mosvm_core.evaluation.explanation import largest
+from mosvm_core.evaluation.inference import count_people
 from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.selection.metrics import Metrics, measure
 from mosvm_core.selection.weighing import share_of_cases
@@ -28,6 +30,7 @@ class Predictions:
     metrics: Metrics | None  # where the data has labels
     excluded: tuple[Exclusion, ...]
     warnings: tuple[str, ...]
+    people: tuple[int, int] | None  # the cases and controls that the rows come from
 
     def table(self) -> pd.DataFrame:
         flags = np.full(len(self.ids), "", dtype=object)
@@ -40,9 +43,7 @@ class Predictions:
         )
         if (m := self.metrics) is None:
             return called
-        from mosvm_core.evaluation.clinic import outlook, percent, percent_range
-
-        clinic = outlook(m, share_of_cases(m))
+        clinic = outlook(m, share_of_cases(m), self.people)
         found, cleared = (
             f"{percent(r.value)}, {percent_range(r)}" for r in (clinic.sensitivity, clinic.specificity)
         )
@@ -120,6 +121,7 @@ def predict(classifier: Classifier, dataset: Dataset, progress: Progress = silen
         metrics=measure(dataset.y, scores) if dataset.labelled else None,
         excluded=dataset.excluded,
         warnings=_warnings(classifier, dataset, len(flags)),
+        people=count_people(dataset.y, dataset.groups, np.arange(len(dataset))) if dataset.labelled else None,
     )
 
 

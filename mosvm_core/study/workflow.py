@@ -181,7 +181,7 @@ def record_look(study: Study, where: str, what: str, test: Metrics | None = None
         fractions=study.settings.fractions,
         test=test,
         classifier=study.classifier if test else "",
-        people=study.summary.people,
+        roster=study.summary.roster,
     )
     return replace(study, looks=(*study.looks, look))
 

@@ -17,7 +17,9 @@ from mosvm_core.ui.jobs import Job
 from mosvm_core.ui.keeper import CLOSED, Keeper
 from mosvm_core.ui.server import require_readable
 
-MAX_IN_MEMORY = 32  # older workspaces are read back from disk when their visitor returns
+# Past either limit, the least recent workspaces are read back from disk when their visitors return.
+MAX_IN_MEMORY = 32
+MAX_DATA_BYTES = 2 * 1024**3
 DATA, FRONT = "data", "front"  # the names of the jobs that every page may wait for
 
 Made = TypeVar("Made")
@@ -181,6 +183,10 @@ def workspace_for(token: str) -> Workspace:
     with _registry_lock:
         workspace = _alive[token] = _recent[token] = _alive.get(token) or Workspace(token)
         _recent.move_to_end(token)
-        while len(_recent) > MAX_IN_MEMORY:
+        while len(_recent) > MAX_IN_MEMORY or (len(_recent) > 2 and _data_bytes() > MAX_DATA_BYTES):
             _recent.popitem(last=False)
         return workspace
+
+
+def _data_bytes() -> int:
+    return sum(problem.dataset.n_bytes for work in _recent.values() if (problem := work.problem))

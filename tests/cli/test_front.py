@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -45,8 +46,17 @@ def test_a_look_made_while_a_command_runs_is_kept(cancer, tmp_path):
     request = Request(DataSpec(str(path)), {}, None)
     study, _ = request.open(silent)
     save_study(seen := commit(*cancer, "Decide"), path)
-    request.save(study)
+    request.finish(study, lambda: None)
     assert load_study(path).looks == seen.looks
+
+
+def test_a_full_disk_loses_no_result(tmp_path):
+    line = ["front", "breast-cancer", "--points", "5", "--json", "--out", str(tmp_path / "a.mosvm")]
+    with patch("os.fsync", side_effect=OSError(28, "No space left on device")):
+        result = CliRunner().invoke(main, line)
+    assert result.exit_code == 2 and "No space left" in result.stderr
+    assert len(json.loads(result.stdout)["points"]) == 5
+    assert not list(tmp_path.iterdir())
 
 
 def test_needs_follow_their_study_and_never_come_from_the_file_it_replaces(tmp_path):

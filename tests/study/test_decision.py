@@ -9,6 +9,7 @@ from scipy.stats import binomtest, fisher_exact
 
 from mosvm_core.datasets import Dataset, DataSpec
 from mosvm_core.errors import InputError
+from mosvm_core.evaluation.clinic import outlook
 from mosvm_core.selection.metrics import Metrics, measure
 from mosvm_core.selection.needs import Needs
 from mosvm_core.study import Settings, choose, commit, decision, solve
@@ -118,3 +119,25 @@ def test_the_people_needed_are_the_fewest_that_do(least):
         return binomtest(n, n).proportion_ci(method="wilson").low
 
     assert proven(people_needed(least) - 1) < least <= proven(people_needed(least)) + 1e-12
+
+
+def test_repeat_visits_make_no_figure_surer(cancer):
+    study, problem = cancer
+    visits = np.repeat(np.arange(len(problem.dataset)), 5)
+    once = problem.dataset
+    repeated = replace(
+        once,
+        samples=once.samples.iloc[visits].reset_index(drop=True),
+        y=once.y[visits],
+        ids=once.ids[visits],
+        groups=visits,
+    )
+    study, problem = study_of(study.data, repeated, study.settings)
+    seen = decision.evidence(commit(solve(study, problem), problem, "Decide"))
+    m = seen.metrics
+    each_once = Metrics(m.found // 5, m.missed // 5, m.false_alarms // 5, m.cleared // 5, m.auc)
+    expected = outlook(each_once, seen.outlook.prevalence)
+    for ours, theirs in zip(seen.outlook.rates().values(), expected.rates().values(), strict=True):
+        assert vars(ours) == pytest.approx(vars(theirs))
+    assert chance_p_value(m, seen.people) == chance_p_value(each_once)
+    assert "each person once" in seen.basis

@@ -149,6 +149,13 @@ def test_idle_workspaces_leave_memory():
     assert len(workspace._alive) < 2 * workspace.MAX_IN_MEMORY
 
 
+def test_large_data_leaves_memory_sooner(cancer, monkeypatch):
+    monkeypatch.setattr(workspace, "MAX_DATA_BYTES", 5 * cancer[1].dataset.n_bytes)
+    for _ in range(10):
+        workspace_for(new_token()).problem = cancer[1]
+    assert sum(work.problem is not None for work in workspace._recent.values()) == 5 + 1  # and the newcomer
+
+
 @pytest.mark.parametrize("field", ["source", "participants", "atlas", "mask"])
 def test_a_shared_server_reads_none_of_its_files(work, tmp_path, monkeypatch, field):
     monkeypatch.setattr(server, "may_read_folders", lambda: False)
