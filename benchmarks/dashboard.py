@@ -1,4 +1,4 @@
-"""The dashboard in Chromium: first plot, click to figures, and each page beside a bare Streamlit page."""
+"""The dashboard in Chromium: first plot, click to figures, and pages and widgets beside bare Streamlit."""
 
 import json
 import shutil
@@ -15,8 +15,9 @@ from mosvm_core.ui.shell import PAGES
 from tests.browser.driving import CHROMIUM_FLAGS, TIMEOUT_MS, Server, clear_points, go_to, settle
 
 REPEATS = 5
+REST_MS = 600  # for figures that are drawn after the script has ended
 
-# The same figures, built once, and one widget that recolours the first of them.
+# The same figures, built once. A page has one set of them, or two and a switch.
 BARE_APP = """
 import json, pathlib
 import plotly.graph_objects as go, streamlit as st
@@ -24,42 +25,38 @@ import plotly.graph_objects as go, streamlit as st
 @st.cache_resource
 def pages():
     saved = json.loads(pathlib.Path("figures.json").read_text())
-    return {title: [go.Figure(one, skip_invalid=True) for one in figures] for title, figures in saved.items()}
+    return {title: [[go.Figure(one, skip_invalid=True) for one in figures] for figures in states]
+            for title, states in saved.items()}
 
 def page(title):
     def draw():
         st.title(title)
-        look = st.selectbox("Colour by", ["validation g-mean", "train g-mean"])
-        for index, figure in enumerate(pages()[title]):
-            if (title, index) == ("Front", 0):
-                colours = figure.data[1].marker.color[::-1]
-                figure.data[1].marker.update(color=colours, colorbar_title_text=look)
+        state = st.radio("State", range(len(pages()[title])), format_func="state {}".format)
+        for index, figure in enumerate(pages()[title][state]):
             st.plotly_chart(figure, key=f"{title}{index}", config={"showSendToCloud": False})
-    return st.Page(draw, title=title, url_path=title)
+    return st.Page(draw, title=title, url_path=title.replace(" ", "_"))
 
 st.set_page_config(layout="wide")
-st.navigation([st.Page(lambda: st.title("Home"), title="Home"), *map(page, pages())]).run()
+st.navigation([st.Page(lambda: st.title("Home"), title="Home"), *map(page, pages())], expanded=True).run()
 """
 
 FIGURES = """() => [...document.querySelectorAll('.js-plotly-plot')].map((plot) => JSON.parse(
     JSON.stringify({data: plot.data, layout: {...plot.layout, width: undefined, template: undefined}},
         (key, value) => key.startsWith('_') ? undefined : ArrayBuffer.isView(value) ? [...value] : value)))"""
 
-# From the next press of the mouse until the script has ended and `count` figures show `words`.
-STOPWATCH = """([title, count, words]) => { window.lap = new Promise((stop) => {
-    window.addEventListener('pointerdown', () => {
-        const began = performance.now();
-        const check = () => {
-            const plots = document.querySelectorAll('.js-plotly-plot:has(.main-svg)');
-            const heading = document.querySelector('[data-test-script-state=notRunning] h1');
-            const done = heading?.textContent === title
-                && !document.querySelector('[data-stale=true]')
-                && plots.length === count && (plots[0]?.textContent ?? '').toLowerCase().includes(words);
-            done ? requestAnimationFrame(() => stop(performance.now() - began)) : setTimeout(check, 5);
-        };
-        check();
-    }, {once: true, capture: true});
-}) }"""
+# From the next click or key to the frame after the page's last change, the script's end included.
+STOPWATCH = """() => {
+    let began;
+    for (const event of ['pointerup', 'keydown']) {
+        window.addEventListener(event, ({timeStamp}) => { began ??= timeStamp }, {once: true, capture: true});
+    }
+    window.observer?.disconnect();
+    window.observer = new MutationObserver(
+        () => requestAnimationFrame(() => { window.lap = performance.now() - began }));
+    const everything = {subtree: true, childList: true, characterData: true, attributes: true};
+    window.observer.observe(document.querySelector('[data-testid=stMain]'), everything);
+    window.observer.observe(document.querySelector('[data-testid=stApp]'), {attributes: true});
+}"""
 
 # From the release of the mouse to the new figures in the panel, and to the frame that shows them.
 CLICK_STOPWATCH = """() => { window.lap = new Promise((stop) => {
@@ -73,21 +70,63 @@ CLICK_STOPWATCH = """() => { window.lap = new Promise((stop) => {
 }) }"""
 
 
-def lap(page, target, title, count, words=""):
-    page.evaluate(STOPWATCH, [title, count, words])
-    target.click()
-    milliseconds = page.evaluate("window.lap")
+def click(role, name):
+    """An action is prepared untimed, and returns the step to time."""
+    return lambda page: page.get_by_role(role, name=name).first.click
+
+
+def click_text(words):
+    return lambda page: page.get_by_text(words, exact=True).click
+
+
+def select(box, option):
+    def prepare(page):
+        page.get_by_role("combobox", name=box).click()
+        return page.get_by_role("option", name=option).first.click
+
+    return prepare
+
+
+def press(role, name, key, typed=None):
+    def prepare(page):
+        control = page.get_by_role(role, name=name).first
+        control.focus() if typed is None else control.fill(typed)
+        return lambda: page.keyboard.press(key)
+
+    return prepare
+
+
+def link(title):
+    return lambda page: page.get_by_test_id("stSidebarNav").get_by_role("link", name=title, exact=True).click
+
+
+# The page of each widget, and the two changes that it goes back and forth between.
+WIDGETS = {
+    "Another subject": ("Data", [select("Subject", name) for name in ("sim002", "sim001")]),
+    "Colours": ("Front", [select("Colour by", name) for name in ("train g-mean", "validation g-mean")]),
+    "Best or recommended": ("Front", [click("button", name) for name in ("Best point", "Recommended")]),
+    "Another choice": ("Compare", [select("Your choice", name) for name in ("point 1", "blend")]),
+    "Another experiment": ("Compare", [click("radio", name) for name in ("Ensemble size", "PSVM family")]),
+    "A need": ("Decide", [press("spinbutton", "Cases to find", "Enter", share) for share in ("90", "70")]),
+    "Another step": ("Decide", [click("tab", name) for name in ("What to expect", "Choose")]),
+    "A slider": ("Learn", [press("slider", "Overlap", key) for key in ("ArrowRight", "ArrowLeft")]),
+    "Another lesson": ("Learn", [click("radio", name) for name in ("Objectives", "Accuracy")]),
+}
+
+
+def lap(page, action):
+    step = action(page)
     settle(page)
-    return milliseconds
+    page.evaluate(STOPWATCH)
+    step()
+    page.wait_for_timeout(REST_MS)
+    settle(page)
+    return page.evaluate("window.lap")
 
 
-def page_change(page, title, count):
-    return lap(page, page.get_by_test_id("stSidebarNav").get_by_role("link", name=title), title, count)
-
-
-def widget_change(page, count, option):
-    page.get_by_role("combobox", name="Colour by").click()
-    return lap(page, page.get_by_role("option", name=option), "Front", count, option)
+def figures_after(page, action):
+    lap(page, action)
+    return page.evaluate(FIGURES)
 
 
 def first_plot(page, url):
@@ -111,20 +150,27 @@ def clicks(page):
         )
 
 
-def side_by_side(ours, bare, figures):
-    print_row("change", "figures", "mosvm, ms", "bare Streamlit, ms", "ratio")
-    laps = {name: ([], []) for name in [*figures, "Front's colour"]}
-    for _ in range(REPEATS + 1):
-        for side, page in enumerate((ours, bare)):
-            page.bring_to_front()
-            for title, shown in figures.items():
-                laps[title][side].append(page_change(page, title, len(shown)))
-                if title == "Front":
-                    for option in ("train g-mean", "validation g-mean"):
-                        laps["Front's colour"][side].append(widget_change(page, len(shown), option))
-    for name, sides in laps.items():
-        mine, theirs = (statistics.median(side[1:]) for side in sides)
-        print_row(name, len(figures.get(name, "1")), round(mine), round(theirs), mine / theirs)
+def side_by_side(ours, bare):
+    """Medians, after a first round that warms both sides."""
+    print_row("change", "mosvm, ms", "bare Streamlit, ms", "ratio")
+
+    def compare(name, mine, theirs):
+        mine, theirs = statistics.median(mine), statistics.median(theirs)
+        print_row(name, round(mine), round(theirs), mine / theirs)
+
+    def rounds(page, actions):
+        page.bring_to_front()
+        return [[lap(page, action) for action in actions] for _ in range(REPEATS + 1)][1:]
+
+    changes = [zip(*rounds(page, [link(title) for title in PAGES]), strict=True) for page in (ours, bare)]
+    for title, mine, theirs in zip(PAGES, *changes, strict=True):
+        compare(f"To {title}", mine, theirs)
+    for name, (title, actions) in WIDGETS.items():
+        go_to(ours, title)
+        mine = rounds(ours, actions)
+        go_to(bare, name)
+        theirs = rounds(bare, [click_text("state 1"), click_text("state 0")])
+        compare(f"{title}: {name.lower()}", *(map(statistics.mean, side) for side in (mine, theirs)))
 
 
 def main():
@@ -145,11 +191,10 @@ def main():
                 print(f"A new visitor's first plot: {first_plot(visitor, server.url):.1f} s")
                 settle(visitor)
             clicks(ours)
-            figures = {}
-            for title in PAGES:
+            figures = {title: [figures_after(ours, link(title))] for title in PAGES}
+            for name, (title, actions) in WIDGETS.items():
                 go_to(ours, title)
-                ours.wait_for_timeout(1500)
-                figures[title] = ours.evaluate(FIGURES)
+                figures[name] = [figures_after(ours, action) for action in actions][::-1]
 
             (home := Path(folder) / "bare").mkdir()
             (home / "bare.py").write_text(BARE_APP)
@@ -157,18 +202,13 @@ def main():
             shutil.copytree(Path(__file__).parents[1] / ".streamlit", home / ".streamlit")
             command = [
                 sys.executable,
-                "-m",
-                "streamlit",
-                "run",
-                "bare.py",
-                "--server.headless=true",
-                "--server.port",
+                *["-m", "streamlit", "run", "bare.py", "--server.headless=true", "--server.port"],
             ]
             bare, began = new_page(), time.perf_counter()
             with Server(home, command) as bare_server:
                 first_plot(bare, f"{bare_server.url}/Front")
                 print(f"Bare Streamlit to the same plot, ready-made: {time.perf_counter() - began:.1f} s")
-                side_by_side(ours, bare, figures)
+                side_by_side(ours, bare)
 
 
 if __name__ == "__main__":

@@ -27,6 +27,7 @@ from mosvm_core import compute_front
 from mosvm_core.digest import digest
 from mosvm_core.evaluation import Plan, validate
 from mosvm_core.evaluation.protocols import lay_out
+from mosvm_core.front import one_core
 from mosvm_core.selection import blend
 from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import INNER_FOLDS
@@ -39,7 +40,7 @@ def log_connections(matrices):
     return sym_matrix_to_vec(logarithms, discard_diagonal=True)
 
 
-def plain_features(dataset, train, held_out, progress=None):
+def plain_features(dataset, train, held_out):
     series = [(each - each.mean(axis=0)) / each.std(axis=0) for each in dataset.samples.tolist()]
     pipeline = make_pipeline(
         ConnectivityMeasure(kind="correlation"),
@@ -82,7 +83,7 @@ def plain_run(dataset, plan):
         free += seconds
         front = plain_front(*train, aimed)
         inner = stratified_folds(dataset, fold.train, INNER_FOLDS, fold.seed)
-        with patch.object(blend, "solve_weighted", plain_weighted):
+        with patch.object(blend, "solve_weighted", plain_weighted), one_core():
             found = blend.blend_front(
                 front, train, [partial(plain_features, dataset, *rows) for rows in inner]
             )

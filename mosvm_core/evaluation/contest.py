@@ -13,7 +13,7 @@ from mosvm_core.evaluation.comparison import Entry, HeldOut
 from mosvm_core.models.method import Fitted, Method
 from mosvm_core.models.tuning import judging_folds
 from mosvm_core.progress import Progress, silent
-from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.problem import Problem, fit_features_of
 
 Result = TypeVar("Result")
 _RUNS = 5
@@ -82,7 +82,4 @@ class Contest:
     def _prepare(self, method: Method, progress: Progress) -> None:
         """Load libraries and compute the shared features, so that no rival's time includes them."""
         method.load()
-        for fold in judging_folds(self.problem):
-            fold.features(lambda _, step: progress(0, step))
-            fold.matrix(fold.train)
-            fold.matrix(fold.validation)
+        fit_features_of(judging_folds(self.problem), lambda _, step: progress(0, step))

@@ -70,8 +70,6 @@ def code_version() -> str:
 @cache
 def numerical_libraries(methods: tuple[str, ...] = ()) -> ThreadpoolController:
     """Load what the methods need, since only a loaded library's threads can be found and limited."""
-    import scipy.linalg  # noqa: F401  (it has a BLAS of its own)
-
     for name in methods:
         with suppress(ImportError):  # its fit fails likewise, and that is reported
             METHODS[name].load()

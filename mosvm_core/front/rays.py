@@ -1,19 +1,16 @@
 """Solves batches of rays, by whichever method suits the data's shape, on two cores."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from functools import partial
-from threading import Event
 
 import numpy as np
 
-from mosvm_core.errors import Cancelled
 from mosvm_core.front.dual import DualRays
 from mosvm_core.front.frame import Frame, Hits
-from mosvm_core.front.highs import Pulse, start_without_helpers
+from mosvm_core.front.highs import Pulse
 from mosvm_core.front.primal import MAX_PRIMAL_ROWS, PrimalRays
-from mosvm_core.front.threads import ONE_CORE
+from mosvm_core.front.threads import side_by_side
 from mosvm_core.front.training import Training
+from mosvm_core.progress import Progress, silent
 
 _THREAD_ENTRIES = 6_000  # below this a ray takes less time than handing over the interpreter's lock
 _TALL_ROWS = 300
@@ -25,11 +22,8 @@ class Rays:
 
     def __init__(self, training: Training, frame: Frame, pulse: Pulse, published: bool = False) -> None:
         self._frame, self._pulse, self._published = frame, pulse, published
-        self._stop = Event()
         n_chains = 2 if training.signed.size > _THREAD_ENTRIES else 1
-        self._threaded = n_chains > 1 and not ONE_CORE.get()
-        own_pulse = self._check_stop if self._threaded else pulse
-        self._chains = [_Chain(training, frame, own_pulse, published) for _ in range(n_chains)]
+        self._chains = [_Chain(training, frame, published) for _ in range(n_chains)]
         self._backward = False
 
     @property
@@ -50,31 +44,18 @@ class Rays:
             partial(chain.shoot, references[route], guesses[route])
             for chain, route in zip(self._chains, routes, strict=False)
         ]
-        hits = Hits.join(*(self._in_threads(work) if self._threaded else [part() for part in work]))
+        hits = Hits.join(*side_by_side(work, lambda *_: self._pulse(), "", heavy=True))
         return hits if self._published else hits[self._frame.proven(hits)]
-
-    def _in_threads(self, work: Sequence[Callable[[], Hits]]) -> list[Hits]:
-        with ThreadPoolExecutor(len(work), initializer=start_without_helpers) as pool:
-            jobs = [pool.submit(part) for part in work]
-            try:
-                while True:
-                    self._pulse()  # in the caller's thread, where its callback expects to run
-                    done, waiting = wait(jobs, timeout=0.1, return_when=FIRST_EXCEPTION)
-                    results = [job.result() for job in jobs if job in done]
-                    if not waiting:
-                        return results
-            except BaseException:
-                self._stop.set()
-                raise
-
-    def _check_stop(self) -> None:
-        if self._stop.is_set():
-            raise Cancelled
 
 
 class _Chain:
-    def __init__(self, training: Training, frame: Frame, pulse: Pulse, published: bool) -> None:
+    def __init__(self, training: Training, frame: Frame, published: bool) -> None:
         self._training = training
+        self._progress: Progress = silent
+
+        def pulse() -> None:
+            self._progress(0, "")
+
         is_tall = training.n_rows >= max(_TALL_ROWS, _TALL_RATIO * training.n_columns)
         self._dual = DualRays(training, frame, pulse) if is_tall and not published else None
         self._primal = PrimalRays(training, frame, pulse, published)
@@ -84,8 +65,9 @@ class _Chain:
     def n_done(self) -> int:
         return self._n_dual + self._primal.n_done
 
-    def shoot(self, references: np.ndarray, guesses: np.ndarray) -> Hits:
+    def shoot(self, references: np.ndarray, guesses: np.ndarray, progress: Progress) -> Hits:
         """A ray that Newton's method cannot prove goes to the primal model; past its size, it is left out."""
+        self._progress = progress
         if self._dual is None:
             return self._primal.shoot(references)
         hits = [Hits.constant(self._training, np.empty(0))]

@@ -1,15 +1,26 @@
-"""How many cores a front may use. The result is the same on any number."""
+"""How many cores a fit may use. The result is the same on any number."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from functools import cache
-from threading import Lock
+from functools import cache, partial
+from threading import Event, Lock
+from typing import TypeVar
 
+import scipy.linalg  # noqa: F401  (it has a BLAS of its own, and only a loaded one can be limited)
 from threadpoolctl import ThreadpoolController
 
-ONE_CORE = ContextVar("one_core", default=False)
+from mosvm_core.errors import Cancelled
+from mosvm_core.front.highs import start_without_helpers
+from mosvm_core.progress import Progress, portion
 
+Result = TypeVar("Result")
+
+HEAVY_FOLD = 20_000  # values in a training matrix; a smaller fit mostly waits for the interpreter's lock
+_PULSE_SECONDS = 0.1
+_one_core = ContextVar("one_core", default=False)
 _controller = cache(ThreadpoolController)  # finding the libraries takes longer than a small front
 _lock = Lock()
 _limit = ExitStack()
@@ -18,17 +29,20 @@ _n_users = 0
 
 @contextmanager
 def one_core() -> Iterator[None]:
-    """Compute fronts in the caller's thread alone, for callers that already run one task a core."""
-    token = ONE_CORE.set(True)
+    """Compute in the caller's thread alone, for callers that already run one task a core."""
+    token = _one_core.set(True)
     try:
         yield
     finally:
-        ONE_CORE.reset(token)
+        _one_core.reset(token)
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """BLAS sums in another order on more threads, and the last bit of a sum can move the next ray.
+
+    Also, NumPy and SciPy each bring a pool of threads that spin while idle, so a solver that uses both in
+    turn is up to twenty times slower with them.
 
     The limit holds for the whole process, so the last of several concurrent users lifts it.
     """
@@ -44,3 +58,50 @@ def one_blas_thread() -> Iterator[None]:
             _n_users -= 1
             if not _n_users:
                 _limit.close()
+
+
+def side_by_side(
+    tasks: Sequence[Callable[[Progress], Result]], progress: Progress, step: str, *, heavy: bool
+) -> list[Result]:
+    """Run tasks that share nothing, on a thread each if they are `heavy` enough to pay for it.
+
+    `progress` is called in the caller's thread. If it or a task raises, the rest stop at their next report.
+    """
+    n_tasks, n_threads = len(tasks), min(len(tasks), os.cpu_count() or 1)
+    with one_blas_thread():
+        if heavy and n_threads > 1 and not _one_core.get():
+            return _in_threads(tasks, n_threads, lambda done: progress(done, step))
+        return [
+            task(portion(lambda done, _: progress(done, step), index / n_tasks, (index + 1) / n_tasks))
+            for index, task in enumerate(tasks)
+        ]
+
+
+def _in_threads(
+    tasks: Sequence[Callable[[Progress], Result]], n_threads: int, report: Callable[[float], None]
+) -> list[Result]:
+    fractions, stop = [0.0] * len(tasks), Event()
+
+    def note(index: int, fraction: float, step: str) -> None:
+        if stop.is_set():
+            raise Cancelled
+        fractions[index] = fraction
+
+    def run(index: int) -> Result:
+        note(index, 0, "")
+        with one_core():
+            result = tasks[index](partial(note, index))
+        fractions[index] = 1
+        return result
+
+    with ThreadPoolExecutor(n_threads, initializer=start_without_helpers) as pool:
+        jobs = [pool.submit(run, index) for index in range(len(tasks))]
+        try:
+            while True:
+                report(sum(fractions) / len(tasks))
+                done, waiting = wait(jobs, _PULSE_SECONDS, FIRST_EXCEPTION)
+                results = [job.result() for job in jobs if job in done]
+                if not waiting:
+                    return results
+        finally:
+            stop.set()

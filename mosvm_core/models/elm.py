@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 from sklearn.utils import check_random_state
 
+from mosvm_core.front.threads import one_blas_thread
 from mosvm_core.models.binary import BinaryClassifier, ClassWeight, require_count, require_positive
 from mosvm_core.models.kernel import kernel_gamma
 from mosvm_core.models.proximal.system import Design
@@ -32,6 +33,7 @@ class ELM(BinaryClassifier):
         self.class_weight = class_weight
         self.random_state = random_state
 
+    @one_blas_thread()
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         require_count("n_hidden", self.n_hidden)
         rows, positive = self._training_rows(X, y)

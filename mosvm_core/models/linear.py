@@ -9,7 +9,6 @@ from sklearn.model_selection import StratifiedKFold
 
 from mosvm_core.front import compute_front, solve_weighted, two_objective_front
 from mosvm_core.models.binary import BinaryClassifier, ClassWeight, require_count, require_positive
-from mosvm_core.progress import Progress
 from mosvm_core.selection.blend import Rows, blend_front
 from mosvm_core.selection.metrics import g_means
 from mosvm_core.selection.problem import INNER_FOLDS
@@ -39,7 +38,7 @@ class TSVM(_Linear):
         rows, positive = self._training_rows(X, y)
         self.front_ = compute_front(rows, positive, n_points=self.n_points, max_norm=self.max_norm)
 
-        def fold(train: np.ndarray, held_out: np.ndarray, progress: Progress) -> tuple[Rows, Rows]:
+        def fold(train: np.ndarray, held_out: np.ndarray) -> tuple[Rows, Rows]:
             return (rows[train], positive[train]), (rows[held_out], positive[held_out])
 
         folds = [partial(fold, *parts) for parts in _inner_folds(positive, self.random_state)]

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from threading import Lock
+from typing import Self
 
 import numpy as np
 from sklearn.svm import SVC, LinearSVC
@@ -46,8 +48,16 @@ def kernel_svm_on(resample: Resample) -> Fit:
     return on_fewer_rows(tuned, MAX_KERNEL_ROWS)
 
 
+class _LinearSVC(LinearSVC):
+    _lock = Lock()
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        with self._lock:  # liblinear has one random generator for all threads
+            return super().fit(X, y)
+
+
 # The tolerance is liblinear's own order of size for this solver; scikit-learn's is seldom reached.
-_HINGE = partial(LinearSVC, loss="hinge", tol=0.01, max_iter=100_000)
+_HINGE = partial(_LinearSVC, loss="hinge", tol=0.01, max_iter=100_000)
 
 fit_l2svm = Tuned(one_by_one(_HINGE), grid(C=[1e-4, 1e-3, 0.01, 0.1, 1.0]), {"C": 0.8})
 fit_kernel_svm = kernel_svm_on(lambda sample: (sample.X, sample.y))

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise, product
+from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
 
+from mosvm_core.front.threads import HEAVY_FOLD, side_by_side
 from mosvm_core.models.method import Fit, Fitted
 from mosvm_core.progress import Progress, portion
 from mosvm_core.selection.metrics import measure
-from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.problem import Problem, fit_features_of
 from mosvm_core.selection.threshold import balanced_threshold
 
 # With this many validation rows of each class, inner folds would add time and no precision that matters.
@@ -121,21 +123,26 @@ class Tuned:
         if not folds:
             return self.untuned(problem, progress)
 
-        blocks = []
-        # Without validation rows the last fold is not the whole problem, and one more fit follows.
-        ends = np.linspace(0, 1 if len(problem.validation) else 0.95, len(folds) + 1).tolist()
-        for fold, span in zip(folds, pairwise(ends), strict=True):
-            sample = sample_of(fold, portion(progress, *span), "Tuning")
+        def attempt(fold: Problem, progress: Progress) -> tuple[list[np.ndarray], list[Any]]:
+            sample = sample_of(fold, progress, "")
             estimators, scores = list(self.sweep(self.grid, sample)), []
             for estimator in estimators:
                 scores.append(decision_scores(estimator, fold.matrix(fold.validation)))
                 sample.report(1)
-            blocks.append(scores)
+            return scores, estimators if fold is problem else []
+
+        # Without validation rows the last fold is not the whole problem, and one more fit follows.
+        end = 1 if len(problem.validation) else 0.95
+        fit_features_of(folds, lambda _, step: progress(0, step))
+        tasks, size = [partial(attempt, fold) for fold in folds], folds[0].matrix(folds[0].train).size
+        attempts = side_by_side(tasks, portion(progress, 0, end), "Tuning", heavy=size > HEAVY_FOLD)
         y = problem.y[np.concatenate([fold.validation for fold in folds])]
-        best, threshold, merit = best_cut(y, np.hstack(blocks))
-        if not len(problem.validation):
-            estimators[best] = self._fit_one(self.grid[best], problem, portion(progress, ends[-1], 1))
-        return _fitted(problem, estimators[best], self.grid[best], threshold, merit)
+        best, threshold, merit = best_cut(y, np.hstack([scores for scores, _ in attempts]))
+        if estimators := attempts[-1][1]:
+            estimator = estimators[best]
+        else:
+            estimator = self._fit_one(self.grid[best], problem, portion(progress, end, 1))
+        return _fitted(problem, estimator, self.grid[best], threshold, merit)
 
     def untuned(self, problem: Problem, progress: Progress) -> Fitted:
         """One fit, at the published settings or else in the middle of the grid."""

@@ -6,11 +6,13 @@ alike. It is sampled at *levels*: multiples of the least cost of slack at which 
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from mosvm_core.front import Front, solve_weighted
-from mosvm_core.progress import Progress, portion, silent
+from mosvm_core.front.threads import HEAVY_FOLD, side_by_side
+from mosvm_core.progress import Progress, silent
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.threshold import balanced_threshold
@@ -21,8 +23,8 @@ STEP = "Choosing by inner cross-validation"
 
 Rows = tuple[np.ndarray, np.ndarray]
 """A matrix and its boolean labels."""
-Fold = Callable[[Progress], tuple[Rows, Rows]]
-"""Gives a fold's training and held-out rows, which may take time."""
+Fold = Callable[[], tuple[Rows, Rows]]
+"""Gives a fold's training and held-out rows when they are needed, so that not all are copied at once."""
 
 
 @dataclass(frozen=True)
@@ -47,10 +49,8 @@ def blend_front(
 
     coef, offset = _on_one_scale(front.coef[points], *train)
     labels, blocks = [np.empty(0, dtype=bool)], [np.empty((0, len(points)))]
-    for done, fold in enumerate(folds):
-        y, scores = _held_out_scores(
-            fold, levels, portion(progress, done / len(folds), (done + 1) / len(folds))
-        )
+    tasks = [partial(_held_out_scores, fold, levels) for fold in folds]
+    for y, scores in side_by_side(tasks, progress, STEP, heavy=train[0].size > HEAVY_FOLD):
         labels.append(y)
         blocks.append(scores)
     if validation is not None:
@@ -93,7 +93,7 @@ def _ridge(front: Front, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.n
 
 def _held_out_scores(fold: Fold, levels: np.ndarray, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
     """A fold's held-out labels, and their scores under its own ridge at the same levels."""
-    (X, y), (held_out, labels) = fold(portion(progress, 0, 0.5))
+    (X, y), (held_out, labels) = fold()
     if y.all() or not y.any():
         return labels[:0], np.empty((0, len(levels)))
     rows = np.concatenate([_thinned(np.flatnonzero(y)), _thinned(np.flatnonzero(~y))])
@@ -101,9 +101,7 @@ def _held_out_scores(fold: Fold, levels: np.ndarray, progress: Progress) -> tupl
     if signal <= 1e-12 * np.abs(X[rows]).max(initial=0):
         return labels, np.zeros((len(labels), len(levels)))
     costs = levels / signal / _counts(y[rows])[:, None]
-    coef, _ = solve_weighted(
-        X[rows], y[rows], costs[0], costs[1], lambda done, _: progress(0.5 + done / 2, STEP)
-    )
+    coef, _ = solve_weighted(X[rows], y[rows], costs[0], costs[1], progress)
     coef, offset = _on_one_scale(coef, X, y)
     return labels, held_out @ coef.T + offset
 

@@ -1,5 +1,6 @@
 """Everything that a method may learn from, with the features computed once for all methods."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from mosvm_core.datasets import Dataset
 from mosvm_core.features import Features, FeatureSettings, fit_features
-from mosvm_core.progress import Progress, silent
+from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.selection.splits import stratified_folds
 
 INNER_FOLDS = 5
@@ -68,3 +69,11 @@ class Problem:
     def relabel(self, y: np.ndarray) -> "Problem":
         """The same folds and features under other labels, for a permutation test."""
         return replace(self, y=y)
+
+
+def fit_features_of(problems: Sequence[Problem], progress: Progress) -> None:
+    """One at a time, since a fit of features can take much memory and all the cores."""
+    for done, problem in enumerate(problems):
+        problem.features(portion(progress, done / len(problems), (done + 1) / len(problems)))
+        problem.matrix(problem.train)
+        problem.matrix(problem.validation)

@@ -10,7 +10,7 @@ from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.selection.blend import STEP, Blend, Rows, blend_front
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.points import best_point, score_choice
-from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.problem import Problem, fit_features_of
 
 
 def front_of(
@@ -44,15 +44,14 @@ def recommendation(problem: Problem, front: Front, progress: Progress = silent) 
     if problem.published:
         choice = best_point(problem, front)
         return Blend(choice, score_choice(problem, front, choice).validation.g_mean)
-    train, validation = _train_and_held_out(problem, silent)
+    fit_features_of(problem.inner, portion(lambda done, _: progress(done, STEP), 0, 0.3))
+    train, validation = _train_and_held_out(problem)
     folds = [partial(_train_and_held_out, fold) for fold in problem.inner]
-    return blend_front(front, train, folds, validation, progress)
+    return blend_front(front, train, folds, validation, portion(progress, 0.3, 1))
 
 
-def _train_and_held_out(problem: Problem, progress: Progress) -> tuple[Rows, Rows]:
+def _train_and_held_out(problem: Problem) -> tuple[Rows, Rows]:
     def labelled(rows: np.ndarray) -> Rows:
         return problem.matrix(rows), problem.y[rows]
 
-    progress(0, STEP)
-    problem.features(lambda done, _: progress(done, STEP))
     return labelled(problem.train), labelled(problem.validation)

@@ -14,10 +14,12 @@ from mosvm_core import models
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import InputError
 from mosvm_core.features import FeatureSettings
+from mosvm_core.front import one_core
 from mosvm_core.models import Fitted, sparse, tuning
 from mosvm_core.models.registry import METHODS, find_methods
 from mosvm_core.models.tuning import Tuned, grid, on_fewer_rows, one_by_one
 from mosvm_core.progress import silent
+from mosvm_core.selection import blend
 from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import Problem
 
@@ -173,3 +175,13 @@ def test_methods_are_found_by_name():
     assert [method.name for method in find_methods([" RF", "svm", "rf"])] == ["rf", "svm"]
     with pytest.raises(InputError, match=r"no method named 'forest'.*rf"):
         find_methods(["forest"])
+
+
+@pytest.mark.parametrize("name", ["tsvm", *RIVALS])
+def test_folds_in_threads_give_the_scores_of_one_core(name, monkeypatch):
+    for module in (tuning, blend):
+        monkeypatch.setattr(module, "HEAVY_FOLD", 0)
+    rows = np.arange(100, 200)
+    threaded = METHODS[name].fit(problem_of(), silent).score(rows)
+    with one_core():
+        assert np.array_equal(METHODS[name].fit(problem_of(), silent).score(rows), threaded)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from mosvm_core.errors import InputError
+from mosvm_core.front.threads import one_blas_thread
 from mosvm_core.models.binary import BinaryClassifier, ClassWeight, require_count, require_positive
 from mosvm_core.models.kernel import kernel_gamma, rbf, rbf_expansion, require_kernel_fits
 from mosvm_core.models.proximal.exterior import solve_lpsvm
@@ -43,6 +44,7 @@ class _Proximal(BinaryClassifier):
         self.class_weight = class_weight
         self.random_state = random_state
 
+    @one_blas_thread()
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         require_positive("nu", self.nu)
         if self.kernel not in ("linear", "rbf"):

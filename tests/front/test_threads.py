@@ -11,6 +11,10 @@ from mosvm_core import compute_front
 from mosvm_core.errors import Cancelled
 from mosvm_core.front import one_core, rays, solve_weighted
 from mosvm_core.front.highs import Model
+from mosvm_core.front.threads import side_by_side
+from mosvm_core.models import ELM, PSVM
+from mosvm_core.models.proximal import system
+from mosvm_core.progress import silent
 
 
 @pytest.mark.parametrize("shape", [(80, 100), (1500, 8)])
@@ -19,7 +23,7 @@ def test_one_core_gives_the_same_front_as_two(problem, monkeypatch, shape):
     with threadpool_limits(2):
         both = compute_front(X, y, n_points=40)
         assert {pool["num_threads"] for pool in threadpool_info()} == {2}
-    monkeypatch.delattr("mosvm_core.front.rays.ThreadPoolExecutor")
+    monkeypatch.delattr("mosvm_core.front.threads.ThreadPoolExecutor")
     with threadpool_limits(1), one_core():
         np.testing.assert_equal(vars(compute_front(X, y, n_points=40)), vars(both))
 
@@ -65,3 +69,32 @@ def test_chains_run_without_highs_helper_threads(problem, monkeypatch):
     monkeypatch.setattr(rays._Chain, "shoot", shoot_and_probe)
     compute_front(*problem(0, 80, 100), n_points=20)
     assert set(accepted) == {True}
+
+
+@pytest.mark.parametrize("heavy", [False, True])
+def test_tasks_keep_their_order_and_a_failure_stops_the_rest(heavy):
+    def endless(progress):
+        while True:
+            progress(0.5, "")
+
+    def failing(progress):
+        raise ZeroDivisionError
+
+    tasks = [lambda _, number=number: number for number in range(7)]
+    assert side_by_side(tasks, silent, "", heavy=heavy) == list(range(7))
+    with pytest.raises(ZeroDivisionError):
+        side_by_side([failing, endless, endless], silent, "", heavy=heavy)
+
+
+def test_solvers_that_mix_numpy_and_scipy_run_on_one_blas_thread(problem, monkeypatch):
+    seen, solve = set(), system.solve_positive
+
+    def watched(*arguments):
+        seen.update(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+        return solve(*arguments)
+
+    monkeypatch.setattr(system, "solve_positive", watched)
+    with threadpool_limits(2):
+        for estimator in (PSVM(), ELM(C=1.0)):
+            estimator.fit(*problem(0, 40, 5))
+    assert seen == {1}
