@@ -15,7 +15,7 @@ from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import Problem, fit_features_of
 from mosvm_core.selection.threshold import balanced_threshold
 
-# With this many validation rows of each class, inner folds would add time and no precision that matters.
+# With this many validation rows of each class, further folds would add time and no precision that matters.
 AMPLE_VALIDATION = 300
 MAX_SLOW_ROWS = 10_000
 RARE_ROWS = 1_000
@@ -102,12 +102,16 @@ def decision_scores(estimator: Any, X: np.ndarray) -> np.ndarray:
 
 def judging_folds(problem: Problem) -> tuple[Problem, ...]:
     """The problems whose validation rows, pooled, judge a setting. `problem` itself comes last."""
-    labels = problem.y[problem.validation]
-    ample = min(labels.sum(), (~labels).sum()) >= AMPLE_VALIDATION
-    inner = () if problem.published or ample else problem.inner
+    inner = () if problem.published or _is_ample(problem) else problem.inner
     # Folds are dealt before labels are shuffled, so one can be left with a single class to learn from.
     inner = tuple(fold for fold in inner if len(np.unique(fold.y[fold.train])) == 2)
-    return (*inner, problem) if len(labels) else inner
+    if inner and _is_ample(inner[0]):
+        inner = inner[:1]
+    return (*inner, problem) if len(problem.validation) else inner
+
+
+def _is_ample(problem: Problem) -> bool:
+    return bool(np.bincount(problem.y[problem.validation], minlength=2).min() >= AMPLE_VALIDATION)
 
 
 @dataclass(frozen=True)

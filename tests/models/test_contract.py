@@ -185,3 +185,11 @@ def test_folds_in_threads_give_the_scores_of_one_core(name, monkeypatch):
     threaded = METHODS[name].fit(problem_of(), silent).score(rows)
     with one_core():
         assert np.array_equal(METHODS[name].fit(problem_of(), silent).score(rows), threaded)
+
+
+@pytest.mark.parametrize(
+    ("ample", "n_validation", "n_folds"), [(300, 30, 6), (300, 0, 5), (7, 30, 1), (3, 0, 1), (3, 8, 2)]
+)
+def test_no_fold_is_fitted_past_ample_evidence(monkeypatch, ample, n_validation, n_folds):
+    monkeypatch.setattr(tuning, "AMPLE_VALIDATION", ample)
+    assert len(tuning.judging_folds(problem_of(n_validation=n_validation))) == n_folds
