@@ -51,8 +51,12 @@ STOPWATCH = """() => {
         window.addEventListener(event, ({timeStamp}) => { began ??= timeStamp }, {once: true, capture: true});
     }
     window.observer?.disconnect();
-    window.observer = new MutationObserver(
-        () => requestAnimationFrame(() => { window.lap = performance.now() - began }));
+    window.observer = new MutationObserver((changes) => {
+        // 200 ms after a table is drawn, it writes an unseen copy into its canvas for screen readers.
+        const unseen = ({target}) => (target.closest ? target : target.parentElement)?.closest('canvas');
+        if (changes.every(unseen)) return;
+        requestAnimationFrame(() => { window.lap = performance.now() - began });
+    });
     const everything = {subtree: true, childList: true, characterData: true, attributes: true};
     window.observer.observe(document.querySelector('[data-testid=stMain]'), everything);
     window.observer.observe(document.querySelector('[data-testid=stApp]'), {attributes: true});
