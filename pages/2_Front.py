@@ -22,7 +22,7 @@ with st.container():
 show_explorer(work, study, colour, coarse=problem is None)
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    download_csv(points_table(study), "front", "Download the points")
+    download_csv(work.remember("points", front, lambda: points_table(study)), "front", "Download the points")
     shell.link("Compare", "Compare this choice with other methods")
     shell.link("Validate", "Find out what to expect on new people")
     shell.link("Decide", "Choose by clinical need")

@@ -12,6 +12,7 @@ from mosvm_core.study import workflow
 from mosvm_core.study.record import Study
 from mosvm_core.ui.actions import take
 from mosvm_core.ui.jobs import Job
+from mosvm_core.ui.popover import popover
 from mosvm_core.ui.workspace import FRONT, Workspace
 
 
@@ -29,8 +30,7 @@ def show_controls(work: Workspace, study: Study, problem: Problem | None) -> str
             on_click=_refine,
             args=(work, problem),
         )
-        with st.popover("Settings", icon=":material/tune:"):
-            _settings_form(work, study)
+        popover("Settings", "tune", lambda: _settings_form(work, study), work.jobs.get(FRONT))
         st.session_state["published"] = study.settings.published
         st.toggle(
             "As published",

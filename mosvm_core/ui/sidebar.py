@@ -9,20 +9,16 @@ from mosvm_core.study.record import Study
 from mosvm_core.study.store import SUFFIX, load_study, privacy_note, study_bytes
 from mosvm_core.ui import notices
 from mosvm_core.ui.charts import IMAGE_FORMAT
+from mosvm_core.ui.popover import popover
 from mosvm_core.ui.workspace import Workspace
 
 
 def show_sidebar(work: Workspace) -> None:
     st.session_state["trouble_slot"] = st.empty()  # on the page itself, since the sidebar may be shut
     with st.sidebar:
-        study = work.study
         st.session_state["status_slot"] = st.empty()
         refresh(work)
-        with st.popover("Save or open", icon=":material/folder_open:", width="stretch"):
-            if study:
-                _download(work, study)
-            st.file_uploader("Open a study", SUFFIX, key="study_file", on_change=_open, args=(work,))
-            st.radio("Figures download as", ["SVG", "PNG"], key=IMAGE_FORMAT, horizontal=True)
+        popover("Save or open", "folder_open", lambda: _files(work), width="stretch")
         if problem := st.session_state.pop("study_file_error", ""):
             notices.error(problem)
         st.caption("For research and teaching. Not a medical device.")
@@ -48,6 +44,15 @@ def refresh(work: Workspace) -> None:
     if elsewhere := len(study.looks) - looks:
         lines.append(f"{counted(elsewhere, 'look')} at other data")
     st.session_state["status_slot"].markdown("  \n".join(lines))
+
+
+def _files(work: Workspace) -> None:
+    if study := work.study:
+        _download(work, study)
+    st.file_uploader("Open a study", SUFFIX, key="study_file", on_change=_open, args=(work,))
+    st.radio(
+        "Figures download as", ["SVG", "PNG"], key=IMAGE_FORMAT, horizontal=True, persist_state="session"
+    )
 
 
 def _download(work: Workspace, study: Study) -> None:

@@ -20,8 +20,9 @@ from mosvm_core.study.record import Study
 from mosvm_core.study.validating import keep, plan_for
 from mosvm_core.ui.jobs import Job
 from mosvm_core.ui.losses import show_losses
+from mosvm_core.ui.popover import popover
 from mosvm_core.ui.server import may_read_folders
-from mosvm_core.ui.workspace import Workspace
+from mosvm_core.ui.workspace import DATA, Workspace
 
 JOB = "validate"
 FIRST_PLAN = Plan(permutations=99, permute_rivals=False, learning_curve=True)
@@ -63,12 +64,9 @@ def show_controls(work: Workspace, study: Study, dataset: Dataset, plan: Plan) -
             slot.button(
                 label, type="primary", icon=":material/play_arrow:", on_click=_start, args=(work, plan)
             )
-        # A new key for each run closes the popover that started it.
-        with st.popover("Settings", icon=":material/tune:", key=f"validation_{id(work.jobs.get(JOB))}"):
-            _settings_form(work, dataset, plan)
+        popover("Settings", "tune", lambda: _settings_form(work, dataset, plan), work.jobs.get(JOB))
         if study.summary.covariates:
-            with st.popover("Covariates", icon=":material/group:"):
-                _covariates_form(work, study)
+            popover("Covariates", "group", lambda: _covariates_form(work, study), work.jobs.get(DATA))
 
 
 def show_live_losses(work: Workspace) -> None:

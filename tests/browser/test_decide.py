@@ -64,7 +64,7 @@ def test_from_a_need_to_new_peoples_scores(page, own_server, real_data, tmp_path
     expect(card).to_contain_text("On the test rows")
 
     step(page, "What it relies on")
-    page.wait_for_function("document.querySelector('[data-figure=brain]')?._fullLayout?.scene?._scene")
+    page.wait_for_function("document.querySelector('[role=img][data-figure]')?._fullLayout?.scene?._scene")
     step(page, "Take it away")
     model, report, saved = (
         download(page, f"Download the {it}", tmp_path) for it in ("classifier", "report", "study")

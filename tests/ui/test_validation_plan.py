@@ -21,7 +21,9 @@ def test_only_a_private_server_lets_visitors_name_a_scheduler(cancer, monkeypatc
     monkeypatch.setattr(validation_plan, "may_read_folders", lambda: private)
     monkeypatch.setenv("MOSVM_SCHEDULER", "ours")
     work, (study, problem) = Workspace(new_token()), cancer
-    page = AppTest.from_function(controls, args=(work, study, problem.dataset), default_timeout=120).run()
+    page = AppTest.from_function(controls, args=(work, study, problem.dataset), default_timeout=120)
+    page.session_state["popover Settings"] = True
+    page.run()
     assert [field.value for field in page.text_input] == ["ours"] * private
     assert "the data is sent to the Dask cluster at ours" in page.markdown[0].value
     assert not work.jobs
