@@ -69,7 +69,7 @@ INPUTS = {
     f"{kind}-{size}": (write, size)
     for kind, write, sizes in (
         ("table", write_table, (400, 4_000, 40_000)),
-        ("series", write_series, (50, 150, 1_500)),
+        ("series", write_series, (40, 100, 1_000)),
         ("images", write_images, (50, 500)),
     )
     for size in sizes
