@@ -14,6 +14,7 @@ Pulse = Callable[[], None]
 INFINITY = highspy.kHighsInf
 _SLICE_WORK = 50_000_000  # pivots times matrix entries: about a quarter of a second
 _LEAST_GAIN = 1e-6  # of the objective, in one slice
+_PERTURBATION = "dual_simplex_cost_perturbation_multiplier"
 _OPTIONS = {
     "output_flag": False,
     "presolve": "off",
@@ -86,7 +87,10 @@ class Model:
         while True:
             self._pulse()
             self.highs.setOptionValue("simplex_iteration_limit", n_pivots)
-            self.highs.run()
+            if n_pivots > self._slice:
+                self._run_perturbed()
+            else:
+                self.highs.run()
             if (status := self.highs.getModelStatus()) != highspy.HighsModelStatus.kIterationLimit:
                 return status == highspy.HighsModelStatus.kOptimal
             # Each slice undoes the perturbation that leads out of a degenerate vertex, so equal slices
@@ -106,6 +110,13 @@ class Model:
             solved = self.run()
             self.configure(simplex_scale_strategy=0)
             yield solved
+
+    def _run_perturbed(self) -> None:
+        """The perturbation is HiGHS's only guard against cycling, and some models turn it off."""
+        _, usual = self.highs.getOptionValue(_PERTURBATION)
+        self.highs.setOptionValue(_PERTURBATION, 1.0)
+        self.highs.run()
+        self.highs.setOptionValue(_PERTURBATION, usual)
 
     def _set_entries(self, n_entries: int) -> None:
         # HiGHS asks its interrupt callback only every 100 or so pivots, and a time limit would make results
