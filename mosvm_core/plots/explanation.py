@@ -42,7 +42,7 @@ def features_figure(explanation: Explanation, measure: Measure, count: int = SHO
             "gridcolor": theme.GRID,
             "zerolinecolor": theme.MUTED,
             "automargin": True,
-            "nticks": 4,
+            "nticks": 3,
             **({"range": [0, 1.05], "tickformat": ".0%", "tickvals": [0.5, 1]} if share else {}),
         }
     return theme.figure(*traces, **axes, **_rows(labels), margin_t=theme.TOOLBAR + 48)

@@ -58,6 +58,7 @@ def render_report(
     }
     return _TEMPLATES.get_template("report.html.j2").render(
         data=study.summary,
+        condition=study.class_names[0],
         sections=[Section(title, tuple(blocks)) for title, blocks in sections.items()],
         today=datetime.now(UTC).date().isoformat(),
         config=theme.config() | {"scrollZoom": False, "responsive": False},

@@ -30,7 +30,7 @@ Blocks = Iterator[Block]
 
 
 def summary(study: Study, problem: Problem | None) -> Blocks:
-    about = study.summary
+    about, (cases, others) = study.summary, study.class_names
     if about.simulated:
         yield Text("Nothing here describes real people.", "caution", "The data is simulated.")
     if study.front is not None:
@@ -39,11 +39,11 @@ def summary(study: Study, problem: Problem | None) -> Blocks:
     if study.front is not None:
         seen = decision.evidence(study)
         yield Text(
-            f"A linear classifier ({study.solved[2].title.lower()}) was developed to tell {about.positive} "
-            f"from {about.negative}, on {about.n_positive:,} cases and {about.n_negative:,} others. "
+            f"A linear classifier ({study.solved[2].title.lower()}) was developed to tell {cases} "
+            f"from {others}, on {about.n_positive:,} cases and {about.n_negative:,} others. "
             f"{decision.why(study)} {seen.basis}"
         )
-        yield Text(f"{seen.outlook.sentence(about.positive)} {decision.prevalence_note(study)}")
+        yield Text(f"{seen.outlook.sentence(cases)} {decision.prevalence_note(study)}")
     if study.validation:
         yield Text(answers.answers(study.validation)[0].sentence)
     yield Text(_looks_sentence(study))
@@ -56,9 +56,9 @@ def summary(study: Study, problem: Problem | None) -> Blocks:
 
 
 def data(study: Study, problem: Problem | None) -> Blocks:
-    about = study.summary
+    about, (cases, others) = study.summary, study.class_names
     size = f": {size_of(problem.dataset)}" if problem else ""
-    yield Text(f"{about.title}{size}. Cases are {about.positive}; the others are {about.negative}.")
+    yield Text(f"{about.title}{size}. Cases are {cases}; the others are {others}.")
     if about.credit:
         yield Text(about.credit, "note", "Source.")
     classes = [f"Cases ({about.positive})", f"Others ({about.negative})"]
@@ -93,7 +93,8 @@ def choice(study: Study) -> Blocks:
         marker = {"size": 14, "color": theme.CHOICE, "symbol": "circle-open", "line": {"width": 3}}
         figure.add_scatter3d(**place, mode="markers", marker=marker, name=f"Chosen: {chosen.title.lower()}")
     figure.update_layout(height=520, margin_b=40, legend={"y": 0, "yanchor": "top"})
-    yield Chart(figure, "front", f"Each dot is a classifier; drag to rotate. {certificate(study)}")
+    axes = "Its errors are sums of how far training rows fall short of the margin, not counts of people."
+    yield Chart(figure, "front", f"Each dot is a classifier; drag to rotate. {axes} {certificate(study)}")
     yield Table(None, "front", points_table(study))
     yield Text(decision.needs_sentence(study), lead="Needs.")
     off_front = " A blend lies off the front, and is not itself Pareto-optimal." if chosen.is_blend else ""
@@ -122,7 +123,7 @@ def clinic(study: Study, problem: Problem | None) -> Blocks:
     seen = decision.evidence(study)
     outlook = seen.outlook
     yield Text(f"{seen.basis} {decision.prevalence_note(study)}")
-    yield Chart(decision_plots.crowd_figure(outlook), "people", outlook.sentence(study.summary.positive))
+    yield Chart(decision_plots.crowd_figure(outlook), "people", outlook.sentence(study.class_names[0]))
     rates = [(name, percent(rate.value), percent_range(rate)) for name, rate in outlook.rates().items()]
     yield Table(
         pd.DataFrame(rates, columns=[f"On the {seen.part} rows", "Estimate", "95% interval"]), "rates"
@@ -141,13 +142,15 @@ def reliance(study: Study, explanation: Explanation) -> Blocks:
     yield Text(READING)
     if explanation.stability:
         yield Text(explanation.stability.sentence)
+    else:
+        yield Text("The weights' stability was not checked, so other people might give another list.", "note")
     yield Text(f"The heaviest of its {counted(len(explanation.strongest('weight')), 'feature')}", "heading")
     shown = explanation.table("weight", SHOWN)
     shown.columns = [name.replace("_", " ").capitalize().replace(" sd", " SD") for name in shown.columns]
     yield Table(shown, "features", explanation.table("weight"), ".3g")
     measure: Measure = "weight" if explanation.pattern is None else "pattern"
     by = f"by {MEASURES[measure].lower()}"
-    colours = colour_key(study.summary.positive)
+    colours = colour_key(study.class_names[0])
     yield Chart(features_figure(explanation, measure), "features", f"The strongest features, {by}. {colours}")
     if has_brain(explanation):
         yield Chart(

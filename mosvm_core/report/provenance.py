@@ -24,6 +24,12 @@ def methods(study: Study) -> Blocks:
 
 def reproduction(study: Study) -> Blocks:
     yield Text("\n".join(commands(study)), "code")
+    if study.stopped_early:
+        yield Text(
+            "These commands compute all of it, so their points and choice may differ from those above.",
+            "caution",
+            "The front was stopped early.",
+        )
     yield Text(
         f"The data's digest is {study.summary.digest}; a study refuses data that has changed. Points added "
         "with “Refine here” are kept in the study's file, and these commands do not repeat them.",
@@ -136,7 +142,7 @@ def _judging(study: Study) -> str:
         else "It has not been scored on the test rows."
     )
     return (
-        f"A score above 0 from the classifier ({choice.title.lower()}) means {study.summary.positive}. "
+        f"A score above 0 from the classifier ({choice.title.lower()}) means {study.class_names[0]}. "
         f"{decision.why(study)} {tested} Sensitivity and specificity have Wilson intervals, and g-mean is "
         "the square root of their product. Predictive values follow from them by Bayes' rule at a "
         f"prevalence of {100 * decision.prevalence(study):.3g}%, with intervals from the log likelihood "

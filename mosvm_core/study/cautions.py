@@ -1,6 +1,7 @@
 """What must be said before any figure of a choice, gravest first."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -68,9 +69,9 @@ def chance_p_value(metrics: Metrics, people: tuple[int, int] | None = None) -> f
 def _too_few(study: Study, seen: Evidence) -> Iterator[Caution]:
     needs, clinic, (cases, controls) = study.needs, seen.outlook, seen.people
     said = False
-    for name, noun, least, n, rate in (
-        ("sensitivity", "case", needs.min_sensitivity, cases, clinic.sensitivity),
-        ("specificity", "control", needs.min_specificity, controls, clinic.specificity),
+    for name, noun, verb, least, n, rate in (
+        ("sensitivity", "case", "find", needs.min_sensitivity, cases, clinic.sensitivity),
+        ("specificity", "control", "clear", needs.min_specificity, controls, clinic.specificity),
     ):
         if not least:
             continue
@@ -81,8 +82,11 @@ def _too_few(study: Study, seen: Evidence) -> Iterator[Caution]:
             best = percent(wilson(1, n).low)
             yield Caution(headline, f"{held}. Even a perfect result would prove only {best}; {enough}.")
         elif rate.low < least <= rate.value:
+            right = bisect_left(range(n + 1), least, key=lambda count: wilson(count / n, n).low)
             yield Caution(
-                headline, f"{held}, so its {percent(rate.value)} could be as low as {percent(rate.low)}."
+                headline,
+                f"{held}, so its {percent(rate.value)} could be as low as {percent(rate.low)}. "
+                f"It would have to {verb} {right:,} of them ({percent(right / n)}).",
             )
         else:
             continue
@@ -174,10 +178,8 @@ def _needs(study: Study, seen: Evidence) -> Iterator[Caution]:
 
 
 def _reuse(study: Study) -> Iterator[Caution]:
-    looks, own = len(study.own_looks), study.commitment
-    # A validation that came after the commit cannot have guided it.
-    if own and any(look is not own and (look.test or look.time < own.time) for look in study.own_looks):
+    if study.reused:
         yield Caution(
-            f"Test rows of this data have been used {looks} times.",
+            f"Test rows of this data have been used {len(study.own_looks)} times.",
             "If another look guided this choice, its test figures are optimistic too.",
         )

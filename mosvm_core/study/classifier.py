@@ -14,6 +14,7 @@ from mosvm_core.errors import InputError
 from mosvm_core.features.encoder import Encoder
 from mosvm_core.features.settings import CONNECTIVITY_KINDS
 from mosvm_core.selection.metrics import Metrics
+from mosvm_core.study.naming import class_names
 
 if TYPE_CHECKING:
     from mosvm_core.selection.problem import Problem
@@ -76,6 +77,10 @@ class Classifier:
     own_files: tuple[str, ...]  # "atlas" or "mask", where training used a file that must be given again
     origin: Origin
 
+    @property
+    def class_names(self) -> tuple[str, str]:
+        return class_names(self.positive, self.negative, self.reading.label)
+
 
 _FORMAT = Format("mosvm classifier", 1, Classifier)
 
@@ -125,7 +130,7 @@ def export_classifier(study: "Study", problem: "Problem | None" = None) -> Class
 def describe(classifier: Classifier) -> str:
     origin = classifier.origin
     source = (
-        f"{origin.choice}, for {classifier.positive} against {classifier.negative}, trained on "
+        f"{origin.choice}, for {' against '.join(classifier.class_names)}, trained on "
         f"{sum(origin.n_train):,} rows of {origin.data}."
     )
     if (test := origin.test) is None:

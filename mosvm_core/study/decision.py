@@ -38,7 +38,8 @@ class Evidence:
             f"cleared {m.cleared:,} of {counted(m.cleared + m.false_alarms, 'other')}."
         )
         if self.people != (m.found + m.missed, m.cleared + m.false_alarms):
-            counts += f" The intervals count each person once: {self.people[0]:,} and {self.people[1]:,}."
+            cases, others = counted(self.people[0], "case"), counted(self.people[1], "other")
+            counts += f" The intervals count each person once: {cases} and {others}."
         return counts if self.part == "test" else f"{counts} {OPTIMISM}"
 
 

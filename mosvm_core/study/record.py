@@ -19,6 +19,7 @@ from mosvm_core.selection.metrics import Metrics
 from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.points import PointScores
 from mosvm_core.selection.splits import PARTS, Fractions, Split
+from mosvm_core.study.naming import class_names
 from mosvm_core.study.settings import Settings
 
 
@@ -70,6 +71,11 @@ class DataSummary:
     def classes(self) -> str:
         cases, controls = class_titles(self.positive, self.negative)
         return f"{cases}: {self.n_positive:,}; {controls}: {self.n_negative:,}"
+
+    @property
+    def marks(self) -> set[str]:
+        """Data that shares any of these with another is of the same people."""
+        return {self.digest, self.name, self.roster} - {""}
 
     def people_in(self, part: str) -> tuple[int, int]:
         return self.people.get(part, self.counts[part])
@@ -131,6 +137,15 @@ class Study:
             )
         return self.features, self.front, self.choice
 
+    @property
+    def class_names(self) -> tuple[str, str]:
+        return class_names(self.summary.positive, self.summary.negative, self.data.label)
+
+    @property
+    def stopped_early(self) -> bool:
+        """Whether the front is a coarse one, kept when its computation was cancelled."""
+        return self.front is not None and self.recommended_scores is None
+
     def scores_of(self, choice: Choice) -> PointScores:
         """The figures of a point, or of the recommended blend."""
         if not choice.is_blend:
@@ -159,14 +174,21 @@ class Study:
     @property
     def own_looks(self) -> tuple[Look, ...]:
         """The looks at these people, under any seed, split, settings, reading options or columns."""
-        own = self.summary
-        marks = {own.digest, own.name, own.roster} - {""}
+        marks = self.summary.marks
         return tuple(look for look in self.looks if marks & {look.digest, look.data, look.roster})
+
+    @property
+    def reused(self) -> bool:
+        """Whether another look may have guided the committed choice. A later validation cannot have."""
+        if (own := self.commitment) is None:
+            return False
+        earlier = self.looks[: self.looks.index(own)]
+        return any(look is not own and (look.test or look in earlier) for look in self.own_looks)
 
     @property
     def reuse_warning(self) -> str:
         """Empty unless test figures come from rows that were seen more than once."""
-        if not self.commitment or len(self.own_looks) < 2:
+        if not self.reused:
             return ""
         return (
             f"These people's test rows have been seen {len(self.own_looks)} times. A choice made after a "

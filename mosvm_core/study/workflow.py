@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path, PureWindowsPath
@@ -74,10 +74,15 @@ def problem_of(study: Study, dataset: Dataset) -> Problem:
 
 
 def succeed(previous: Study | None, study: Study) -> Study:
-    """Let `study` take over from `previous`: the stated needs and every look carry over."""
+    """Let `study` take over from `previous`: every look carries over, and the stated needs choose again."""
     if previous is None:
         return study
-    return replace(with_looks_of(previous, study), needs=previous.needs)
+    study = replace(with_looks_of(previous, study), needs=previous.needs)
+    if study.front is None or not study.needs.stated:
+        return study
+    from mosvm_core.study.decision import recommendation
+
+    return choose(study, recommendation(study))
 
 
 def with_looks_of(other: Study | None, study: Study) -> Study:
@@ -87,20 +92,19 @@ def with_looks_of(other: Study | None, study: Study) -> Study:
     # A copy of a look may know its data by an earlier name.
     known = {replace(look, data="") for look in study.looks}
     earlier = [look for look in other.looks if replace(look, data="") not in known]
-    return replace(study, looks=tuple(sorted([*earlier, *study.looks], key=lambda look: look.time)))
+    joined = replace(study, looks=tuple(sorted([*earlier, *study.looks], key=lambda look: look.time)))
+    if not other.summary.marks & study.summary.marks:
+        return joined
+    # Data that was edited and then renamed shares nothing with its first looks, though each step did.
+    return _renaming(joined, set(other.own_looks) - set(joined.own_looks))
 
 
 def moved(study: Study, spec: DataSpec, dataset: Dataset) -> Study:
     """The same study, with its data at another place. Its looks take the new name, to go on counting."""
     if spec == study.data:
         return study
-    own = study.own_looks
-    return replace(
-        study,
-        data=_with_absolute_paths(spec),
-        summary=replace(study.summary, name=dataset.name),
-        looks=tuple(replace(look, data=dataset.name) if look in own else look for look in study.looks),
-    )
+    summary = replace(study.summary, name=dataset.name)
+    return _renaming(replace(study, data=_with_absolute_paths(spec), summary=summary), study.own_looks)
 
 
 def solve(
@@ -184,6 +188,14 @@ def record_look(study: Study, where: str, what: str, test: Metrics | None = None
         roster=study.summary.roster,
     )
     return replace(study, looks=(*study.looks, look))
+
+
+def _renaming(study: Study, looks: Collection[Look]) -> Study:
+    """Give these looks the present name of the study's data."""
+    name = study.summary.name
+    return replace(
+        study, looks=tuple(replace(one, data=name) if one in looks else one for one in study.looks)
+    )
 
 
 def _problem(study: Study, dataset: Dataset) -> Problem:

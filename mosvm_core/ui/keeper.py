@@ -6,7 +6,10 @@ from mosvm_core.errors import MosvmError
 from mosvm_core.study.record import Study
 from mosvm_core.study.store import load_study, save_study, token_path
 
-CLOSED = "The test rows stay closed until a look at them can be recorded. Free some space."
+CLOSED = (
+    "The test rows stay closed until a look at them can be recorded. "
+    "Free some space, or set MOSVM_CACHE to a folder that you can write to."
+)
 
 _saver = ThreadPoolExecutor(1, "save")  # one thread, so that an older state never overwrites a newer
 _stranded: dict[str, Study] = {}  # what could not be saved outlives its keeper
@@ -47,9 +50,8 @@ class Keeper:
     def _restore(self) -> Study | None:
         try:
             path = token_path(self._token)
-        except MosvmError as error:
-            self._unrestored = str(error)
-            return None
+        except MosvmError:
+            return None  # the first save says so, and a later one that works takes it back
         try:
             self._saved = load_study(path) if path.exists() else None
         except MosvmError as error:

@@ -15,12 +15,13 @@ from mosvm_core.ui.workspace import Workspace
 
 def show_sidebar(work: Workspace) -> None:
     st.session_state["trouble_slot"] = st.empty()  # on the page itself, since the sidebar may be shut
+    if problem := st.session_state.pop("study_file_error", ""):
+        with st.session_state["trouble_slot"]:  # the open popover would cover it in the sidebar
+            notices.error(problem)
     with st.sidebar:
         st.session_state["status_slot"] = st.empty()
         refresh(work)
         popover("Save or open", "folder_open", lambda: _files(work), width="stretch")
-        if problem := st.session_state.pop("study_file_error", ""):
-            notices.error(problem)
         st.caption("For research and teaching. Not a medical device.")
 
 

@@ -158,8 +158,10 @@ class Workspace:
             job.progress(1, "")
             if problem is not self.problem:
                 self._retire_jobs(keep=job)
-            elif self.study:  # a validation needs no front, and may have finished meanwhile
-                study = replace(study, validation=self.study.validation)
+            now = self.study
+            if now and (now.data, now.summary, now.settings) == (study.data, study.summary, study.settings):
+                # A validation needs no front, and may have finished meanwhile.
+                study = replace(study, validation=now.validation)
             self.keeper.keep(workflow.succeed(self.study, study))
             self.problem = problem
             job.show(None)

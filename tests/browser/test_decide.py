@@ -82,7 +82,11 @@ def test_from_a_need_to_new_peoples_scores(page, own_server, real_data, tmp_path
     page.goto(f"{own_server.url}/Decide")  # a visitor with no study, who opens the file
     settle(page)
     page.get_by_role("button", name="Save or open").click()
-    page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(saved)
+    opener = page.get_by_test_id("stPopoverBody").locator("input[type=file]")
+    opener.set_input_files(model.replace(mistaken := tmp_path / "mistaken.mosvm"))
+    expect(page.get_by_test_id("stMain").get_by_role("alert").first).to_contain_text("classifier")
+    mistaken.replace(model)
+    opener.set_input_files(saved)
     expect(card).to_contain_text(decision.evidence(study).basis)
     page.keyboard.press("Escape")
     expect(need).to_have_value("80")

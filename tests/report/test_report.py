@@ -184,3 +184,13 @@ def test_it_keeps_an_uploads_folder_secret_even_under_another_cache(spec, tmp_pa
     html = render_report(study)
     assert not (tmp_path / "other").exists()  # so a full cache disk cannot stop a report
     assert "mosvm front clinic.csv" in html and path.parent.parent.name not in html
+
+
+def test_it_says_what_was_stopped_or_is_only_a_code(cancer, html):
+    study, problem = cancer
+    coarse = []
+    solve(*study_of(study.data, problem.dataset, study.settings), on_partial=coarse.append)
+    coded = replace(study.summary, positive="3", negative="1 or 2")
+    page = Page(render_report(replace(coarse[0], summary=coded, data=replace(study.data, label="NSP"))))
+    for words in ("stopped early", "stability was not checked", "a classifier for NSP = 3"):
+        assert words in page.text and words not in Page(html).text

@@ -15,6 +15,7 @@ from mosvm_core.selection.needs import Needs
 from mosvm_core.study import Settings, choose, commit, decision, solve
 from mosvm_core.study.cautions import cautions, chance_p_value, people_needed
 from mosvm_core.study.comparing import compare
+from mosvm_core.study.naming import class_names
 from mosvm_core.study.workflow import study_of
 
 
@@ -141,3 +142,24 @@ def test_repeat_visits_make_no_figure_surer(cancer):
         assert vars(ours) == pytest.approx(vars(theirs))
     assert chance_p_value(m, seen.people) == chance_p_value(each_once)
     assert "each person once" in seen.basis
+
+
+def test_a_need_that_is_barely_met_says_how_many_would_show_it(cancer):
+    study = decision.state_needs(cancer[0], Needs(min_sensitivity=0.85))
+    n = decision.evidence(study).people[0]
+    enough = next(k for k in range(n + 1) if binomtest(k, n).proportion_ci(method="wilson").low >= 0.85)
+    assert f"It would have to find {enough} of them" in cautions(study)[0].detail
+
+
+@pytest.mark.parametrize(
+    ("classes", "column", "named"),
+    [
+        (("ADHD", "control"), "DX", ("ADHD", "control")),
+        (("3", "1 or 2"), "NSP", ("NSP = 3", "NSP = 1 or 2")),
+        (("Yes", "No"), "stroke", ("stroke = Yes", "stroke = No")),
+        (("1", "0"), "7", ("class 1", "class 0")),
+        (("1", "0"), None, ("class 1", "class 0")),
+    ],
+)
+def test_a_coded_class_is_named_with_its_column(classes, column, named):
+    assert class_names(*classes, column) == named

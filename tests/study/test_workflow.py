@@ -7,7 +7,8 @@ import pytest
 from mosvm_core.datasets import DataSpec
 from mosvm_core.errors import InputError
 from mosvm_core.selection.metrics import measure
-from mosvm_core.study import Settings, workflow
+from mosvm_core.selection.needs import Needs
+from mosvm_core.study import Settings, decision, workflow
 
 
 def test_the_test_rows_change_nothing_that_is_shown(cancer):
@@ -45,6 +46,21 @@ def test_looks_outlive_a_new_seed(cancer):
     successor = workflow.succeed(seen, fresh)
     assert [look.seed for look in successor.own_looks] == [0]
     assert workflow.succeed(seen, successor).looks == seen.looks
+
+
+def test_needs_that_carry_over_choose_on_the_new_front(cancer):
+    study, needs = cancer[0], Needs(min_sensitivity=0.95)
+    carried = workflow.succeed(replace(study, needs=needs), study)
+    assert carried.choice == decision.state_needs(study, needs).choice != study.choice
+    assert "by hand" not in decision.why(carried)
+
+
+def test_only_a_look_that_could_guide_the_choice_makes_it_optimistic(cancer):
+    study, problem = cancer
+    after = workflow.record_look(workflow.commit(study, problem, "Decide"), "Validate", "all")
+    before = workflow.commit(workflow.record_look(study, "Validate", "all"), problem, "Decide")
+    assert (after.reused, after.reuse_warning) == (False, "")
+    assert before.reused and "seen 2 times" in before.reuse_warning
 
 
 def test_refining_keeps_the_choice_and_its_commitment(cancer):
@@ -109,6 +125,14 @@ def test_looks_follow_data_that_is_renamed_and_then_changed(seen_table, tmp_path
     moved = workflow.moved(study, spec, workflow.reopen(replace(study, data=spec)).dataset)
     assert workflow.with_looks_of(study, moved).looks == moved.looks  # the older copy adds no second look
     assert len(successor(moved, table[1:], tmp_path / "new.csv").own_looks) == 1
+
+
+def test_looks_follow_data_that_is_changed_and_then_renamed(seen_table, tmp_path):
+    table, study = seen_table
+    edited = successor(study, table[1:], tmp_path / "old.csv")
+    renamed = successor(edited, table[1:], tmp_path / "final.csv")
+    assert len(renamed.own_looks) == len(renamed.looks) == 1
+    assert len(workflow.with_looks_of(study, renamed).looks) == 1
 
 
 @pytest.mark.parametrize("elsewhere", ["/home/someone/old.csv", r"C:\Users\someone\old.csv"])

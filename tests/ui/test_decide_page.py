@@ -1,3 +1,4 @@
+import threading
 from dataclasses import replace
 
 import pytest
@@ -6,10 +7,10 @@ from streamlit.testing.v1 import AppTest
 from mosvm_core.datasets import DataSpec
 from mosvm_core.selection.needs import Needs
 from mosvm_core.storage import APP_ROOT
-from mosvm_core.study import choose, save_study
+from mosvm_core.study import choose, save_study, workflow
 from mosvm_core.study.store import new_token, token_path
 from mosvm_core.ui import server
-from mosvm_core.ui.decide import scoring
+from mosvm_core.ui.decide import relying, scoring
 from mosvm_core.ui.decide.shared import STEP, STEPS
 from mosvm_core.ui.workspace import workspace_for
 
@@ -114,3 +115,32 @@ def test_test_rows_are_known_in_another_file(cancer, tmp_path, monkeypatch, part
     page.work.update(lambda now: choose(now, 3))
     page.open(5)
     assert "Score them again" in page.text and not page.app.dataframe
+
+
+def test_the_report_waits_under_a_progress_bar_that_can_be_cancelled(cancer, monkeypatch):
+    explain, release = relying.explain, threading.Event()
+    monkeypatch.setattr(relying, "explain", lambda *given: release.wait(60) and explain(*given))
+    page = Page(cancer[0])
+    page.step = page.app.session_state[STEP] = STEPS[3]
+    page.app.run()
+
+    def waiting():
+        return [button.proto.label for button in page.app.get("download_button") if button.proto.disabled]
+
+    assert page.app.get("progress") and waiting() == ["Download the report"]
+    page.work.cancel(relying.JOB)
+    release.set()
+    page.open(4)
+    assert not waiting() and page.work.jobs[relying.JOB].preview is None
+    page.press("Check how stable")
+    assert page.work.jobs[relying.JOB].preview.stability
+
+
+def test_a_front_that_was_stopped_early_can_be_finished(cancer):
+    study, problem = cancer
+    coarse = []
+    workflow.solve(*workflow.study_of(study.data, problem.dataset, study.settings), on_partial=coarse.append)
+    page = Page(coarse[0])
+    page.press("Finish the front")
+    assert (len(page.work.study.front), page.work.study.choice) == (len(study.front), study.choice)
+    assert "Finish the front" not in [button.label for button in page.app.button]

@@ -165,3 +165,12 @@ def test_a_shared_server_reads_none_of_its_files(work, tmp_path, monkeypatch, fi
     work.open(replace(work.study, data=spec))
     job = work.reopen()
     assert job.wait(60) and "open to other machines" in job.error
+
+
+def test_a_cache_folder_that_comes_back_ends_the_trouble(cancer, tmp_path, monkeypatch):
+    (blocked := tmp_path / "cache").write_text("a file is in the way")
+    monkeypatch.setenv("MOSVM_CACHE", str(blocked))
+    kept = keeper.Keeper(new_token())
+    assert not kept.keep_if_saved(cancer[0]) and "cannot be saved" in kept.trouble
+    blocked.unlink()
+    assert kept.keep_if_saved(cancer[0]) and kept.trouble == ""

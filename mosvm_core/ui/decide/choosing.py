@@ -92,10 +92,11 @@ def _front(work: Workspace, study: Study) -> None:
     lit = listed.qualifies if listed else None
     key = study.front, None if lit is None else lit.tobytes()
     view = work.remember("lit_front", key, lambda: _plain_front(study, lit))
-    if lit is None:
-        st.caption("Each dot is a classifier. State a need above, and those that meet it stay lit.")
-    else:
-        st.caption(f"{lit.sum() or 'None'} of {len(lit)} classifiers meet your needs on the validation rows.")
+    st.caption(
+        "Each dot is a classifier. State a need above, and those that meet it stay lit."
+        if lit is None
+        else f"{lit.sum() or 'None'} of {len(lit)} classifiers meet your needs on the validation rows."
+    )
     show_view(view, "decide_front", point_id(study.solved[2]), picker_for(work, study))
 
 
@@ -115,7 +116,7 @@ def _choice(work: Workspace, study: Study, problem: Problem | None) -> None:
             st.subheader(choice.title, anchor=False, width="content")
             part_badge(study)
         st.caption(text.markdown(decision.why(study)))
-        st.markdown(text.markdown(seen.outlook.sentence(study.summary.positive)))
+        st.markdown(text.markdown(seen.outlook.sentence(study.class_names[0])))
         st.caption(text.markdown(seen.basis))
         with st.container(horizontal=True):
             full = len(study.pins) >= decision.MAX_PINS
@@ -136,6 +137,13 @@ def _choice(work: Workspace, study: Study, problem: Problem | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if not decision.same(choice, advised):
             st.button(f"Take {advised.title.lower()}", on_click=take, args=(work, study, advised))
+        if problem and study.stopped_early:
+            st.button(
+                "Finish the front",
+                help="It was stopped early, so a better classifier may be missing. Pins are cleared.",
+                on_click=work.solve,
+                args=(study.settings,),
+            )
         next_step(2)
 
 

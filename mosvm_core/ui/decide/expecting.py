@@ -17,7 +17,7 @@ from mosvm_core.ui.workspace import Workspace
 def show(work: Workspace, study: Study, problem: Problem | None) -> None:
     seen = decision.evidence(study)
     clinic = seen.outlook
-    sentence = clinic.sentence(study.summary.positive)
+    sentence = clinic.sentence(study.class_names[0])
     left, right = st.columns(2, gap="large")
     with left:
         show_chart(plots.crowd_figure(clinic), "crowd", sentence)

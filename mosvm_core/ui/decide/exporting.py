@@ -11,17 +11,12 @@ from mosvm_core.study import classifier, decision, store
 from mosvm_core.study.record import Study
 from mosvm_core.ui import notices
 from mosvm_core.ui.actions import commit_button
-from mosvm_core.ui.decide.relying import explained
+from mosvm_core.ui.decide import relying
 from mosvm_core.ui.decide.shared import classifier_of, next_step
 from mosvm_core.ui.workspace import Workspace
 
 
 def show(work: Workspace, study: Study, problem: Problem | None) -> None:
-    def report() -> str:
-        from mosvm_core.report import render_report
-
-        return render_report(study, problem, explanation=explained(work, study))
-
     exported = classifier_of(work, study, problem)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(text.markdown(classifier.describe(exported)), width="stretch")
@@ -36,19 +31,28 @@ def show(work: Workspace, study: Study, problem: Problem | None) -> None:
         else:
             about = "Scores new people, in the next step or from a terminal. It holds no person's rows."
             _offer("classifier", about, lambda: content, f"classifier{classifier.SUFFIX}")
-    with cards[1]:
-        _offer(
-            "report",
-            "Defends the choice: one file that opens offline and prints. It names anyone who was left out.",
-            report,
-            "report.html",
-        )
     with cards[2]:
         _offer(
             "study",
             f"Reopens all of this as you left it. {store.privacy_note(study)}",
             lambda: store.study_bytes(work.study or study),
             f"study{store.SUFFIX}",
+        )
+    # The slow part of a report runs here, under a progress bar, and not behind its button.
+    explanation = relying.explanation_so_far(work, study, problem)
+
+    def report() -> str:
+        from mosvm_core.report import render_report
+
+        return render_report(study, problem, explanation=explanation)
+
+    with cards[1]:
+        _offer(
+            "report",
+            "Defends the choice: one file that opens offline and prints. It names anyone who was left out.",
+            report,
+            "report.html",
+            waiting=work.running(relying.JOB),
         )
 
     st.subheader("Looks at the test rows", anchor=False)
@@ -61,10 +65,16 @@ def show(work: Workspace, study: Study, problem: Problem | None) -> None:
     next_step(5)
 
 
-def _offer(what: str, about: str, make: Callable[[], bytes | str], name: str) -> None:
+def _offer(what: str, about: str, make: Callable[[], bytes | str], name: str, waiting: bool = False) -> None:
     st.subheader(f"The {what}", anchor=False)
     with st.container(height="stretch"):
         st.caption(about)
     st.download_button(
-        f"Download the {what}", make, name, key=f"take_{what}", on_click="ignore", icon=":material/download:"
+        f"Download the {what}",
+        make,
+        name,
+        key=f"take_{what}",
+        on_click="ignore",
+        icon="spinner" if waiting else ":material/download:",
+        disabled=waiting,
     )

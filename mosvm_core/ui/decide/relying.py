@@ -18,11 +18,11 @@ from mosvm_core.ui.picker import View, show_view
 from mosvm_core.ui.progress import show_job
 from mosvm_core.ui.workspace import Workspace
 
-_JOB = "explanation"
+JOB = "explanation"
 
 
 def show(work: Workspace, study: Study, problem: Problem | None) -> None:
-    explanation = _explanation(work, study, problem)
+    explanation = explanation_so_far(work, study, problem)
     if not explanation.weight.any():
         st.info("This classifier uses no feature: it gives everyone the same score.", icon=":material/info:")
         return
@@ -42,7 +42,7 @@ def show(work: Workspace, study: Study, problem: Problem | None) -> None:
                 label_visibility="collapsed",
             ),
         )
-        st.caption(text.markdown(plots.colour_key(study.summary.positive)))
+        st.caption(text.markdown(plots.colour_key(study.class_names[0])))
         download_csv(explanation.table(measure), "features", "Download every feature")
     if explanation.pattern is None:
         measure = "weight"
@@ -54,13 +54,7 @@ def show(work: Workspace, study: Study, problem: Problem | None) -> None:
     next_step(4)
 
 
-def explained(work: Workspace, study: Study) -> Explanation | None:
-    """The whole explanation of the present choice, if it is ready."""
-    job = work.jobs.get(_JOB)
-    return job.preview if job and work.memo.get(_JOB) == study.classifier else None
-
-
-def _explanation(work: Workspace, study: Study, problem: Problem | None) -> Explanation:
+def explanation_so_far(work: Workspace, study: Study, problem: Problem | None) -> Explanation:
     """The weights at once, and the rest when its job is done."""
     features, front, choice = study.solved
 
@@ -68,13 +62,18 @@ def _explanation(work: Workspace, study: Study, problem: Problem | None) -> Expl
         assert problem
         job.show(explain(problem, front, choice, job.progress))
 
-    if problem and (work.memo.get(_JOB) != study.classifier or _JOB not in work.jobs):
-        work.start(_JOB, "Checking how stable the weights are", run)
-        work.memo[_JOB] = study.classifier
-    show_job(work, _JOB)
-    return explained(work, study) or work.remember(
-        "weights", study.classifier, lambda: named_weights(features, front, choice)
-    )
+    if problem:
+        job = work.jobs.get(JOB)
+        if job is None or work.memo.get(JOB) != study.classifier:
+            job = work.start(JOB, "Checking how stable the weights are", run)
+            work.memo[JOB] = study.classifier
+        show_job(work, JOB)
+        running = job.running  # asked first, since the job may end between these lines
+        if job.preview:
+            return job.preview
+        if not running:
+            st.button("Check how stable the weights are", on_click=work.jobs.pop, args=(JOB, None))
+    return work.remember("weights", study.classifier, lambda: named_weights(features, front, choice))
 
 
 def _figures(work: Workspace, explanation: Explanation, measure: Measure) -> None:

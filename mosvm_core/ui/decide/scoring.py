@@ -30,6 +30,12 @@ from mosvm_core.ui.workspace import Workspace
 
 _JOB = "scoring"
 _LOOKED = "These people include the study's test rows, so this was recorded as a look."
+_COLUMNS = {
+    "id": st.column_config.Column("ID"),
+    "score": st.column_config.NumberColumn("Score", format="%+.3f"),
+    "label": st.column_config.Column("Points to"),
+    "flag": st.column_config.Column("Reason to doubt it", width="large"),
+}
 
 
 @dataclass(frozen=True)
@@ -122,17 +128,14 @@ def _laid_out(uploads: Sequence[tuple[str, BinaryIO]], keep: bool) -> Iterator[s
 def _results(scored: _Scored, key: str) -> None:
     classifier, predictions = scored.classifier, scored.predictions
     notices.warnings(predictions.warnings)
-    st.markdown(text.markdown(predictions.summary(classifier.positive)))
+    st.markdown(text.markdown(predictions.summary(classifier.class_names[0])))
     st.caption(text.markdown(" ".join([describe(classifier), *classifier.origin.cautions])))
     table = predictions.table()
     rows = [
         *predictions.flags,
         *(row for row in range(min(len(table), MAX_LISTED)) if row not in predictions.flags),
     ]
-    score = st.column_config.NumberColumn(format="%+.3f")
-    st.dataframe(
-        table.iloc[rows[:MAX_LISTED]], hide_index=True, column_config={"score": score}, row_height=28
-    )
+    st.dataframe(table.iloc[rows[:MAX_LISTED]], hide_index=True, column_config=_COLUMNS, row_height=28)
     with st.container(horizontal=True, vertical_alignment="center"):
         download_csv(table, "scores", "Download the scores")
         if len(table) > MAX_LISTED:

@@ -10,7 +10,7 @@ from mosvm_core.study.cautions import cautions
 from mosvm_core.study.classifier import Classifier, export_classifier
 from mosvm_core.study.record import Study
 from mosvm_core.study.scoring import drivers
-from mosvm_core.ui import session
+from mosvm_core.ui import session, shell
 from mosvm_core.ui.charts import show_chart
 from mosvm_core.ui.workspace import DATA, Workspace
 
@@ -35,6 +35,7 @@ def need_choice(work: Workspace) -> tuple[Study, Problem | None]:
     if work.running(DATA):
         st.stop()
     st.info("These are the saved results. Whatever needs the data is left out.", icon=":material/info:")
+    shell.link("Data", "Read or upload the data again")
     session.show_warnings(study)
     return study, None
 
@@ -81,13 +82,14 @@ def show_person(classifier: Classifier, dataset: Dataset, rows: list[int], key: 
     with left:
         row = st.selectbox("Person", names, format_func=names.__getitem__, key=key)
         found = drivers(classifier, dataset, row)
-        classes = [f"not a case ({classifier.negative})", f"a case ({classifier.positive})"]
+        cases, others = classifier.class_names
+        classes = [f"not a case ({others})", f"a case ({cases})"]
         called, known = (text.markdown(classes[int(case)]) for case in (found.score > 0, dataset.y[row]))
         label = f" By the label, {known}." if dataset.labelled else ""
         st.markdown(f"Score **{found.score:+.3g}**, so **{called}**.{label}")
         st.caption(
             f"The average person in training scores {found.baseline:+.3g}. Each bar is how far one of this "
-            f"person's values moves that: to the right toward {text.markdown(classifier.positive)}, and to "
+            f"person's values moves that: to the right toward {text.markdown(cases)}, and to "
             "the left away from it."
         )
     with right:
