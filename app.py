@@ -1,5 +1,6 @@
 """The dashboard: `streamlit run app.py`."""
 
-from mosvm_core.ui import shell
+from mosvm_core.ui import server, shell
 
+server.receive_uploads_in_memory()
 shell.run()

@@ -11,8 +11,7 @@ from mosvm_core.ui.workspace import DATA
 
 work = session.begin("Data")
 with st.container(border=True):
-    show_source(work)
-    waiting = show_form(work)
+    waiting = show_source(work) and show_form(work)
 
 ready = None if waiting else session.data_if_ready(work)
 if waiting or (ready and asked_for(work) != ready[0].data and not work.running(DATA)):
@@ -33,8 +32,4 @@ with right:
     data_view.show_picture(work, study, dataset)
 data_view.show_values(work, study, dataset)
 atlas_comparison(work)
-left, right = st.columns([2, 3], gap="large")
-with left:
-    data_view.show_people(dataset)
-with right:
-    data_view.show_notes(dataset)
+data_view.show_account(dataset)

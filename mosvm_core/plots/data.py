@@ -133,7 +133,7 @@ def connectivity_figure(dataset: Dataset, rows: np.ndarray) -> go.Figure:
     difference, names = means[0] - means[1], _axis_names(dataset)
     reach = float(np.nanmax(np.abs(difference), initial=1e-6))
     traces, layout, annotations = [], {}, []
-    panels = zip([*means, difference], [*titles, " − ".join(titles)], (0, 0.3, 0.66), strict=True)
+    panels = zip([*means, difference], [*titles, " − ".join(titles)], (0, 0.28, 0.66), strict=True)
     for number, (matrix, title, left) in enumerate(panels, 1):
         x, y = f"x{number}".removesuffix("1"), f"y{number}".removesuffix("1")
         traces.append(
@@ -150,7 +150,7 @@ def connectivity_figure(dataset: Dataset, rows: np.ndarray) -> go.Figure:
             }
         )
         bare = {"type": "category", "showgrid": False, "constrain": "domain", "ticks": ""}
-        layout[f"xaxis{x[1:]}"] = bare | {"domain": [left, left + 0.28], "anchor": y, "showticklabels": False}
+        layout[f"xaxis{x[1:]}"] = bare | {"domain": [left, left + 0.27], "anchor": y, "showticklabels": False}
         layout[f"yaxis{y[1:]}"] = bare | {
             "anchor": x,
             "scaleanchor": x,
@@ -162,17 +162,17 @@ def connectivity_figure(dataset: Dataset, rows: np.ndarray) -> go.Figure:
             {"text": title, "xref": f"{x} domain", "yref": f"{y} domain", "x": 0.5, "y": 1}
             | {"yanchor": "bottom", "showarrow": False}
         )
-    bar = {"thickness": 10, "len": 0.8}
+    bar = {"thickness": 10, "len": 0.7, "xpad": 4}
     return theme.figure(
         *traces,
         height=330,
         annotations=annotations,
-        coloraxis={"colorscale": theme.SEQUENTIAL, "colorbar": bar | {"x": 0.585, "title": {"text": "r"}}},
+        coloraxis={"colorscale": theme.SEQUENTIAL, "colorbar": bar | {"x": 0.555, "title": {"text": "r"}}},
         coloraxis2={
             "colorscale": theme.DIVERGING,
             "cmin": -reach,
             "cmax": reach,
-            "colorbar": bar | {"x": 0.945, "title": {"text": "Δr"}},
+            "colorbar": bar | {"x": 0.935, "title": {"text": "Δr"}},
         },
         **layout,
     )

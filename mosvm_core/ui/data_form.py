@@ -18,6 +18,7 @@ from mosvm_core.ui.image_options import image_options
 from mosvm_core.ui.workspace import Workspace
 
 _AUTOMATIC = "Automatic"
+_WIDTH = 188  # of an option: its longest title stays on one line, and a row wraps to the window
 _ENCODINGS = ["utf-8", "windows-1252", "windows-1250", "windows-1251", "gb18030", "shift_jis", "utf-16-le"]
 
 
@@ -51,7 +52,7 @@ class _Form:
         value = getattr(self.spec, name)
         value = value and (matching_column(options, value) or value)
         options = list(dict.fromkeys([*options, value] if value else options))
-        more = {"placeholder": _AUTOMATIC, "index": None, **more}
+        more = {"placeholder": _AUTOMATIC, "index": None, "width": _WIDTH, **more}
         st.selectbox(_titled(title, name), options, **self.bound(name, value, **(reset or {})), **more)
 
     def several(self, title: str, name: str, options: Sequence[str], **more: Any) -> None:
@@ -62,12 +63,12 @@ class _Form:
             _titled(title, name),
             options,
             **self.bound(name, values, tuple),
-            **{"placeholder": "None", **more},
+            **{"placeholder": "None", "width": _WIDTH, **more},
         )
 
     def words(self, title: str, name: str, placeholder: str) -> None:
         bound = self.bound(name, getattr(self.spec, name) or "", lambda words: words.strip() or None)
-        st.text_input(_titled(title, name), placeholder=placeholder, **bound)
+        st.text_input(_titled(title, name), placeholder=placeholder, width=_WIDTH, **bound)
 
 
 def show_form(work: Workspace) -> bool:
@@ -80,7 +81,7 @@ def show_form(work: Workspace) -> bool:
     if choices is None:
         return False
     waiting = bool(choices.columns) and _ask_for_cases(form, choices)
-    with st.expander("More on how it is read"):
+    with st.expander("More on how it is read"), st.container(horizontal=True):
         _column_options(form, choices)
         _table_options(form, choices)
         if choices.kind == "series":
@@ -97,7 +98,8 @@ def _entry_form(form: _Form) -> bool:
         if not (fold.open and (choices := choices_for(form.spec)) and choices.columns):
             return False
         waiting = _ask_for_cases(form, choices)
-        _column_options(form, choices)
+        with st.container(horizontal=True):
+            _column_options(form, choices)
     return waiting
 
 
@@ -124,9 +126,10 @@ def _label_row(form: _Form, choices: Choices) -> None:
             [*choices.values, *choices.columns],
             {"positive": ()},
             index=0 if spec.label else None,
+            width="stretch",
         )
     with positive:
-        form.several("Cases", "positive", list(counts), placeholder="Choose")
+        form.several("Cases", "positive", list(counts), placeholder="Choose", width="stretch")
     (name, values), *others = spec.where or ((None, ()),)
     filters = list(dict.fromkeys(filter(None, [*choices.values, name])))
     if name:
@@ -163,78 +166,45 @@ def _label_row(form: _Form, choices: Choices) -> None:
 
 
 def _column_options(form: _Form, choices: Choices) -> None:
-    cells = iter(st.columns(5))
     columns = [name for name in choices.columns if name != choices.label]
-    with next(cells):
-        form.one("ID column", "id_column", columns)
-    with next(cells):
-        form.one(
-            "Keep together",
-            "group",
-            columns,
-            placeholder="Each ID",
-            help="A family, site or run that no split divides.",
+    form.one("ID column", "id_column", columns)
+    together = "A family, site or run that no split divides."
+    form.one("Keep together", "group", columns, placeholder="Each ID", help=together)
+    if choices.kind == "table":
+        form.several("Always use", "covariates", columns, help="Columns that would otherwise be left out.")
+        form.several("Leave out", "ignore", columns)
+    else:
+        form.several(
+            "Also use", "covariates", columns, help="Extra predictors. Other columns are never features."
         )
-    with next(cells):
-        if choices.kind == "table":
-            form.several(
-                "Always use", "covariates", columns, help="Columns that would otherwise be left out."
-            )
-        else:
-            form.several(
-                "Also use", "covariates", columns, help="Extra predictors. Other columns are never features."
-            )
-    with next(cells):
-        if choices.kind == "table":
-            form.several("Leave out", "ignore", columns)
-        else:
-            form.words("Regions", "regions", "1-90 for AAL; or all")
+        form.words("Regions", "regions", "1-90 for AAL; or all")
 
 
 def _table_options(form: _Form, choices: Choices) -> None:
     anew = {"label": None, "positive": (), "where": (), "ignore": (), "covariates": (), "categorical": ()}
     anew |= {"group": None, "id_column": None}
-    cells = iter(st.columns(5))
-    with next(cells):
-        form.several("Categories", "categorical", choices.columns)
-    with next(cells):
-        form.several(
-            "Also missing", "missing", ["999", "9999", "99", "-99", "-9", "-1"], accept_new_options=True
-        )
-    with next(cells):
-        bound = form.bound("header", form.spec.header, None, **anew)
-        st.number_input(
-            _titled("Header row", "header"),
-            0,
-            value=None,
-            placeholder=_AUTOMATIC,
-            help="0 for none.",
-            **bound,
-        )
-    with next(cells):
-        form.one(
-            "Decimal mark",
-            "decimal",
-            [".", ","],
-            {"positive": form.spec.positive},
-            format_func={".": "Point", ",": "Comma"}.get,
-        )
-    with next(cells):
-        if choices.sheets or form.spec.sheet:
-            form.one("Sheet", "sheet", choices.sheets, anew)
-        else:
-            form.one("Encoding", "encoding", _ENCODINGS, anew)
+    form.several("Categories", "categorical", choices.columns)
+    form.several("Also missing", "missing", ["999", "9999", "99", "-99", "-9", "-1"], accept_new_options=True)
+    st.number_input(
+        _titled("Header row", "header"),
+        0,
+        value=None,
+        placeholder=_AUTOMATIC,
+        help="0 for none.",
+        width=_WIDTH,
+        **form.bound("header", form.spec.header, None, **anew),
+    )
+    marks = {".": "Point", ",": "Comma"}
+    form.one("Decimal mark", "decimal", list(marks), {"positive": form.spec.positive}, format_func=marks.get)
+    if choices.sheets or form.spec.sheet:
+        form.one("Sheet", "sheet", choices.sheets, anew)
+    else:
+        form.one("Encoding", "encoding", _ENCODINGS, anew)
 
 
 def _series_options(form: _Form) -> None:
-    cells = iter(st.columns(5))
-    with next(cells):
-        form.one("Time runs in", "time_axis", ["rows", "columns"])
-    with next(cells):
-        form.words("Atlas", "atlas", "aal, cc200, other")
-    with next(cells):
-        form.words("Files", "files", "*_aal.1D")
-    with next(cells):
-        st.number_input(
-            _titled("Drop first", "drop_volumes"), 0, **form.bound("drop_volumes", form.spec.drop_volumes)
-        )
+    form.one("Time runs in", "time_axis", ["rows", "columns"])
+    form.words("Atlas", "atlas", "aal, cc200, other")
+    form.words("Files", "files", "*_aal.1D")
+    bound = form.bound("drop_volumes", form.spec.drop_volumes)
+    st.number_input(_titled("Drop first", "drop_volumes"), 0, width=_WIDTH, **bound)

@@ -60,7 +60,8 @@ def choices_for(spec: DataSpec) -> Choices | None:
     return choices
 
 
-def show_source(work: Workspace) -> None:
+def show_source(work: Workspace) -> bool:
+    """Returns whether the open tab is the one that the data came from."""
     spec, uploads = asked_for(work), str(cache_folder("uploads"))
     ways = [CATALOG, UPLOAD, PATH] if may_read_folders() else [CATALOG, UPLOAD]
     own = CATALOG if catalog.is_entry(spec.source) else UPLOAD if spec.source.startswith(uploads) else PATH
@@ -81,13 +82,16 @@ def show_source(work: Workspace) -> None:
             help=f"Up to {limits.size_in_words(limits.MAX_UPLOAD_BYTES)} in all. The files stay in this "
             "server's private cache, so that the study can open them again.",
         )
+        if st.session_state["data_upload"] and (trouble := st.session_state.get(_TROUBLE)):
+            notices.error(trouble)
+            st.button("Try again", on_click=_take_upload, args=(work,))
     else:
         _path_form(work, spec if own == PATH else DataSpec(""))
-    if trouble := st.session_state.pop(_TROUBLE, ""):
-        notices.error(trouble)
+    return way == first
 
 
 def _take_upload(work: Workspace) -> None:
+    st.session_state.pop(_TROUBLE, None)
     if files := st.session_state["data_upload"]:
         try:
             with st.spinner("Saving the upload"):

@@ -8,6 +8,7 @@ import streamlit as st
 from mosvm_core import text
 from mosvm_core.datasets import Dataset
 from mosvm_core.datasets.summary import class_titles, covariates_by_class, size_of
+from mosvm_core.datasets.wording import either
 from mosvm_core.plots import data as plots
 from mosvm_core.study.record import Study
 from mosvm_core.ui import shell
@@ -22,7 +23,8 @@ def show_heading(study: Study, dataset: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader(text.markdown(study.summary.title), anchor=False, width="content")
         left_out = f"{len(dataset.excluded):,} left out" if dataset.excluded else "no one left out"
-        st.caption(f"{size_of(dataset)}; {left_out}", width="stretch")
+        filters = [f"only where {column} is {either(values)}" for column, values in study.data.where]
+        st.caption(text.markdown("; ".join([size_of(dataset), *filters, left_out])), width="stretch")
         shell.link("Front", "See the trade-offs")
 
 
@@ -98,27 +100,35 @@ def show_values(work: Workspace, study: Study, dataset: Dataset) -> None:
         st.dataframe(pd.concat([people, table], axis=1), hide_index=True, height=250, placeholder="missing")
 
 
-def show_people(dataset: Dataset) -> None:
-    if rows := covariates_by_class(dataset):
-        st.markdown("**Who is in each class**")
-        sizes = zip(
-            class_titles(dataset.positive, dataset.negative),
-            (dataset.y.sum(), (~dataset.y).sum()),
-            strict=True,
-        )
-        header = [" ", *(text.markdown(f"{name}, n = {size:,}") for name, size in sizes)]
-        cells = [[text.markdown(cell) for cell in row] for row in rows]
-        st.table(pd.DataFrame(cells, columns=header).set_index(" "), border="horizontal")
+def show_account(dataset: Dataset) -> None:
+    """The people beside the notes, or the notes alone where there is nothing to say of the people."""
+    rows = covariates_by_class(dataset)
+    people, notes = st.columns(2, gap="large") if rows or dataset.excluded else [st.container()] * 2
+    with people:
+        if rows:
+            _show_classes(dataset, rows)
+        if dataset.excluded:
+            _show_left_out(dataset)
+    with notes:
+        _show_notes(dataset)
+
+
+def _show_classes(dataset: Dataset, rows: list[tuple[str, str, str]]) -> None:
+    st.markdown("**Who is in each class**")
+    titles, sizes = class_titles(dataset.positive, dataset.negative), (dataset.y.sum(), (~dataset.y).sum())
+    header = [" ", *(text.markdown(f"{name}, n = {n:,}") for name, n in zip(titles, sizes, strict=True))]
+    cells = [[text.markdown(cell) for cell in row] for row in rows]
+    st.table(pd.DataFrame(cells, columns=header).set_index(" "), border="horizontal")
+
+
+def _show_left_out(dataset: Dataset) -> None:
     st.markdown("**Left out**")
-    if not dataset.excluded:
-        st.caption("No one.")
-        return
     table = pd.DataFrame([(entry.id, entry.reason) for entry in dataset.excluded], columns=["ID", "Reason"])
     st.dataframe(table.head(10 * _SHOWN_ROWS), hide_index=True, height=min(250, 38 + 35 * len(table)))
     download_csv(table, "left-out")
 
 
-def show_notes(dataset: Dataset) -> None:
+def _show_notes(dataset: Dataset) -> None:
     st.markdown("**How it was read**")
     st.markdown("\n".join(f"- {text.markdown(note)}" for note in dataset.notes) or "As the catalog gives it.")
     if dataset.credit:

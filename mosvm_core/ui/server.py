@@ -1,6 +1,7 @@
 """What the server may reach: other hosts never, and its own folders only while it is private."""
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from streamlit import net_util
 
 from mosvm_core.datasets import DataSpec, catalog
@@ -15,6 +16,11 @@ _LOOPBACK = {"localhost", "127.0.0.1", "::1", "[::1]"}
 def forbid_address_lookups() -> None:
     """If another site's page connects, Streamlit would ask an outside host for this machine's address."""
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+
+
+def receive_uploads_in_memory() -> None:
+    """Streamlit holds them there anyway. Spooled, one over 1 MB would fail unexplained on a full disk."""
+    MultiPartParser.spool_max_size = 0  # no limit
 
 
 def may_read_folders() -> bool:

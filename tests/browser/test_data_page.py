@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -23,3 +25,36 @@ def test_uploaded_series_are_joined_and_outlive_a_refresh(page, server, tmp_path
     expect(read).to_be_visible()
     expect(page.get_by_text("17.0 ± 3.9")).to_be_visible()
     expect(page.get_by_text("Mean connectivity by class")).to_be_visible()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can change a running process's limits")
+def test_an_upload_onto_a_full_disk_says_so_loses_nothing_and_can_be_tried_again(page, own_server, tmp_path):
+    import resource
+
+    def allow_files_of(size):
+        resource.prlimit(own_server.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+    values = np.column_stack([np.arange(3000) % 2, np.random.default_rng(0).normal(size=(3000, 20))])
+    header = ",".join(["label", *(f"x{column}" for column in range(20))])
+    np.savetxt(table := tmp_path / "big.csv", values, delimiter=",", header=header, comments="")
+    assert table.stat().st_size > 2**20  # which the web server would spool to disk
+
+    page.goto(f"{own_server.url}/Data")
+    settle(page)
+    allow_files_of(400_000)
+    page.get_by_role("radio", name="Upload").click()
+    page.get_by_test_id("stMain").locator("input[type=file]").set_input_files(table)
+    refusal = page.get_by_text("Cannot save the upload in the cache folder")
+    expect(refusal).to_be_visible()
+    page.get_by_role("spinbutton", name="Seed").fill("1")
+    page.keyboard.press("Enter")
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("Seed 1")
+    settle(page)
+    expect(refusal).to_be_visible()  # the file is still listed, so its refusal must be too
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("Simulated ADHD cohort")
+    assert not list((own_server.cache / "uploads").iterdir())
+
+    allow_files_of(resource.RLIM_INFINITY)
+    page.get_by_role("button", name="Try again").click()
+    expect(page.get_by_text("3,000 rows, 20 columns")).to_be_visible()
+    expect(refusal).to_have_count(0)

@@ -63,6 +63,7 @@ def test_each_widget_reaches_the_study(visitor, table):
     assert (work.study.summary.n_positive, len(app.info)) == (30, 0)
     visitor.do(app.selectbox("data_filter").set_value("site"))
     visitor.do(app.multiselect("data_where").set_value(["A"]))
+    assert any("only where site is A" in caption.value for caption in app.caption)
     visitor.do(app.multiselect("data_ignore").set_value(["z"]))
     assert work.problem.dataset.samples.shape == (60, 2)
     visitor.do(app.number_input("data_test").set_value(30))
@@ -109,3 +110,13 @@ def test_a_shared_server_shows_nothing_of_its_files(visitor, table, monkeypatch)
     assert "data_label" not in [box.key for box in visitor.app.selectbox]
     monkeypatch.setattr(data_source, "may_read_folders", lambda: False)
     assert "data_source" not in [box.key for box in Visitor().app.text_input]
+
+
+def test_the_options_are_shown_only_under_the_source_that_they_belong_to(visitor, table):
+    app = visitor.app
+    visitor.name_path(table)
+    for way in (data_source.UPLOAD, data_source.CATALOG, data_source.PATH):
+        app.session_state["data_way"] = way
+        visitor.do(app)
+        assert ("data_label" in [box.key for box in app.selectbox]) == (way == data_source.PATH)
+        assert app.subheader[0].value == "trial"
