@@ -35,7 +35,7 @@ else:
 controls.show_controls(work, study, problem.dataset, plan)
 
 if validation is None:
-    show_questions()
+    show_questions(study.summary)
 else:
     show_answers(work, validation)
     shell.link("Decide", "Choose by clinical need, and take the classifier away")

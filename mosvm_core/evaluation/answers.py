@@ -129,7 +129,7 @@ def _chance(validation: Validation) -> Answer:
         if others and baseline and standing(baseline) != "better":
             sentence += f" This test does not allow for {others}, which may be what it has learned."
         return Answer("chance", question, f"Yes, {p_words(test.p_value)}", "good", sentence)
-    return Answer("chance", question, "Not shown", "warning", f"{sentence} That could be luck.")
+    return Answer("chance", question, "Not established", "warning", f"{sentence} That could be luck.")
 
 
 def _rivals(validation: Validation) -> Answer:
@@ -172,9 +172,13 @@ def _covariate_words(names: Iterable[str]) -> str:
     return _joined(["IQ" if name == "iq" else name for name in names])
 
 
+def baseline_question(data_kind: str) -> str:
+    return "Better than demographics?" if data_kind == "table" else "Better than no scan at all?"
+
+
 def _covariates(validation: Validation) -> Answer:
     scanned = validation.data_kind != "table"
-    question = "Better than no scan at all?" if scanned else "Better than demographics?"
+    question = baseline_question(validation.data_kind)
     baseline, difference = validation.method(BASELINE), _baseline_difference(validation)
     if baseline is None:
         why = "The data has no sex, age, IQ or site."
@@ -187,7 +191,7 @@ def _covariates(validation: Validation) -> Answer:
     lead, source = validation.lead, "the scans" if scanned else "the other columns"
     outcomes: dict[str, tuple[str, Tone, str]] = {
         "better": ("Yes", "good", f"so {source} add something"),
-        "level": ("Not shown", "warning", f"so {source} have not been shown to add anything"),
+        "level": ("Not established", "warning", f"so {source} have not been shown to add anything"),
         "worse": ("No, worse", "warning", f"so it is better to do without {source}"),
     }
     verdict, tone, moral = outcomes[standing(difference)]

@@ -85,7 +85,7 @@ def family_trials(problem: Problem, progress: Progress = silent) -> tuple[Family
     spaces = [(False, X, new)] + ([(True, pca.transform(X), pca.transform(new))] if pca else [])
     builders = {"PSVM": PSVM, "NSVM": NSVM, "SSVM": SSVM, "LPSVM": LPSVM}
     if len(X) <= MAX_STANDARD_SVM_ROWS:
-        builders["Standard SVM"] = SVC
+        builders["Kernel SVM"] = SVC
 
     def run(title: str, X: np.ndarray, new: np.ndarray) -> np.ndarray:
         estimator = builders[title](class_weight=None if problem.published else "balanced")

@@ -21,7 +21,7 @@ LINES = tuple(map(rival_line, range(len(DASHES))))  # for the highlighted rivals
 HEIGHT = 450
 _SYMBOLS = ("circle", "square", "triangle-up", "cross", "triangle-down", "x", "star")
 _UNIT = {"range": [-0.03, 1.03], "dtick": 0.2, "showgrid": True}
-_LIST = {"orientation": "v", "yref": "paper"}
+_BESIDE = {"orientation": "v", "yref": "paper", "x": 1.01, "y": 1, "yanchor": "top", "font": {"size": 11}}
 _MAX_CORNERS = 400
 
 
@@ -32,7 +32,7 @@ def ranking_figure(comparison: Comparison) -> go.Figure:
     figure = theme.figure(
         _intervals(rivals, [each.g_mean for each in rivals], "Rivals", theme.RIVAL),
         _intervals(chosen, [chosen[0].g_mean], "Your choice", theme.CHOICE, "diamond", 12),
-        xaxis={"title": f"g-mean on the {comparison.part} rows, with its 95% interval", "zeroline": False},
+        xaxis={"title": f"g-mean on the {comparison.part} rows,<br>with its 95% interval", "zeroline": False},
         showlegend=True,  # as the differences have one, so that their rows line up side by side
         shapes=[guide(chosen[0].g_mean.value, theme.CHOICE)],
     )
@@ -52,7 +52,7 @@ def difference_figure(comparison: Comparison) -> go.Figure:
         if alike := [standing for standing in ranked if standing.verdict == verdict]:
             differences = [standing.difference for standing in alike if standing.difference]
             traces.append(_intervals(alike, differences, verdict.capitalize(), colour, symbol))
-    axis = {"title": "The rival's g-mean less your choice's, on the same rows", "zeroline": False}
+    axis = {"title": "The rival's g-mean<br>less your choice's", "zeroline": False}
     figure = theme.figure(*traces, xaxis=axis, showlegend=True, shapes=[guide(0, theme.CHOICE)])
     return figure.update_layout(_by_method(ranked))
 
@@ -78,9 +78,8 @@ def roc_figure(comparison: Comparison, highlighted: Sequence[str] | None = None)
         traces.append((layer, {**curve, **shown, "hovertemplate": f"{name}<extra></extra>"}))
     return theme.figure(
         *(trace for _, trace in sorted(traces, key=lambda pair: pair[0])),
-        xaxis={"title": f"1 − specificity, on the {comparison.part} rows", **_UNIT},
+        xaxis={"title": f"False-alarm rate (1 − specificity)<br>on the {comparison.part} rows", **_UNIT},
         yaxis={"title": "Sensitivity", **_UNIT},
-        legend={**_LIST, "x": 1, "xanchor": "right", "y": 0.03, "bgcolor": "rgba(0,0,0,0)"},
         height=HEIGHT,
     )
 
@@ -127,9 +126,9 @@ def rivals_on_front_figure(comparison: Comparison, points: Sequence[PointScores]
     plain = {"type": "scatter", "mode": "markers", "hovertemplate": hover}
     return theme.figure(
         *(plain | trace for trace in (front, choice | {"legendrank": 1}, *rivals)),
-        xaxis={"title": "Specificity, on the validation rows", **_UNIT},
+        xaxis={"title": "Specificity<br>on the validation rows", **_UNIT},
         yaxis={"title": "Sensitivity", **_UNIT},
-        legend={**_LIST, "x": 1.01, "y": 1, "yanchor": "top", "font": {"size": 11}},
+        legend=_BESIDE,
         height=HEIGHT,
     )
 

@@ -10,7 +10,7 @@ from mosvm_core import text
 from mosvm_core.evaluation.experiments import Ballot, FamilyTrial, SizeTrial, ThresholdTrial
 from mosvm_core.plots import theme
 from mosvm_core.plots.parts import Trace, rival_line
-from mosvm_core.selection.metrics import METRIC_NAMES
+from mosvm_core.selection.metrics import METRIC_NAMES, Metrics
 
 _SHOWN = ("accuracy", "g_mean")
 _LAMBDA = "λ, the least local accuracy that earns a vote"
@@ -38,9 +38,10 @@ def family_figures(trials: Sequence[FamilyTrial]) -> list[go.Figure]:
                 )
         return theme.figure(*traces, yaxis=axis)
 
+    accuracy = bars(lambda trial: trial.metrics.accuracy, "%{y:.2f}", title="Accuracy", range=[0, 1.08])
     return [
         bars(lambda trial: 1000 * trial.seconds, "%{y:,.2r}", title="Time to fit and decide (ms)"),
-        bars(lambda trial: trial.metrics.accuracy, "%{y:.2f}", title="Accuracy", range=[0, 1.08]),
+        _with_majority(accuracy, trials[0].metrics),
     ]
 
 
@@ -68,17 +69,27 @@ def size_figures(trials: Sequence[SizeTrial]) -> list[go.Figure]:
             traces.append(_line([trial.n_rows for trial in own], values, title, index))
         return theme.figure(*traces, xaxis_title="Training rows", yaxis_title=METRIC_NAMES[name])
 
-    return [curves(name) for name in _SHOWN]
+    return [_with_majority(curves("accuracy"), trials[0].metrics), curves("g_mean")]
+
+
+def _with_majority(figure: go.Figure, rows: Metrics) -> go.Figure:
+    """Mark the accuracy that needs no skill, which is high wherever cases are rare."""
+    sizes = rows.found + rows.missed, rows.false_alarms + rows.cleared
+    share = max(sizes) / sum(sizes)
+    line = {"color": theme.MUTED, "dash": "dot", "width": 1.5}
+    return figure.add_hline(
+        share, line=line, layer="below", name=f"Majority class ({share:.2f})", showlegend=True
+    )
 
 
 def ballot_figure(ballot: Ballot, positive: str, negative: str) -> go.Figure:
-    """Every member by its accuracy near the case, coloured by its vote."""
+    """Every member by its accuracy near the row, coloured by its vote."""
     order = np.argsort(-ballot.accuracy, kind="stable")
     votes, says = ballot.shares[order] > 0, ballot.says_positive[order]
     kinds = (
         (votes & says, f"Votes {text.plotly(positive)}", theme.POSITIVE, "/"),
         (votes & ~says, f"Votes {text.plotly(negative)}", theme.NEGATIVE, ""),
-        (~votes, "Left out", theme.FAINT, ""),
+        (~votes, "No vote", theme.FAINT, ""),
     )
     traces = [
         {
@@ -100,7 +111,7 @@ def ballot_figure(ballot: Ballot, positive: str, negative: str) -> go.Figure:
         barmode="overlay",
         showlegend=True,
         xaxis_title="Members, best first",
-        yaxis={"title": "Accuracy near this case", "range": [0, 1.03]},
+        yaxis={"title": "Accuracy near this row", "range": [0, 1.03]},
     )
     line = {"color": theme.MUTED, "dash": "dot", "width": 1}
     return figure.add_hline(ballot.min_accuracy, line=line, annotation_text=f"λ = {ballot.min_accuracy:g}")

@@ -31,7 +31,7 @@ def figure(validation: Validation, key: str) -> go.Figure:
 
 def _performance(validation: Validation) -> go.Figure:
     lead = validation.lead
-    traces = [_metric_dots(lead, "On unseen people, with 95% interval", theme.TEST, labelled=True)]
+    traces = [_metric_dots(lead, "Unseen people, 95% interval", theme.TEST, labelled=True)]
     labels = list(METRIC_NAMES.values())
     if not np.isnan(lead.selection_g_mean):
         guiding = {
@@ -91,7 +91,7 @@ def _rivals(validation: Validation) -> go.Figure:
     return _forest(
         traces,
         [titles[difference.rival] for difference in ranked],
-        title=text.plotly(f"g-mean of {validation.lead.title} less the rival's, with 95% interval"),
+        title=f"{text.plotly(validation.lead.title)}'s g-mean<br>less the rival's",
         range=[-reach, reach],
     ).add_shape(guide(0))
 
@@ -125,7 +125,7 @@ def _subgroups(validation: Validation) -> go.Figure:
         ]
         traces.append(_dots(title, [group.rate for group in groups], rows, colour, notes, symbol))
     labels = [f"{name}  ({cases:,} | {controls:,})" for name, (cases, controls) in counts.items()]
-    title = "Share called rightly. In brackets: cases | controls"
+    title = "Share called rightly<br>(cases | controls in all)"
     return _forest(traces, labels, range=_RATE_RANGE, tickformat=".0%", title=title)
 
 

@@ -31,6 +31,7 @@ from mosvm_core.ui.workspace import Workspace
 RIVALS = "rivals"  # the job's name
 _NETWORKS = "train_networks"
 _CURVES = "rivals_losses"
+_BESIDE_FRONT = [5, 6]  # the front's legend needs room
 
 
 def contest_of(work: Workspace, problem: Problem) -> Contest:
@@ -122,7 +123,7 @@ def _point_box(work: Workspace, study: Study) -> None:
 
 
 def show_figures(work: Workspace, study: Study, comparison: Comparison) -> None:
-    left, right = st.columns(2 if comparison.test else [5, 6])  # the front's legend needs room
+    left, right = st.columns(2 if comparison.test else _BESIDE_FRONT)
     with left:
         _show_growing(work, "ranking", "Each method's g-mean, best first", plots.ranking_figure, comparison)
     with right:
@@ -146,15 +147,14 @@ def show_table(work: Workspace, comparison: Comparison) -> None:
         else "The rivals are class-weighted and tuned on held-out rows; fit time includes that tuning."
     )
     paired = " The differences' intervals allow for the number of rivals." if comparison.test else ""
-    words, button = st.columns([4, 1], vertical_alignment="center")
-    words.caption(f"All methods share one split and one set of features. {contest}{paired}")
-    with button, st.container(horizontal_alignment="right"):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(f"All methods share one split and one set of features. {contest}{paired}", width="stretch")
         download_csv(table, "comparison")
 
 
 def show_curves(work: Workspace, study: Study, comparison: Comparison) -> None:
     st.subheader("At every threshold", anchor=False)
-    left, right = st.columns(2)
+    left, right = st.columns(_BESIDE_FRONT if comparison.test else [3, 2])
     titles = {entry.method: entry.title for entry in comparison.scored[1:]}
     chart = left.container()
     highlighted = (left if comparison.test else right).multiselect(

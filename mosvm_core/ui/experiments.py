@@ -18,7 +18,7 @@ from mosvm_core.ui.workspace import Workspace
 VOTES = "Who voted"
 _EXPERIMENTS: dict[str, tuple[str, Callable[[Contest, Progress], Any]]] = {
     "PSVM family": (
-        "Four fast SVMs at ν = 1 against the standard kernel SVM, on the raw features and on the principal "
+        "Four fast SVMs at ν = 1 against the kernel SVM, on the raw features and on the principal "
         f"components that hold {experiments.KEPT_VARIANCE:.0%} of their variance.",
         lambda contest, progress: experiments.family_trials(contest.problem, progress),
     ),
@@ -32,7 +32,7 @@ _EXPERIMENTS: dict[str, tuple[str, Callable[[Contest, Progress], Any]]] = {
         lambda contest, progress: experiments.size_trials(contest.problem, progress),
     ),
     VOTES: (
-        "The adaptive ensemble's members for one case. A voter's weight follows its accuracy near that case.",
+        "The adaptive ensemble's members for one row. A voter's weight follows its accuracy near that row.",
         experiments.ballots,
     ),
 }
@@ -83,7 +83,7 @@ def _show_ballot(ballots: Sequence[experiments.Ballot], contest: Contest) -> Non
     classes = f"“{dataset.negative}”", f"“{dataset.positive}”"  # quoted, as a class may be named 1
     closest_first = sorted(range(len(ballots)), key=lambda row: abs(ballots[row].lead))
     row = st.selectbox(
-        "Case, the closest votes first",
+        "Row, the closest votes first",
         closest_first[:1000],
         format_func=lambda row: f"{ids[row]}, of class {classes[ballots[row].positive]}",
         width=320,
@@ -91,7 +91,7 @@ def _show_ballot(ballots: Sequence[experiments.Ballot], contest: Contest) -> Non
     ballot = ballots[row]
     st.write(
         text.markdown(
-            f"This case is closest to cluster {ballot.cluster + 1}, where {(ballot.shares > 0).sum()} of the "
+            f"This row is closest to cluster {ballot.cluster + 1}, where {(ballot.shares > 0).sum()} of the "
             f"{len(ballot.shares)} members vote. Class {classes[1]} needs more than "
             f"{ballot.needed_share:.1%} of their weight and gets {ballot.positive_share:.1%}, so the "
             f"ensemble says {classes[ballot.lead > 0]}. The true class is {classes[ballot.positive]}."

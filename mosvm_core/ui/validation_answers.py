@@ -6,9 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from mosvm_core import text
-from mosvm_core.evaluation.answers import Answer, answers, summary_rows
+from mosvm_core.evaluation.answers import Answer, answers, baseline_question, summary_rows
 from mosvm_core.evaluation.validation import Validation
 from mosvm_core.plots.validation import figure
+from mosvm_core.study.record import DataSummary
 from mosvm_core.ui import notices
 from mosvm_core.ui.charts import download_csv, show_chart
 from mosvm_core.ui.losses import show_losses
@@ -20,22 +21,31 @@ _BADGES: dict[str, dict[str, Any]] = {
     "neutral": {"color": "blue"},
     "absent": {"color": "gray"},
 }
-_COMING = {
-    "How good on new people?": "The figures to expect, and how far the validation score overstated them.",
-    "Better than chance?": "The whole procedure, run again and again on shuffled labels.",
-    "Better than the rivals?": "Paired differences on the same folds, corrected so that luck is not a win.",
-    "Better than demographics?": "Sex, age, IQ and site alone often do as well as a scan.",
-    "For whom does it fail?": "Missed cases and false alarms by sex, age band and site, with counts.",
-    "Would more people help?": "A learning curve, from a quarter of the training rows to all of them.",
-}
 
 
-def show_questions() -> None:
-    """What a validation will answer, for a page that has none yet."""
+def questions(data: DataSummary) -> dict[str, str]:
+    """What a validation of this data can answer, and how."""
+    of_people = {
+        baseline_question(data.kind): "Sex, age, IQ and site alone often do as well as the measurements.",
+        "For whom does it fail?": "Missed cases and false alarms by sex, age band and site, with counts.",
+    }
+    return {
+        "How good on new people?": "The figures to expect, and how far the validation score overstated them.",
+        "Better than chance?": "The whole procedure, run again and again on shuffled labels (permutations).",
+        "Better than the rivals?": "Paired differences on the same folds, corrected so that luck is no win.",
+        **(of_people if data.covariates else {}),
+        "Would more people help?": "A learning curve, from a quarter of the training rows to all of them.",
+    }
+
+
+def show_questions(data: DataSummary) -> None:
+    """For a page that has no validation yet."""
     # One element: twenty containers would double the time that the page takes to open.
     card = "padding: 1rem; border: 1px solid rgb(138 143 152 / 35%); border-radius: 0.5rem"
     grid = "display: grid; gap: 1rem; grid-template-columns: repeat(auto-fit, minmax(max(16rem, 30%), 1fr))"
-    cards = (f'<div style="{card}"><b>{question}</b><br>{how}</div>' for question, how in _COMING.items())
+    cards = (
+        f'<div style="{card}"><b>{question}</b><br>{how}</div>' for question, how in questions(data).items()
+    )
     st.html(f'<div style="{grid}">{"".join(cards)}</div>')
 
 
@@ -57,7 +67,7 @@ def show_answers(work: Workspace, validation: Validation) -> None:
     st.subheader("Every method, with 95% intervals", anchor=False)
     st.dataframe(pd.DataFrame(summary_rows(validation)), hide_index=True)
     st.caption("Seconds are summed over the folds. The first method's include the features, which all share.")
-    download_csv(_figures(validation), "validation", "Download the figures")
+    download_csv(_figures(validation), "validation")
     show_losses([curve for method in validation.methods for curve in method.losses], "final_losses")
 
 

@@ -15,7 +15,7 @@ def contest():
 
 def test_the_family_is_tried_without_and_with_pca(contest):
     trials = experiments.family_trials(contest.problem)
-    assert [trial.title for trial in trials] == ["PSVM", "NSVM", "SSVM", "LPSVM", "Standard SVM"] * 2
+    assert [trial.title for trial in trials] == ["PSVM", "NSVM", "SSVM", "LPSVM", "Kernel SVM"] * 2
     assert trials[0].n_features == 30 > trials[-1].n_features
     assert min(trial.metrics.accuracy for trial in trials) > 0.85
     assert list(plots.family_figures(trials)[1].data[1].y) == [trial.metrics.accuracy for trial in trials[5:]]
@@ -53,3 +53,9 @@ def test_a_ballot_adds_up_to_the_ensembles_score(contest):
     bars = plots.ballot_figure(ballots[0], "<b>ill</b>", "<i>well</i>").data
     assert sum(len(bar.x) for bar in bars) == 100
     assert not any("<" in bar.name for bar in bars)
+
+
+def test_accuracy_is_drawn_against_the_majority_class(contest):
+    cases = contest.problem.dataset.y[contest.problem.validation].mean()
+    (line,) = plots.family_figures(experiments.family_trials(contest.problem))[1].layout.shapes
+    assert line.y0 == pytest.approx(max(cases, 1 - cases))

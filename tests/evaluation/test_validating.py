@@ -61,7 +61,10 @@ def test_noise_loses_to_an_age_that_gives_the_label_away():
     dataset = cohort(100, 40, effect=0)
     dataset = replace(dataset, covariates=pd.DataFrame({"age": 10 + 5 * dataset.y + np.arange(100) % 4}))
     validation = run(dataset, FULL)
-    assert (verdicts(validation)["chance"], verdicts(validation)["covariates"]) == ("Not shown", "No, worse")
+    assert (verdicts(validation)["chance"], verdicts(validation)["covariates"]) == (
+        "Not established",
+        "No, worse",
+    )
     assert "better than chance, or than age alone" in caution(validation)
 
 

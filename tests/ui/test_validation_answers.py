@@ -1,0 +1,14 @@
+import pytest
+
+from mosvm_core.evaluation import Plan, validate
+from mosvm_core.evaluation.answers import answers
+from mosvm_core.study import workflow
+from mosvm_core.ui.validation_answers import questions
+
+
+@pytest.mark.parametrize("name", ["simulated-adhd", "breast-cancer"])
+def test_the_questions_promised_are_those_answered(name):
+    study, problem = workflow.start_study(name)
+    plan = Plan(methods=("psvm", "elm"), folds=2, repeats=1, permutations=1, learning_curve=True)
+    found = answers(validate(problem.dataset, plan, jobs=1))
+    assert list(questions(study.summary)) == [answer.question for answer in found if answer.tone != "absent"]
