@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _NEEDS_SCANS = "--maps needs NIfTI images with one scan a subject, and --atlas learned."
 
 
-@click.command()
+@click.command(short_help="Compare atlases on images, or export the learned one.")
 @click.option(
     "--maps",
     type=FILE,

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from mosvm_core.study import Study
 
 
-@click.command()
+@click.command(short_help="Score your choice against its rivals on the test rows.")
 @click.option("--methods", metavar="NAME[,...]", help="The rivals to fit.  [default: all but the networks]")
 @study_options
 def command(request: Request, methods: str | None, as_json: bool) -> None:
@@ -85,6 +85,6 @@ def _print(study: "Study", comparison: "Comparison") -> None:
     print_table(list(table.columns), table.itertuples(index=False))
     say(
         "",
-        f"{study.summary.title}; your choice is {comparison.choice.settings.lower()}.",
+        f"{study.summary.title}. Your choice: {comparison.choice.settings.lower()}.",
         summary(comparison),
     )

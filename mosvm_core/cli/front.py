@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from mosvm_core.study import Study
 
 
-@click.command()
+@click.command(short_help="Compute the front of best trade-offs.")
 @study_options
 @choice_options
 def command(request: Request, wish: Wish, as_json: bool) -> None:
@@ -61,14 +61,17 @@ def _print(study: "Study", chosen: "PointScores") -> None:
     data = study.summary
     columns = {
         "point": range(len(front)),
-        **dict(zip(("norm", "slack+", "slack-"), front.objectives.T, strict=True)),
+        **dict(zip(("model size", "case slack", "control slack"), front.objectives.T, strict=True)),
         features.unit: front.n_used,
         "train g-mean": [point.train.g_mean for point in study.points],
         "validation g-mean": [point.validation.g_mean for point in study.points],
+        "sensitivity": [point.validation.sensitivity for point in study.points],
+        "specificity": [point.validation.specificity for point in study.points],
         "": ["dominated" if dominated else "" for dominated in front.dominated],
     }
     print_table(list(columns), zip(*columns.values(), strict=True))
-    say("", f"{data.title}: {data.classes}.", certificate(study))
+    say("", "Slack is on the training rows; sensitivity and specificity are on the validation rows.")
+    say(f"{data.title}: {data.classes}.", certificate(study))
     if study.best and study.best != choice:
         best = study.best.points[0]
         say(f"Best single point: {best}, with validation g-mean {study.points[best].validation.g_mean:.3f}.")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 Counts = dict[str, tuple[int, int]]
 
 
-@click.command()
+@click.command(short_help="Say what was read, and who was left out.")
 @data_options
 @common_options
 def command(spec: DataSpec, seed: int, as_json: bool) -> None:
@@ -62,13 +62,13 @@ def _as_json(dataset: "Dataset", counts: Counts, warnings: tuple[str, ...]) -> d
 
 
 def _print(dataset: "Dataset", counts: Counts) -> None:
-    from mosvm_core.datasets.summary import covariates_by_class, feature_names, size_of
+    from mosvm_core.datasets.summary import class_titles, covariates_by_class, feature_names, size_of
     from mosvm_core.datasets.wording import listed
 
-    say(f"{dataset.title}: {size_of(dataset)}; {len(dataset.excluded):,} excluded.", "")
+    say(f"{dataset.title}: {size_of(dataset)}; {len(dataset.excluded):,} left out.", "")
     totals = {"All": (dataset.y.sum(), (~dataset.y).sum()), **counts}
     rows = [(part.capitalize(), f"{cases:,}", f"{controls:,}") for part, (cases, controls) in totals.items()]
-    header = ["", f"Positive: {dataset.positive}", f"Negative: {dataset.negative}"]
+    header = ["", *class_titles(dataset.positive, dataset.negative)]
     print_table(header, rows + covariates_by_class(dataset))
     say("", "How it was read:", *(f"- {note}" for note in dataset.notes))
     if names := feature_names(dataset):

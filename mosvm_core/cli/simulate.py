@@ -7,7 +7,7 @@ import click
 from mosvm_core.cli.common import common_options, print_json, progress_line, say
 
 
-@click.command()
+@click.command(short_help="Write the simulated cohort as NIfTI files.")
 @click.argument("folder", type=click.Path(path_type=Path))
 @click.option("--subjects", default=140, show_default=True, metavar="N", help="Three in ten are cases.")
 @click.option("--volumes", default=180, show_default=True, metavar="N", help="The length of each scan.")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _WIDTH = 100
 
 
-@click.command()
+@click.command(short_help="Estimate how the whole procedure does on new people.")
 @click.option(
     "--methods",
     default=",".join(DEFAULT_METHODS),

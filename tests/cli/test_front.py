@@ -107,3 +107,14 @@ print(sorted({{"numpy", "pandas", "scipy", "sklearn", "streamlit", "plotly", "ja
 """
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert output.splitlines()[-1] == "[]"
+
+
+def test_the_table_shows_each_points_trade_off(cancer):
+    header, *rows = run("front", "breast-cancer", "--points", 40).stdout.splitlines()[:41]
+    assert header.split()[-2:] == ["sensitivity", "specificity"]
+    rates = [[point.validation.sensitivity, point.validation.specificity] for point in cancer[0].points]
+    assert np.allclose(np.array([row.split()[-2:] for row in rows], float), rates, atol=6e-4)
+
+
+def test_help_cuts_no_summary_short():
+    assert "..." not in run("--help").stdout.partition("Commands:")[2]

@@ -31,7 +31,7 @@ def test_json(table):
 
 def test_words(table):
     words = inspect(table, "--label", "grade", "--positive", "1").stdout
-    assert "trial: 39 rows, 2 columns; 1 excluded." in words
+    assert "trial: 39 rows, 2 columns; 1 left out." in words
     assert "is missing (1): P0" in words
 
 
