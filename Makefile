@@ -19,9 +19,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/run.stamp: pyproject.toml | $(BIN)/python
+	@echo "Installing the libraries. This happens once, and can take a few minutes."
 	$(BIN)/python -m pip install --quiet -e .
 	touch $@
 
 .venv/test.stamp: pyproject.toml | $(BIN)/python
+	@echo "Installing the libraries and test tools. This happens once, and can take a few minutes."
 	$(BIN)/python -m pip install --quiet -e '.[test]'
 	touch $@ .venv/run.stamp
