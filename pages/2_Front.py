@@ -18,7 +18,10 @@ with st.container():
     if front.note:
         notices.info(front.note)
     else:
-        st.caption(f"Drag to rotate, click to choose. {text.markdown(certificate(study))}")
+        st.caption(
+            "Each point is a classifier, and less is better on every axis. Drag to rotate, click to choose. "
+            + text.markdown(certificate(study))
+        )
 show_explorer(work, study, colour, coarse=problem is None)
 
 with st.container(horizontal=True, vertical_alignment="center"):

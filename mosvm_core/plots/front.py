@@ -107,7 +107,7 @@ def scene_layout() -> dict[str, Any]:
     return {
         "scene": {**axes, "camera": camera, "aspectmode": "cube"},
         "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
-        "legend": {"yref": "paper"},
+        "legend": {"yref": "paper", "itemsizing": "constant"},
         "height": 470,
     }
 

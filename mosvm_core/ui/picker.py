@@ -40,10 +40,12 @@ class View:
     @classmethod
     def of(cls, figure: go.Figure, alt: str, family: str = "", height: str = "") -> "View":
         """One figure. With a `family`, a click on a PICKABLE trace or an arrow key picks a point."""
-        role = 'role="img"'
+        in_3d = any(trace.type == "scatter3d" for trace in figure.data)
+        role = 'role="application" tabindex="0"' if family or in_3d else 'role="img"'
         if family:
-            role = 'role="application" tabindex="0"'
-            alt += ". Click a point, or step through them with the arrow keys."
+            alt += ". Click a point, or step through them with the arrow keys"
+        if in_3d:
+            alt += ". To rotate, drag or hold Shift with the arrow keys"
         size = f"height: {height or f'{figure.layout.height}px'}"
         layout = f'<div data-figure="only" {role} aria-label="{escape(alt)}" style="{size}"></div>'
         return cls(layout, {"only": figure.to_json(validate=False)}, family)

@@ -126,6 +126,16 @@ def test_refining_and_recolouring_keep_the_selection_and_the_camera(front_page, 
     assert page.evaluate(CAMERA) == pytest.approx(camera, abs=1e-3)
 
 
+def test_a_points_figures_stay_beside_the_front_on_a_small_projector(front_page):
+    front_page.set_viewport_size({"width": 1024, "height": 768})
+    settle(front_page)
+    plot, panel = (
+        front_page.locator(part).bounding_box() for part in ("[data-figure=front]", ".mosvm-panel")
+    )
+    assert panel["y"] == plot["y"]
+    expect(field(front_page, "validation_cleared")).to_be_in_viewport()
+
+
 def test_as_published_shows_dominated_hits(front_page):
     front_page.get_by_text("As published").click()
     expect(front_page.get_by_test_id("stSidebar")).to_contain_text("as published")

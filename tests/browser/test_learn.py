@@ -19,8 +19,8 @@ CLEAREST_POINT = """async (plot) => {
 
 def test_a_clicked_point_is_shown_and_travels_in_the_link(page, server):
     def expect_point(index):
-        words = "‖w‖₁ {:.2f}, Σξ+ {:.1f}, Σξ− {:.1f}".format(*toy_front(Toy(20)).objectives[index])
-        expect(page.get_by_text(words)).to_be_visible()
+        words = "Model size {:.2f}. Slack of cases {:.1f}, of controls {:.1f}."
+        expect(page.get_by_text(words.format(*toy_front(Toy(20)).objectives[index]))).to_be_visible()
 
     page.goto(f"{server.url}/Learn?lesson=Objectives&ill=20&study=private")
     settle(page)
@@ -35,3 +35,31 @@ def test_a_clicked_point_is_shown_and_travels_in_the_link(page, server):
 
     page.goto(page.url)
     expect_point(point["id"] - 1)
+
+
+def test_a_small_projector_shows_whole_pictures(page, server):
+    page.set_viewport_size({"width": 1024, "height": 768})
+    page.goto(f"{server.url}/Learn?lesson=Objectives")
+    expect(page.locator(".mosvm-picker[data-drawn]")).to_have_count(2)
+    settle(page)
+    title, legend = (page.locator(part).bounding_box() for part in (".g-xtitle", ".legend"))
+    assert 0 <= legend["y"] - title["y"] - title["height"] < 40
+    plot = page.get_by_role("application")
+    across = plot.evaluate("(plot) => plot.parentElement.pixels(plot).map((point) => point.x)")
+    assert 40 < min(across) < max(across) < plot.bounding_box()["width"] - 40  # room for the axis titles
+
+
+def test_the_keyboard_turns_a_picture_and_the_next_step_keeps_the_view(page, server):
+    page.goto(f"{server.url}/Learn?lesson=NBI")
+    plot = page.locator(".mosvm-picker[data-drawn] [role=application]")
+    eye = """async (plot) => {
+        await plot.parentElement.picker.queue;
+        return plot._fullLayout.scene._scene.getCamera().eye;
+    }"""
+    before = plot.evaluate(eye)
+    for _ in range(6):
+        plot.press("Shift+ArrowRight")
+    page.get_by_text("Reference points", exact=True).click()
+    expect(page.locator(".legend")).to_contain_text("Reference points")
+    quarter_turn = {"x": before["y"], "y": -before["x"], "z": before["z"]}
+    assert plot.evaluate(eye) == pytest.approx(quarter_turn, abs=0.02)

@@ -9,6 +9,7 @@ from mosvm_core.lessons import pitfalls, rivals
 from mosvm_core.lessons.construction import RAY_COUNTS, construction, sandwich
 from mosvm_core.lessons.toy import NOBODY_IS_ILL, Boundary, Toy, grid_and_rays, l1_svm, toy_front
 from mosvm_core.plots.lessons.plane import slack_figure
+from mosvm_core.plots.lessons.space import ANCHORS, construction_figure
 from mosvm_core.ui.lessons.pitfalls import PITFALLS
 
 
@@ -44,6 +45,16 @@ def test_the_drawn_rays_are_at_right_angles_to_the_plane():
     assert nbi.dominated.sum() > construction(70, 45).dominated.sum()
 
 
+@pytest.mark.parametrize("overlap", range(0, 90, 10))
+def test_each_anchor_is_named_for_what_it_does(overlap):
+    figure = construction_figure(construction(overlap, 15), ANCHORS)
+    best, nobody, everyone = labels = figure.layout.scene.annotations
+    assert [label.text.strip("“")[:4] for label in labels] == ["Best", "Nobo", "Ever"]
+    assert (nobody.y, nobody.z) == pytest.approx((0, 0), abs=1e-6)  # no false alarms and no model
+    assert (everyone.x, everyone.z) == pytest.approx((0, 0), abs=1e-6)
+    assert best.x + best.y < min(nobody.x, everyone.y)
+
+
 def test_the_certificate_closes_in():
     assert all(more < fewer for fewer, more in pairwise(sandwich(10, n).front.gap for n in RAY_COUNTS))
 
@@ -58,6 +69,12 @@ def test_a_grid_of_costs_bunches_up(logarithmic):
 def test_class_weights_move_psvms_boundary_off_the_cases():
     plain, balanced = (rivals.proximal(Toy(), 1.0, each).on_new_people(Toy()) for each in (False, True))
     assert balanced.sensitivity > plain.sensitivity + 0.2
+
+
+@pytest.mark.parametrize("balanced", [False, True])
+def test_a_weaker_pull_moves_psvms_planes_apart(balanced):
+    widths = [2 / np.linalg.norm(rivals.proximal(Toy(), nu, balanced).coef) for nu in (1, 0.1, 0.01, 0.001)]
+    assert all(narrow < wide for narrow, wide in pairwise(widths))
 
 
 def test_a_higher_bar_leaves_fewer_voters_but_never_none():

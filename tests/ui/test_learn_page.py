@@ -29,6 +29,19 @@ def test_every_link_opens_its_lesson(link):
     assert "Try it" in app.info[0].value
 
 
+def test_the_front_is_introduced_by_name_and_without_symbols():
+    [idea] = [text.value for text in opened(lesson="Objectives").markdown if "Pareto front" in text.value]
+    assert not set(idea) & set("‖Σξ")
+
+
+def test_the_lessons_need_no_cache_folder(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("MOSVM_CACHE", str(tmp_path / "file" / "cache"))
+    for lesson in ("Accuracy", "Objectives", "NBI", "Weights", "Rivals", "Pitfalls"):
+        app = opened(lesson=lesson)
+        assert not app.exception and not app.error
+
+
 def test_a_study_token_never_stays_in_a_lessons_address():
     assert "study" not in opened(study="secret").query_params
 

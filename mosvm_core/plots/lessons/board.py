@@ -22,10 +22,10 @@ def board(*traces: Trace, **layout: Any) -> go.Figure:
 
 
 def for_narrow_column(front: go.Figure) -> go.Figure:
-    """The Front page's 3-D figure, from further back and with its colour bar on top."""
-    bar = {"orientation": "h", "y": BELOW_TOOLBAR, "yanchor": "top", "len": 0.6, "title_side": "top"}
-    front.update_traces(marker_colorbar=bar, selector={"name": "Front"})
-    return front.update_layout(height=HEIGHT, scene_camera_eye={"x": 2.1, "y": 1.25, "z": 0.8})
+    """The Front page's 3-D figure, in one colour and turned so that both ends show."""
+    marker = {"color": theme.FRONT, "size": 4, "showscale": False}
+    front.update_traces(marker=marker, selector={"name": "Front"})
+    return front.update_layout(height=HEIGHT, scene_camera_eye={"x": 1.8, "y": 1.05, "z": 0.7})
 
 
 def segments(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

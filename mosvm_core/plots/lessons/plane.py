@@ -75,9 +75,7 @@ def voters_figure(voting: Voting, min_accuracy: float) -> go.Figure:
             "hovertemplate": "Member %{customdata}: %{y:.0%}<extra></extra>",
         }
 
-    names = [
-        f"<b>{_letter(index)}</b><br>{count} voting" for index, count in enumerate(voting.votes.sum(axis=1))
-    ]
+    names = [f"<b>{_letter(index)}</b>: {count}" for index, count in enumerate(voting.votes.sum(axis=1))]
     return board(
         members(voting.votes, "Votes", color=theme.RIVAL),
         members(~voting.votes, "Sits out", color=theme.MUTED, symbol="circle-open"),
@@ -85,7 +83,8 @@ def voters_figure(voting: Voting, min_accuracy: float) -> go.Figure:
             np.array([[-0.5, min_accuracy], [len(names) - 0.5, min_accuracy]]), color=theme.MUTED, dash="dash"
         ),
         xaxis={"tickvals": list(range(len(names))), "ticktext": names, "zeroline": False, "tickangle": 0},
-        yaxis={"title_text": "A member's accuracy in the neighbourhood", "tickformat": ".0%"},
+        xaxis_title_text="Voters in each neighbourhood",
+        yaxis={"title_text": "A member's accuracy there", "tickformat": ".0%"},
         showlegend=True,
     )
 

@@ -27,7 +27,21 @@ def construction_figure(nbi: Construction, step: int) -> go.Figure:
         (HITS, _dots(nbi.hits[~beaten], "Hits", theme.FRONT, size=5)),
         (DOMINATED, _dots(nbi.hits[beaten], "Dominated hits", theme.MUTED, size=6, symbol="square")),
     ]
-    return _space([trace for first, trace in layers if first <= step], nbi.anchors.max())
+    figure = _space([trace for first, trace in layers if first <= step], nbi.anchors.max())
+    return figure.update_layout(scene_annotations=_anchor_labels(nbi.anchors) if step <= PLANE else [])
+
+
+def _anchor_labels(anchors: np.ndarray) -> list[dict[str, Any]]:
+    """Each anchor is the furthest along one axis, which says what kind of classifier it is."""
+    labels = (
+        {"text": "Best fit", "xanchor": "left", "xshift": 12},
+        {"text": "“Nobody is ill”", "xanchor": "left", "xshift": 12},
+        {"text": "“Everyone<br>is ill”", "xanchor": "left", "xshift": -10, "yshift": 34},
+    )
+    return [
+        {"x": x, "y": y, "z": z, "showarrow": False, "font": {"size": 15}, **label}
+        for (z, x, y), label in zip(anchors[anchors.argmax(axis=0)].tolist(), labels, strict=True)
+    ]
 
 
 def certificate_figure(bounds: Sandwich, reach: float) -> go.Figure:

@@ -3,6 +3,10 @@
 
 const CLICK_SLOP = 4; // pixels that a pointer may move and still be a click
 const REACH = 12; // pixels from a point within which a click takes it
+const TURN = Math.PI / 12; // for one key press
+const SCENE_SHAPE = 0.88; // width over height of the three axes, as the figures' cameras see them
+const LETTERING = 100; // pixels across that the axes' numbers and titles add
+const COLOUR_BAR = 80;
 const DARK_GRID = "#454A54";
 
 const cameras = (window.mosvmCameras ??= {}); // by key, so that a view outlives a page change
@@ -18,6 +22,15 @@ function loadPlotly(url) {
 
 const isPale = (rgb) => Number(rgb.match(/\d+/)[0]) > 127;
 const sceneOf = (plot) => plot._fullLayout?.scene?._scene;
+
+// Plotly sizes a scene by its height alone and crops the axis titles, so a narrow one is seen from further back.
+function fittedCamera(traces, { scene, width, height }) {
+  if (!scene.zaxis?.title) return scene.camera;
+  const across = width - (traces.some((trace) => trace.marker?.showscale ?? trace.marker?.colorbar) ? COLOUR_BAR : 0);
+  const back = Math.max(1, (SCENE_SHAPE * height) / Math.max(across - LETTERING, 100));
+  const { x, y, z } = scene.camera.eye;
+  return { ...scene.camera, eye: { x: x * back, y: y * back, z: z * back } };
+}
 
 // Column-major 4 × 4 matrix times vector.
 const apply = (m, v) => [0, 1, 2, 3].map((i) => v.reduce((sum, value, j) => sum + m[4 * j + i] * value, 0));
@@ -134,7 +147,7 @@ class Picker {
       layout.width = plot.clientWidth;
       layout.height = plot.clientHeight;
       if (layout.scene) {
-        layout.scene.camera = sceneOf(plot)?.getCamera() ?? cameras[this.data.key] ?? layout.scene.camera;
+        layout.scene.camera = sceneOf(plot)?.getCamera() ?? cameras[this.data.key] ?? fittedCamera(data, layout);
         if (isPale(style.color)) {
           for (const axis of ["xaxis", "yaxis", "zaxis"]) (layout.scene[axis] ??= {}).gridcolor = DARK_GRID;
         }
@@ -189,10 +202,20 @@ class Picker {
     const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1, PageDown: 10, PageUp: -10 }[event.key];
     if (!step || event.target.closest("th")) return;
     event.preventDefault();
+    if (event.shiftKey) return this.then(() => this.turn(event.target, Math.sign(step) * TURN));
     const rows = [...this.root.querySelectorAll(".mosvm-table tbody tr")].map((row) => Number(row.dataset.id));
     const ids = rows.length ? rows : [...new Set(pixels(this.plots[0]).map(({ id }) => id))];
     const next = ids[Math.min(Math.max(ids.indexOf(this.selected) + step, 0), ids.length - 1)];
     if (next !== undefined) this.pick(next);
+  }
+
+  turn(plot, angle) {
+    const camera = sceneOf(plot)?.getCamera();
+    if (!camera) return;
+    const { x, y, z } = camera.eye;
+    const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+    const eye = { x: x * cos + y * sin, y: y * cos - x * sin, z };
+    return this.Plotly.relayout(plot, { "scene.camera": { ...camera, eye } });
   }
 
   pick(id) {

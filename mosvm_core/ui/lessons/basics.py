@@ -53,12 +53,12 @@ def _accuracy_figures(toy: toys.Toy, weight: int) -> tuple[go.Figure, go.Figure]
 
 def objectives() -> None:
     introduce(
-        "Three objectives",
-        "A small ‖w‖₁ is a wide margin between the dashed lines. Anyone short of their own line has "
-        "**slack** ξ, drawn as a thin line. No classifier on the **front** can lower ‖w‖₁, Σξ+ or Σξ− "
-        "without raising another.",
+        "Three objectives, one Pareto front",
+        "We want a wide margin between the dashed lines (a small model), few missed cases and few false "
+        "alarms. The errors are measured as **slack**: the thin lines of people short of their dashed line. "
+        "On the **Pareto front**, none of the three can improve unless another gets worse.",
     )
-    left, middle, right = st.columns([4.4, 5.8, 3.2])
+    left, middle, right = st.columns([4.4, 5.6, 3.4])
     with right:
         toy = toy_sliders()
         front, g_means = toys.toy_front(toy), toys.training_g_means(toy)
@@ -68,12 +68,16 @@ def objectives() -> None:
         )
         point = best if typed is None else min(typed, len(front) - 1)
         boundary = toys.Boundary(front.coef[point], float(front.intercept[point]))
-        st.markdown("‖w‖₁ **{:.2f}**, Σξ+ **{:.1f}**, Σξ− **{:.1f}**".format(*front.objectives[point]))
         show_outcome(boundary.on_new_people(toy))
         suggest("Click a high point of the front, then a low one, then one at each end.")
     with left:
         show_picture(
             plane.slack_figure(toy, boundary), "lesson_plane", "The point's boundary, margin and slacks"
+        )
+        st.markdown(
+            "Model size **{:.2f}**. Slack of cases **{:.1f}**, of controls **{:.1f}**.".format(
+                *front.objectives[point]
+            )
         )
     with middle:
         figure = for_narrow_column(front_figure(front, g_means, "Train g-mean"))
@@ -83,19 +87,21 @@ def objectives() -> None:
 def weights() -> None:
     introduce(
         "Even weights against even rays",
-        "Each pair of costs C+ and C− rolls to a **corner** of the front, and many pairs reach the same one. "
-        "A ray says *where* to land, so rays spread out.",
+        "The usual search tries a grid of costs for a missed case and a false alarm. Each pair rolls to a "
+        "**corner** of the front, seen here from above. A ray says *where* to land, so rays spread out.",
     )
     *pictures, right = st.columns(_COLUMNS)
     with right:
         side = st.slider("Values of each cost", 4, 14, 10, **in_url("side"))
         logarithmic = st.toggle("Logarithmic steps", True, **in_url("log"))
         toy = toy_sliders()
-        suggest("Make the grid finer, then try equal steps. How many of the extra fits are new classifiers?")
+        suggest("Try more values, then switch off logarithmic steps. Does the grid ever catch up?")
     spreads = toys.grid_and_rays(toy, side, logarithmic)
     for column, name, spread in zip(pictures, ("pairs of costs", "rays"), spreads, strict=True):
         with column:
-            st.subheader(f"{side**2} {name}: {len(spread.counts)} classifiers", anchor=False)
-            st.caption(f"{spread.n_one_class} of the {side**2} call everyone the same.")
+            st.markdown(
+                f"**{side**2} {name}: {len(spread.counts)} classifiers**  \n"
+                f"{spread.n_one_class} of the {side**2} call everyone the same."
+            )
             figure = tallies.spread_figure(spread, toys.toy_front(toy, side**2).scale)
             show_picture(figure, f"lesson_{name}", f"Where the {name} land on the front")

@@ -10,6 +10,7 @@ from mosvm_core.selection.metrics import Metrics
 from mosvm_core.ui.picker import View, show_view
 
 _LAPTOP_HEIGHT = 768
+_AROUND_SQUARE = 70  # how much taller than wide a square picture is, with its lettering
 POINT = "point"  # the chosen point's key, which means nothing once the toy set changes
 
 
@@ -23,13 +24,16 @@ def introduce(title: str, idea: str) -> None:
 
 
 def suggest(text: str) -> None:
-    st.info(f"**Try it.** {text}", icon=":material/touch_app:")
+    st.info(f"**Try it.** {text}")
 
 
 def show_picture(figure: go.Figure, key: str, alt: str, point: int | None = None, family: str = "") -> None:
     """Grows to fill a projector. With a `point` and its `family`, a click or an arrow key chooses another."""
     height = figure.layout.height
-    view = View.of(figure, alt, family, f"clamp({height}px, 100vh - {_LAPTOP_HEIGHT - height}px, 40vw)")
+    room = f"clamp({height}px, 100vh - {_LAPTOP_HEIGHT - height}px, 40vw)"
+    if figure.layout.yaxis.scaleanchor:  # or a square in a narrow column leaves its legend far below
+        room = f"min({room}, 100cqw + {_AROUND_SQUARE}px)"
+    view = View.of(figure, alt, family, room)
     show_view(view, key, point, lambda index: st.session_state.update({POINT: index}))
 
 

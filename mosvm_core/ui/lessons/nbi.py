@@ -7,24 +7,24 @@ from mosvm_core.plots.lessons import space
 from mosvm_core.ui.lessons.controls import in_url, introduce, show_picture, suggest
 
 STEPS = {
-    "Anchors": "Push each objective as low as it goes. Two **anchors** call everyone the same; the third "
-    "has the least slack, whatever its size.",
+    "Anchors": "Start from the extremes, the **anchors**. Two call everyone the same. The third fits these "
+    "people as well as it can, whatever its size.",
     "Plane": "Stretch a **plane** through the three anchors. The front bulges out behind it, toward the "
-    "origin.",
+    "perfect corner where all three objectives are 0.",
     "Reference points": "Lay **reference points** evenly on the plane. These are chosen before anything "
     "is solved.",
     "Rays": "From each, send a **ray** at right angles to the plane, as far as any classifier can reach. "
     "Each ray is one linear programme.",
     "Hits": "Where a ray stops is a **hit**: a real classifier. Even starts give an even spread.",
-    "Dominated hits": "**{dominated} of {hits}** hits are **dominated**: the ray ran out of one slack "
-    "before it met the front, so another classifier is better. mosvm's default moves such hits onto the "
-    "front.",
+    "Dominated hits": "A ray that passes outside the front's edge gives a **dominated** hit: another "
+    "classifier beats it. Here that is **{dominated} of {hits}**. By default mosvm moves them onto "
+    "the front.",
     "Certificate": "Each ray also proves a plane that no classifier can pass. Grey spots mark where a "
     "better one could still hide, and mosvm aims there. The largest is the **gap: {gap:.2%}** after "
     "{points} rays.",
 }
 _TRIES = {
-    space.DOMINATED: "Set the overlap to 70%. The front moves off the walls, and fewer hits are dominated.",
+    space.DOMINATED: "Set the overlap to 70%, and fewer hits are dominated.",
     space.CERTIFICATE: "Add rays, and watch the grey spots shrink.",
 }
 
@@ -32,10 +32,10 @@ _TRIES = {
 def show() -> None:
     introduce(
         "NBI step by step",
-        "**Normal boundary intersection** maps a front as a boat maps the sea bed: with evenly spaced "
-        "soundings.",
+        "**Normal boundary intersection** (NBI) maps a Pareto front as a boat maps the sea bed: with evenly "
+        "spaced soundings.",
     )
-    steps, picture, right = st.columns([2.3, 7.7, 3.4])
+    steps, picture, right = st.columns([2.6, 7.4, 3.4])
     name = steps.radio("Step", list(STEPS), **in_url("step"))
     step = list(STEPS).index(name)
     with right:

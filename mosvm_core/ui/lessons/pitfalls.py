@@ -61,16 +61,18 @@ def show() -> None:
         "No feature in these studies has anything to do with the illness, so **no classifier can beat a "
         "coin**. Each makes one common mistake, and reports a result anyway.",
     )
-    choice, picture, right = st.columns([2.3, 7.7, 3.4])
+    choice, picture, right = st.columns([2.6, 7.4, 3.4])
     pitfall = PITFALLS[choice.radio("Mistake", list(PITFALLS), **in_url("mistake"))]
-    draw = choice.number_input("Noise number", 1, 999, **in_url("noise"))
+    draw = choice.number_input("Draw of noise", 1, 999, **in_url("noise"))
     with right:
         st.markdown(f"**The mistake.** {pitfall.mistake}")
         amount = st.select_slider(pitfall.slider, pitfall.amounts, pitfall.amounts[-1], **in_url(pitfall.key))
         st.markdown(f"**The remedy.** {pitfall.remedy}")
-        suggest(f"Slide down to {pitfall.amounts[0]}, where the mistake is harmless. Then draw other noise.")
+        suggest(f"Slide down to {pitfall.amounts[0]}, where the mistake is harmless. Then try another draw.")
     with picture:
         studies = pitfalls.repeat_study(pitfall.study, amount, draw)
         reported, true = studies.mean(axis=0)
-        st.subheader(f"On average: reported {reported:.2f}, true {true:.2f}", anchor=False)
-        show_picture(pitfall_figure(studies), "lesson_pitfall", "Each study's reported and true g-mean")
+        st.subheader(f"On average: {reported:.2f} reported, {true:.2f} on new people", anchor=False)
+        show_picture(
+            pitfall_figure(studies), "lesson_pitfall", "Each study's reported g-mean, and that on new people"
+        )

@@ -10,9 +10,8 @@ from mosvm_core.ui.lessons.controls import in_url, introduce, show_outcome, show
 def show() -> None:
     introduce(
         "The rivals",
-        "The **proximal SVM** pulls *everyone* toward their class's dashed line, not just those who fall "
-        f"short. The **adaptive ensemble** trains {rivals.N_MEMBERS} curved SVMs, and in each "
-        "neighbourhood lets only the accurate ones vote.",
+        "The **proximal SVM** pulls *everyone* toward a line. The **ensemble** lets only locally accurate "
+        "members vote.",
     )
     pictures, right = st.columns([10, 3.4])
     with right:
@@ -37,13 +36,15 @@ def show() -> None:
         with middle:
             st.space("medium")
             st.markdown(
-                "Squared distances to two **proximal planes** make one linear system, so PSVM is very fast. "
+                "Squared distances to two **proximal planes** make one linear system, so the proximal SVM "
+                "(PSVM) is very fast. "
                 "The price: people who are far on the *right* side pull as hard as mistakes do, "
                 "and the larger class pulls hardest."
             )
             show_outcome(boundary.on_new_people(toy))
             suggest(
-                "Weigh the classes equally, and see the boundary leave the cases' side. Then weaken the pull."
+                "Weigh the classes equally: the boundary moves toward the controls. Then weaken the pull: "
+                "the dashed lines move apart."
             )
         return
     voting = rivals.voting(toy, setting, balanced)
@@ -53,4 +54,4 @@ def show() -> None:
         show_picture(plane.voters_figure(voting, setting), "lesson_voters", "Who votes in each neighbourhood")
     with right:
         show_outcome(voting.on_new_people)
-        suggest("Raise λ. Who loses their vote, and where?")
+        suggest(f"Raise λ. Where do the {rivals.N_MEMBERS} curved SVMs lose their votes?")
