@@ -36,6 +36,18 @@ def test_a_clicked_point_is_shown_and_travels_in_the_link(page, server):
     page.goto(page.url)
     expect_point(point["id"] - 1)
 
+    settle(page)
+    plot.evaluate("(plot) => plot.parentElement.picker.select(-1)")  # as when a blend is chosen but not drawn
+    plot.press("ArrowRight")
+    expect_point(len(toy_front(Toy(20))) // 2)
+
+
+def test_the_first_visitor_of_a_cold_server_gets_the_link_and_the_usual_sidebar(page, own_server):
+    page.goto(f"{own_server.url}/Learn?lesson=NBI&step=Certificate&rays=15")
+    expect(page.get_by_text("after 15 rays")).to_be_visible()
+    settle(page)
+    assert page.get_by_test_id("stSidebar").bounding_box()["width"] == 232
+
 
 def test_a_small_projector_shows_whole_pictures(page, server):
     page.set_viewport_size({"width": 1024, "height": 768})

@@ -205,7 +205,10 @@ class Picker {
     if (event.shiftKey) return this.then(() => this.turn(event.target, Math.sign(step) * TURN));
     const rows = [...this.root.querySelectorAll(".mosvm-table tbody tr")].map((row) => Number(row.dataset.id));
     const ids = rows.length ? rows : [...new Set(pixels(this.plots[0]).map(({ id }) => id))];
-    const next = ids[Math.min(Math.max(ids.indexOf(this.selected) + step, 0), ids.length - 1)];
+    // A table starts at its first row. A plot's first points call everyone the same, so it starts in the middle.
+    const start = rows.length ? 0 : ids.length >> 1;
+    const at = ids.indexOf(this.selected);
+    const next = ids[at < 0 ? start : Math.min(Math.max(at + step, 0), ids.length - 1)];
     if (next !== undefined) this.pick(next);
   }
 
