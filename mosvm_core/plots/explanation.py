@@ -35,7 +35,7 @@ def features_figure(explanation: Explanation, measure: Measure, count: int = SHO
         share, axis = title == "Stability", str(place + 1) if place else ""
         traces.append(_bars(labels, values, title, theme.MUTED if share else None) | {"xaxis": f"x{axis}"})
         axes[f"xaxis{axis}"] = {
-            "title": {"text": title, "standoff": 4},
+            "title": {"text": title.replace(" ", "<br>"), "standoff": 4},
             "domain": [(place + 0.1) / len(panels), (place + 0.9) / len(panels)],
             "anchor": "y",
             "side": "top",
@@ -43,9 +43,10 @@ def features_figure(explanation: Explanation, measure: Measure, count: int = SHO
             "zerolinecolor": theme.MUTED,
             "automargin": True,
             "nticks": 3,
-            **({"range": [0, 1.05], "tickformat": ".0%", "tickvals": [0.5, 1]} if share else {}),
+            "tickangle": 0,
+            **({"range": [0, 1.05], "tickformat": ".0%", "tickvals": [1]} if share else {}),
         }
-    return theme.figure(*traces, **axes, **_rows(labels), margin_t=theme.TOOLBAR + 48)
+    return theme.figure(*traces, **axes, **_rows(labels), margin_t=theme.TOOLBAR + 60)
 
 
 def matrix_figure(explanation: Explanation, measure: Measure) -> go.Figure:

@@ -93,7 +93,7 @@ def choice(study: Study) -> Blocks:
         marker = {"size": 14, "color": theme.CHOICE, "symbol": "circle-open", "line": {"width": 3}}
         figure.add_scatter3d(**place, mode="markers", marker=marker, name=f"Chosen: {chosen.title.lower()}")
     figure.update_layout(height=520, margin_b=40, legend={"y": 0, "yanchor": "top"})
-    axes = "Its errors are sums of how far training rows fall short of the margin, not counts of people."
+    axes = "The axes sum how far training rows fall short of the margin. They are not counts of people."
     yield Chart(figure, "front", f"Each dot is a classifier; drag to rotate. {axes} {certificate(study)}")
     yield Table(None, "front", points_table(study))
     yield Text(decision.needs_sentence(study), lead="Needs.")

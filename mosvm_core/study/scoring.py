@@ -38,9 +38,8 @@ class Predictions:
         return pd.DataFrame({"id": self.ids, "score": self.scores, "label": self.labels, "flag": flags})
 
     def summary(self, positive: str) -> str:
-        called = (
-            f"{int((self.scores > 0).sum()):,} of {len(self.ids):,} score above 0, which means {positive}."
-        )
+        n_cases = int((self.scores > 0).sum())
+        called = f"Called a case ({positive}), by a score above 0: {n_cases:,} of {len(self.ids):,}."
         if (m := self.metrics) is None:
             return called
         clinic = outlook(m, share_of_cases(m), self.people)

@@ -63,6 +63,13 @@ def place_in(study: Study, folder: Path) -> DataSpec:
     return replace(study.data, **found)
 
 
+def returned(study: Study, given: DataSpec) -> DataSpec | None:
+    """The study's own way of reading, at the given place, if that has the name of its lost data."""
+    lost, name = study.data.source in missing_files(study), PureWindowsPath(study.data.source).name
+    places: dict[str, Any] = paths_of(given)
+    return replace(study.data, **places) if lost and PureWindowsPath(given.source).name == name else None
+
+
 def problem_of(study: Study, dataset: Dataset) -> Problem:
     """A saved study's rows, from data that is already read."""
     if dataset.digest != study.summary.digest:

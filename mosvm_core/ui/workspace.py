@@ -3,12 +3,13 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from mosvm_core.datasets import DataSpec, load_dataset
-from mosvm_core.errors import Cancelled, MosvmError
+from mosvm_core.errors import Cancelled, InputError, MosvmError
 from mosvm_core.selection.problem import Problem
 from mosvm_core.study import workflow
 from mosvm_core.study.record import Study
@@ -90,6 +91,12 @@ class Workspace:
 
         def work(job: Job) -> None:
             require_readable(spec)
+            study, problem = self.current()
+            if study and problem is None and (own := workflow.returned(study, spec)):
+                with suppress(InputError):  # then it is other data under the same name
+                    require_readable(own)
+                    self._reunite(job, own, workflow.reopen(replace(study, data=own), job.progress))
+                    return
             dataset = load_dataset(spec, job.progress)
             study, problem = self.current()
             if study and problem is None and dataset.digest == study.summary.digest:

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -6,7 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from mosvm_core.datasets import DataSpec, load_dataset
-from mosvm_core.study import decision, load_study
+from mosvm_core.selection.needs import Needs
+from mosvm_core.study import Settings, decision, load_study, workflow
 from tests.browser.driving import TIMEOUT_MS, clear_points, go_to, pixels, settle
 
 pytestmark = pytest.mark.browser
@@ -64,7 +66,9 @@ def test_from_a_need_to_new_peoples_scores(page, own_server, real_data, tmp_path
     expect(card).to_contain_text("On the test rows")
 
     step(page, "What it relies on")
-    page.wait_for_function("document.querySelector('[role=img][data-figure]')?._fullLayout?.scene?._scene")
+    page.wait_for_function(
+        "document.querySelector('[data-figure][aria-label*=connections]')?._fullLayout?.scene?._scene"
+    )
     step(page, "Take it away")
     model, report, saved = (
         download(page, f"Download the {it}", tmp_path) for it in ("classifier", "report", "study")
@@ -120,3 +124,35 @@ def test_from_a_need_to_new_peoples_scores(page, own_server, real_data, tmp_path
         assert download(reader, "SVG", tmp_path).read_text(encoding="utf-8").startswith("<svg")
         assert download(reader, "PNG", tmp_path).read_bytes().startswith(b"\x89PNG")
         assert not errors
+
+
+def test_nothing_is_cut_off_on_a_projector(page, server):
+    page.set_viewport_size({"width": 1024, "height": 768})
+    page.goto(f"{server.url}/Decide")
+    settle(page)
+    clipped = page.get_by_role("spinbutton").evaluate_all(
+        """(boxes) => boxes.map((box) => {
+            const pen = document.createElement('canvas').getContext('2d'), style = getComputedStyle(box);
+            pen.font = style.font;
+            const room = box.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
+            return pen.measureText(box.placeholder).width > room;
+        })"""
+    )
+    assert clipped == [False] * 5
+
+    step(page, "What it relies on")
+    expect(page.locator(".x3title")).to_have_text("Stability")
+    first, second, third = (page.locator(f".x{axis}title").first.bounding_box() for axis in ("", 2, 3))
+    assert first["x"] + first["width"] < second["x"] and second["x"] + second["width"] < third["x"]
+
+
+def test_a_need_outlasts_a_wait(page, server):
+    study, problem = workflow.start_study("breast-cancer", Settings(n_points=2000))
+    coarse = workflow.solve(*workflow.study_of(study.data, problem.dataset, Settings(n_points=20)))
+    coarse = replace(coarse, settings=study.settings, recommended=coarse.best, recommended_scores=None)
+    page.goto(server.link_to(decision.state_needs(coarse, Needs(min_sensitivity=0.8)), "Decide"))
+    page.get_by_role("button", name="Finish the front").click()
+    expect(page.get_by_role("tab")).to_have_count(0)
+    expect(page.get_by_text("classifiers meet your needs")).to_be_visible()
+    settle(page)
+    assert page.get_by_role("spinbutton", name="Cases to find").input_value() == "80"

@@ -92,6 +92,8 @@ def test_checking_against_the_studys_own_labels_is_a_look(cancer, monkeypatch):
     page.app.text_input("score_source").set_value("breast-cancer")
     page.press("Score")
     assert len(page.app.dataframe[0].value) == 569 and not page.work.study.looks
+    n_cases = (page.app.dataframe[0].value["score"] > 0).sum()
+    assert f"Called a case (malignant), by a score above 0: {n_cases} of 569" in page.text
     page.app.text_input("score_positive").set_value("malignant")
     page.press("Score")
     assert "no outside validation" in page.text and len(page.work.study.looks) == 1

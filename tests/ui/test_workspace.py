@@ -135,6 +135,24 @@ def test_a_study_is_whole_again_once_its_moved_data_is_found(tmp_path, monkeypat
     assert work.problem.dataset.digest == study.summary.digest
 
 
+@pytest.mark.parametrize("same", [True, False])
+def test_lost_data_that_is_given_again_is_read_as_the_study_read_it(tmp_path, monkeypatch, cancer, same):
+    monkeypatch.setattr(server, "may_read_folders", lambda: True)
+    table = cancer[1].dataset.samples.iloc[:, :3].assign(ill=cancer[1].y.astype(int))
+    table.to_csv(old := tmp_path / "clinic.csv", index=False)
+    spec = DataSpec(str(old), label="ill", ignore=(table.columns[0],))
+    study = workflow.solve(*workflow.start_study(spec, Settings(n_points=5)))
+    old.unlink()
+    (tmp_path / "again").mkdir()
+    (table if same else table[1:]).to_csv(new := tmp_path / "again" / old.name, index=False)
+
+    work = Workspace(new_token())
+    work.open(study)
+    assert work.load(DataSpec(str(new), label="ill")).wait(60)
+    assert work.problem and work.study.data.source == str(new)
+    assert (work.study.front, work.study.data.ignore) == ((study.front, spec.ignore) if same else (None, ()))
+
+
 def test_a_damaged_study_is_set_aside_not_overwritten():
     path = token_path(token := new_token())
     path.write_bytes(b"damaged")

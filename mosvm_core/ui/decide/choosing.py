@@ -15,9 +15,12 @@ from mosvm_core.study import decision
 from mosvm_core.study.record import Study
 from mosvm_core.ui.actions import change, commit_button, family, picker_for, point_id, take
 from mosvm_core.ui.charts import download_csv
-from mosvm_core.ui.decide.shared import next_step, part_badge
+from mosvm_core.ui.decide.shared import NEED, next_step, part_badge
 from mosvm_core.ui.picker import View, show_view
 from mosvm_core.ui.workspace import Workspace
+
+_WIDTH = 190  # of a need's box, in pixels: on a narrow screen the row wraps and no hint is cut off
+_COLOUR = "The colour, g-mean, is 1 for no errors and 0.5 for a coin toss."
 
 
 def show(work: Workspace, study: Study, problem: Problem | None) -> None:
@@ -32,10 +35,10 @@ def show(work: Workspace, study: Study, problem: Problem | None) -> None:
 
 
 def _needs(work: Workspace, study: Study) -> None:
-    needs, cells = decision.applicable_needs(study), iter(st.columns(5))
+    needs, row = decision.applicable_needs(study), st.container(horizontal=True)
 
     def ask(name: str, label: str, scale: int, low: float, high: float, step: float, **more: object) -> None:
-        key, value = f"need_{name}", getattr(needs, name)
+        key, value = NEED + name, getattr(needs, name)
         shown = None if value is None else type(step)(round(value * scale, 6))
         if st.session_state.get(key) != shown:  # setting it needlessly would undo what is being typed
             st.session_state[key] = shown
@@ -46,7 +49,7 @@ def _needs(work: Workspace, study: Study) -> None:
             change(work, study, lambda now: decision.state_needs(now, replace(now.needs, **given)))
 
         options = {"placeholder": "Any", "format": "%g" if isinstance(step, float) else None, **more}
-        next(cells).number_input(label, low, high, None, step, key=key, on_change=changed, **options)  # type: ignore[call-overload]
+        row.number_input(label, low, high, None, step, key=key, on_change=changed, width=_WIDTH, **options)  # type: ignore[call-overload]
 
     under_pca = study.solved[0].unit == "components"
     in_data = decision.prevalence(replace(study, needs=replace(needs, prevalence=None)))
@@ -72,7 +75,7 @@ def _needs(work: Workspace, study: Study) -> None:
         99.9,
         1.0,
         help=prevalence_help,
-        placeholder=f"{in_data:.0%}, as in the data",
+        placeholder=f"{in_data:.0%} in the data",
     )
     ask(
         "max_features",
@@ -92,11 +95,12 @@ def _front(work: Workspace, study: Study) -> None:
     lit = listed.qualifies if listed else None
     key = study.front, None if lit is None else lit.tobytes()
     view = work.remember("lit_front", key, lambda: _plain_front(study, lit))
-    st.caption(
+    about = (
         "Each dot is a classifier. State a need above, and those that meet it stay lit."
         if lit is None
         else f"{lit.sum() or 'None'} of {len(lit)} classifiers meet your needs on the validation rows."
     )
+    st.caption(f"{about} {_COLOUR}")
     show_view(view, "decide_front", point_id(study.solved[2]), picker_for(work, study))
 
 
@@ -137,13 +141,10 @@ def _choice(work: Workspace, study: Study, problem: Problem | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if not decision.same(choice, advised):
             st.button(f"Take {advised.title.lower()}", on_click=take, args=(work, study, advised))
-        if problem and study.stopped_early:
-            st.button(
-                "Finish the front",
-                help="It was stopped early, so a better classifier may be missing. Pins are cleared.",
-                on_click=work.solve,
-                args=(study.settings,),
-            )
+        about = "It was stopped early, so a better classifier may be missing. Pins are cleared."
+        if problem and study.stopped_early and st.button("Finish the front", help=about):
+            work.solve(study.settings)
+            st.rerun()
         next_step(2)
 
 

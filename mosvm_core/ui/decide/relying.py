@@ -71,8 +71,9 @@ def explanation_so_far(work: Workspace, study: Study, problem: Problem | None) -
         running = job.running  # asked first, since the job may end between these lines
         if job.preview:
             return job.preview
-        if not running:
-            st.button("Check how stable the weights are", on_click=work.jobs.pop, args=(JOB, None))
+        if not running and st.button("Check how stable the weights are"):
+            work.jobs.pop(JOB, None)
+            st.rerun()
     return work.remember("weights", study.classifier, lambda: named_weights(features, front, choice))
 
 
@@ -99,7 +100,7 @@ def _figures(work: Workspace, explanation: Explanation, measure: Measure) -> Non
                 "brain",
                 key,
                 lambda: View.of(
-                    brain_figure(explanation, measure), "The strongest connections", height="480px"
+                    brain_figure(explanation, measure), "The strongest connections", height="400px"
                 ),
             )
             with tabs["Brain"]:

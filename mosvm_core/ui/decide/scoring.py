@@ -129,7 +129,8 @@ def _results(scored: _Scored, key: str) -> None:
     classifier, predictions = scored.classifier, scored.predictions
     notices.warnings(predictions.warnings)
     st.markdown(text.markdown(predictions.summary(classifier.class_names[0])))
-    st.caption(text.markdown(" ".join([describe(classifier), *classifier.origin.cautions])))
+    cautions = () if scored.choice else classifier.origin.cautions  # the present choice's stand above
+    st.caption(text.markdown(" ".join([describe(classifier), *cautions])))
     table = predictions.table()
     rows = [
         *predictions.flags,
