@@ -19,9 +19,9 @@ _LAMBDA = "λ, the least local accuracy that earns a vote"
 def family_figures(trials: Sequence[FamilyTrial]) -> list[go.Figure]:
     def bars(value: Callable[[FamilyTrial], float], template: str, **axis: Any) -> go.Figure:
         traces = []
-        for pca, name, colour in (
-            (False, "Without PCA", theme.RIVALS[0]),
-            (True, "With PCA", theme.RIVALS[1]),
+        for pca, name, colour, ink in (
+            (False, "Without PCA", theme.RIVALS[0], "white"),
+            (True, "With PCA", theme.RIVALS[1], "black"),
         ):
             if alike := [trial for trial in trials if trial.pca == pca]:
                 traces.append(
@@ -32,13 +32,15 @@ def family_figures(trials: Sequence[FamilyTrial]) -> list[go.Figure]:
                         "y": [value(trial) for trial in alike],
                         "texttemplate": template,
                         "textposition": "outside",
+                        "insidetextfont": {"color": ink},
                         "cliponaxis": False,
                         "marker": {"color": colour},
                     }
                 )
         return theme.figure(*traces, yaxis=axis)
 
-    accuracy = bars(lambda trial: trial.metrics.accuracy, "%{y:.2f}", title="Accuracy", range=[0, 1.08])
+    accuracy = bars(lambda trial: trial.metrics.accuracy, "%{y:.2f}", title="Accuracy", range=[0, 1.03])
+    accuracy.update_traces(textposition="inside")  # above the bars, the majority's line would cross them
     return [
         bars(lambda trial: 1000 * trial.seconds, "%{y:,.2r}", title="Time to fit and decide (ms)"),
         _with_majority(accuracy, trials[0].metrics),

@@ -140,6 +140,7 @@ def show_table(work: Workspace, comparison: Comparison) -> None:
     formats = dict.fromkeys(METRIC_NAMES.values(), "%.3f") | {"Fit (s)": "%.2f", "Decide (ms)": "%.3f"}
     columns = {name: st.column_config.NumberColumn(format=spec) for name, spec in formats.items()}
     columns["Method"] = st.column_config.TextColumn(pinned=True, width=175)
+    columns["Settings"] = st.column_config.TextColumn(width="large")
     st.dataframe(table, hide_index=True, column_config=columns, height="content", row_height=28)
     contest = (
         "The rivals have the papers' fixed settings."
@@ -147,8 +148,9 @@ def show_table(work: Workspace, comparison: Comparison) -> None:
         else "The rivals are class-weighted and tuned on held-out rows; fit time includes that tuning."
     )
     paired = " The differences' intervals allow for the number of rivals." if comparison.test else ""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f"All methods share one split and one set of features. {contest}{paired}", width="stretch")
+    words, button = st.columns([3, 1], vertical_alignment="center")
+    words.caption(f"All methods share one split and one set of features. {contest}{paired}")
+    with button, st.container(horizontal_alignment="right"):
         download_csv(table, "comparison")
 
 

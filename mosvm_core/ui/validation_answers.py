@@ -59,16 +59,26 @@ def show_answers(work: Workspace, validation: Validation) -> None:
     with st.container():  # so that a new note does not move the plots, and redraw them
         for note in validation.notes:
             notices.info(note)
-    for start in range(0, len(found), 2):
-        for column, answer in zip(st.columns(2, border=True), found[start : start + 2], strict=False):
+    cards = [answer for answer in found if has_card(validation, answer)]
+    for start in range(0, len(cards), 2):
+        pair = cards[start : start + 2]
+        for column, answer in zip(st.columns(len(pair), border=True), pair, strict=True):
             with column:
                 _card(work, validation, answer)
+    if rest := [answer for answer in found if answer not in cards]:
+        st.markdown("  \n".join(f"**{answer.question}** {text.markdown(answer.sentence)}" for answer in rest))
 
     st.subheader("Every method, with 95% intervals", anchor=False)
     st.dataframe(pd.DataFrame(summary_rows(validation)), hide_index=True)
     st.caption("Seconds are summed over the folds. The first method's include the features, which all share.")
     download_csv(_figures(validation), "validation")
     show_losses([curve for method in validation.methods for curve in method.losses], "final_losses")
+
+
+def has_card(validation: Validation, answer: Answer) -> bool:
+    """Whether it has a plot, or holds the place of one that is on its way."""
+    coming = {"chance": validation.plan.permutations, "learning": validation.plan.learning_curve}
+    return answer.tone != "absent" or bool(coming.get(answer.key))
 
 
 def _card(work: Workspace, validation: Validation, answer: Answer) -> None:
