@@ -54,7 +54,7 @@ def catalog_picker(work: Workspace, asked: DataSpec) -> DataSpec | None:
         wanted = st.button(f"Download ({entry.size})", type="primary", icon=":material/download:")
     if wanted:
         return DataSpec(name)
-    if entry.images and study and name == loaded == asked.source:
+    if entry.images and name == asked.source:
         return image_options(work, asked)
     return None
 

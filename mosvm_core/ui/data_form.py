@@ -14,11 +14,10 @@ from mosvm_core.datasets.columns import matching_column
 from mosvm_core.datasets.labels import tally
 from mosvm_core.datasets.wording import either, quoted
 from mosvm_core.ui.data_source import GUESSED, asked_for, choices_for, read
-from mosvm_core.ui.image_options import image_options
+from mosvm_core.ui.image_options import OPTION_WIDTH, image_options
 from mosvm_core.ui.workspace import Workspace
 
 _AUTOMATIC = "Automatic"
-_WIDTH = 188  # of an option: its longest title stays on one line, and a row wraps to the window
 _ENCODINGS = ["utf-8", "windows-1252", "windows-1250", "windows-1251", "gb18030", "shift_jis", "utf-16-le"]
 
 
@@ -52,7 +51,7 @@ class _Form:
         value = getattr(self.spec, name)
         value = value and (matching_column(options, value) or value)
         options = list(dict.fromkeys([*options, value] if value else options))
-        more = {"placeholder": _AUTOMATIC, "index": None, "width": _WIDTH, **more}
+        more = {"placeholder": _AUTOMATIC, "index": None, "width": OPTION_WIDTH, **more}
         st.selectbox(_titled(title, name), options, **self.bound(name, value, **(reset or {})), **more)
 
     def several(self, title: str, name: str, options: Sequence[str], **more: Any) -> None:
@@ -63,12 +62,12 @@ class _Form:
             _titled(title, name),
             options,
             **self.bound(name, values, tuple),
-            **{"placeholder": "None", "width": _WIDTH, **more},
+            **{"placeholder": "None", "width": OPTION_WIDTH, **more},
         )
 
     def words(self, title: str, name: str, placeholder: str) -> None:
         bound = self.bound(name, getattr(self.spec, name) or "", lambda words: words.strip() or None)
-        st.text_input(_titled(title, name), placeholder=placeholder, width=_WIDTH, **bound)
+        st.text_input(_titled(title, name), placeholder=placeholder, width=OPTION_WIDTH, **bound)
 
 
 def show_form(work: Workspace) -> bool:
@@ -88,6 +87,7 @@ def show_form(work: Workspace) -> bool:
             _series_options(form)
     if choices.kind == "images" and (changed := image_options(work, spec)):
         read(work, changed)
+        st.rerun()  # what is drawn so far belongs to the spec before
     return waiting
 
 
@@ -191,7 +191,7 @@ def _table_options(form: _Form, choices: Choices) -> None:
         value=None,
         placeholder=_AUTOMATIC,
         help="0 for none.",
-        width=_WIDTH,
+        width=OPTION_WIDTH,
         **form.bound("header", form.spec.header, None, **anew),
     )
     marks = {".": "Point", ",": "Comma"}
@@ -207,4 +207,4 @@ def _series_options(form: _Form) -> None:
     form.words("Atlas", "atlas", "aal, cc200, other")
     form.words("Files", "files", "*_aal.1D")
     bound = form.bound("drop_volumes", form.spec.drop_volumes)
-    st.number_input(_titled("Drop first", "drop_volumes"), 0, width=_WIDTH, **bound)
+    st.number_input(_titled("Drop first", "drop_volumes"), 0, width=OPTION_WIDTH, **bound)

@@ -72,6 +72,7 @@ def show_source(work: Workspace) -> bool:
     if way == CATALOG:
         if chosen := catalog_picker(work, spec):
             read(work, chosen)
+            st.rerun()  # what is drawn so far belongs to the spec before
     elif way == UPLOAD:
         st.file_uploader(
             "A table; or each subject's series or images with a participants table; or a zip of those",

@@ -15,6 +15,7 @@ from mosvm_core.ui import notices
 from mosvm_core.ui.typed import typed_list
 from mosvm_core.ui.workspace import Workspace
 
+OPTION_WIDTH = 188  # the longest title stays on one line, and a row of options wraps to the window
 _ATLASES = {
     "": "The data's own, or else learned",
     "learned": "Learned from the training subjects",
@@ -44,7 +45,7 @@ def image_options(work: Workspace, spec: DataSpec) -> DataSpec | None:
     with st.expander("Cleaning, and your own atlas or mask"), st.form(f"images_{key}", border=False):
         cleaning = _cleaning(spec, volumes)
         left, right = st.columns(2)
-        files = {"mask": left.file_uploader("Brain mask :gray[--mask]", ["nii", "gz"])}
+        files = {"mask": left.file_uploader("Brain mask `--mask`", ["nii", "gz"])}
         if not volumes:
             files["atlas"] = right.file_uploader("Atlas: 3-D labels or 4-D maps", ["nii", "gz"])
         if spec.mask and left.checkbox(f"Stop using {text.markdown(Path(spec.mask).name)}"):
@@ -61,29 +62,33 @@ def image_options(work: Workspace, spec: DataSpec) -> DataSpec | None:
 
 
 def _cleaning(spec: DataSpec, volumes: bool) -> dict[str, Any]:
-    cells = st.columns(5)
+    row = st.container(horizontal=True)
 
-    def number(cell: int, title: str, value: float | None, step: float, empty: str) -> float | None:
-        return cells[cell].number_input(title, value=value, step=step, format="%g", placeholder=empty)
+    def number(title: str, value: float | None, step: float, empty: str) -> float | None:
+        return row.number_input(
+            title, value=value, step=step, format="%g", placeholder=empty, width=OPTION_WIDTH
+        )
 
-    dropped = cells[0].number_input("Initial volumes to drop", 0, value=max(spec.drop_volumes, 0))
-    smoothing = number(1, "Smoothing, mm", spec.smoothing, 1.0, "None")
+    dropped = row.number_input(
+        "Initial volumes to drop", 0, value=max(spec.drop_volumes, 0), width=OPTION_WIDTH
+    )
+    smoothing = number("Smoothing, mm", spec.smoothing, 1.0, "None")
     low, high = spec.band_pass or (None, None)
-    low = number(2, "Band-pass from, Hz", low, 0.01, "Such as 0.01")
-    high = number(3, "to, Hz", high, 0.01, "Such as 0.08")
-    seconds = number(4, "TR, seconds :gray[--tr]", spec.repetition_time, 0.1, "From the files")
+    low = number("Band-pass from, Hz", low, 0.01, "Such as 0.01")
+    high = number("Band-pass to, Hz", high, 0.01, "Such as 0.08")
+    seconds = number("TR, seconds `--tr`", spec.repetition_time, 0.1, "From the files")
     confounds, pattern = spec.confounds, spec.files
     if not volumes:
         left, right = st.columns(2)
         names = left.text_input(
-            "Confounds :gray[--confounds]",
+            "Confounds `--confounds`",
             ", ".join(confounds),
             placeholder="Motion, white matter, CSF and drifts",
             help="Columns of each image's confounds table, between commas; `*` is a wildcard. Or `none`.",
         )
         confounds = typed_list(names)
         pattern = (
-            right.text_input("Files :gray[--files]", pattern or "", placeholder="Such as *task-rest*").strip()
+            right.text_input("Files `--files`", pattern or "", placeholder="Such as *task-rest*").strip()
             or None
         )
     return {

@@ -15,11 +15,19 @@ def choose(page, label, option):
     settle(page)
 
 
+def unfold(page, title):
+    """Open an expander fully: while it grows, its buttons move under the pointer."""
+    settle(page)
+    page.get_by_text(title).click()
+    settle(page)
+    page.wait_for_function("![...document.querySelectorAll('details')].some((d) => d.getAnimations().length)")
+
+
 def test_clean_learn_export_and_compare_atlases(server, page, tmp_path):
     page.goto(f"{server.url}/Data")
     page.get_by_text("The split").wait_for()
     choose(page, "Data set", "Simulated ADHD images")
-    page.get_by_text("Cleaning, and your own").click()
+    unfold(page, "Cleaning, and your own")
     page.get_by_label("Initial volumes to drop").fill("5")
     page.get_by_role("button", name="Apply").click()
     expect(page.get_by_text("80 subjects, 90 regions, 115 volumes each")).to_be_visible()
@@ -32,7 +40,7 @@ def test_clean_learn_export_and_compare_atlases(server, page, tmp_path):
     download.value.save_as(tmp_path / "maps.nii.gz")
     assert nibabel.load(tmp_path / "maps.nii.gz").shape == (13, 15, 11, 20)
 
-    page.get_by_text("Compare atlases on this split").click()
+    unfold(page, "Compare atlases on this split")
     page.get_by_role("button", name="Compare atlases", exact=True).click()
     for row in ("Learned (20 regions)", "atlas.nii.gz (90 regions)"):
         expect(page.get_by_text(row)).to_be_visible()
@@ -43,7 +51,7 @@ def test_a_catalog_entry_takes_other_cases(server, page):
     page.goto(f"{server.url}/Data")
     page.get_by_text("The split").wait_for()
     choose(page, "Data set", "Handwritten digits")
-    page.get_by_text("Label, cases and rows").click()
+    unfold(page, "Label, cases and rows")
     page.locator(".st-key-data_positive input").click()
     page.get_by_role("option", name="3", exact=True).click()
     expect(page.get_by_test_id("stSidebar")).to_contain_text("Cases (3 or 9): 363")

@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 from mosvm_core.datasets import DataSpec
 from mosvm_core.errors import InputError
 from mosvm_core.storage import APP_ROOT
-from mosvm_core.ui import data_source, server
+from mosvm_core.ui import data_source, progress, server
 from mosvm_core.ui.workspace import DATA, workspace_for
 
 IMAGE = "![x](y.png)"
@@ -120,3 +120,13 @@ def test_the_options_are_shown_only_under_the_source_that_they_belong_to(visitor
         visitor.do(app)
         assert ("data_label" in [box.key for box in app.selectbox]) == (way == data_source.PATH)
         assert app.subheader[0].value == "trial"
+
+
+def test_image_options_follow_data_that_is_read_at_once(visitor, monkeypatch):
+    monkeypatch.setattr(progress, "_GRACE_SECONDS", 120)  # so no later run redraws the page
+    app = visitor.app
+    app.selectbox("catalog_entry").set_value("simulated-images").run()
+    for volumes in (5, 7):
+        next(box for box in app.number_input if box.label == "Initial volumes to drop").set_value(volumes)
+        next(button for button in app.button if button.label == "Apply").click().run()
+        assert visitor.work.study.data.drop_volumes == volumes
