@@ -58,7 +58,7 @@ def command(model: Path, spec: DataSpec, out: Path | None, seed: int, as_json: b
         if (more := len(people) - len(table)) > 0:
             say(f"... and {more:,} more. --out or --json gives them all.")
         say("")
-    say(describe(classifier), predictions.summary(classifier.positive))
+    say(describe(classifier), predictions.summary(classifier.class_names[0]))
     if out:
         say(f"Saved as {out}.")
 

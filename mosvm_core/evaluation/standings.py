@@ -28,14 +28,14 @@ class Standing:
     entry: Entry
     metrics: Metrics
     g_mean: Estimate
-    difference: Estimate | None = None  # this rival's g-mean less the choice's; on the test rows only
+    difference: Estimate | None = None  # the choice's g-mean less this rival's; on the test rows only
 
     @property
     def verdict(self) -> str:
         """How this rival stands to the choice; empty on the validation rows, which allow no verdict."""
         if self.difference is None:
             return ""
-        return BETTER if self.difference.low > 0 else WORSE if self.difference.high < 0 else UNDECIDED
+        return WORSE if self.difference.low > 0 else BETTER if self.difference.high < 0 else UNDECIDED
 
 
 @lru_cache(maxsize=16)
@@ -48,12 +48,11 @@ def standings(comparison: Comparison) -> tuple[Standing, ...]:
         scores = comparison.scores(entry)
         paired = comparison.test and entry is not comparison.choice
         if entry.method == MAJORITY:  # only the choice's side of the difference is uncertain
-            own = g_mean_interval(rows, chosen, error_rate)
             g_mean = Estimate(0.0, 0.0, 0.0)
-            difference = Estimate(0 - own.value, 0 - own.high, 0 - own.low) if paired else None
+            difference = g_mean_interval(rows, chosen, error_rate) if paired else None
         else:
             g_mean = g_mean_interval(rows, scores)
-            difference = paired_difference(rows, scores, chosen, error_rate) if paired else None
+            difference = paired_difference(rows, chosen, scores, error_rate) if paired else None
         ranked.append(Standing(entry, measure(rows.y, scores), g_mean, difference))
     return tuple(sorted(ranked, key=lambda standing: -standing.g_mean.value))
 
@@ -174,7 +173,7 @@ def standings_table(comparison: Comparison) -> pd.DataFrame:
         entry, g_mean, difference = standing.entry, standing.g_mean, standing.difference
         rates = {METRIC_NAMES[name]: value for name, value in standing.metrics.rates().items()}
         versus = {
-            "Difference": f"{difference.value:+.2f} ({difference.low:+.2f} to {difference.high:+.2f})"
+            "Your lead": f"{difference.value:+.2f} ({difference.low:+.2f} to {difference.high:+.2f})"
             if difference
             else "",
             "Against your choice": standing.verdict,

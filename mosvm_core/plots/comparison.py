@@ -40,20 +40,16 @@ def ranking_figure(comparison: Comparison) -> go.Figure:
 
 
 def difference_figure(comparison: Comparison) -> go.Figure:
-    """Each rival's paired difference from the choice, in the colour of whichever is ahead. Test rows only."""
+    """The choice's paired lead over each rival. Test rows only."""
     ranked = _worth_drawing(comparison)
-    looks = {
-        BETTER: (theme.RIVAL, "triangle-right"),
-        UNDECIDED: (theme.MUTED, "circle-open"),
-        WORSE: (theme.CHOICE, "triangle-left"),
-    }
+    looks = {WORSE: theme.AHEAD, UNDECIDED: theme.LEVEL, BETTER: theme.BEHIND}
     traces = []
-    for verdict, (colour, symbol) in looks.items():
+    for verdict, (name, colour, symbol) in looks.items():
         if alike := [standing for standing in ranked if standing.verdict == verdict]:
             differences = [standing.difference for standing in alike if standing.difference]
-            traces.append(_intervals(alike, differences, verdict.capitalize(), colour, symbol))
-    axis = {"title": "The rival's g-mean<br>less your choice's", "zeroline": False}
-    figure = theme.figure(*traces, xaxis=axis, showlegend=True, shapes=[guide(0, theme.CHOICE)])
+            traces.append(_intervals(alike, differences, name, colour, symbol))
+    axis = {"title": "Your choice's g-mean<br>less the rival's", "zeroline": False}
+    figure = theme.figure(*traces, xaxis=axis, showlegend=True, shapes=[guide(0)])
     return figure.update_layout(_by_method(ranked))
 
 

@@ -36,6 +36,11 @@ TOOLBAR = 28  # pixels along the top, over which Plotly shows its buttons
 # Along the bottom edge, so that the toolbar cannot cover it however it wraps. Plotly makes room for it.
 _LEGEND = {"orientation": "h", "x": 0, "yref": "container", "y": 0, "yanchor": "bottom"}
 
+# How the choice stands to a rival: the name, the colour of whichever is ahead, and the symbol.
+AHEAD = "Ahead", CHOICE, "triangle-right"
+LEVEL = "Cannot be told apart", MUTED, "circle-open"
+BEHIND = "Behind", RIVAL, "triangle-left"
+
 NORM = "Model size, ‖w‖₁"
 MISSED = "Missed cases, Σξ+"
 FALSE_ALARMS = "False alarms, Σξ−"

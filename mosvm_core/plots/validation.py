@@ -17,11 +17,7 @@ from mosvm_core.selection.metrics import METRIC_NAMES
 HEIGHT = 300
 _RATE_RANGE = [-0.02, 1.02]
 _LABELLED = {"mode": "markers+text", "texttemplate": "%{x:.2f}", "textposition": "top center"}
-_STANDINGS = {  # each in the colour of whichever is ahead
-    "better": ("Ahead", theme.CHOICE, "triangle-right"),
-    "level": ("Cannot be told apart", theme.MUTED, "circle-open"),
-    "worse": ("Behind", theme.RIVAL, "triangle-left"),
-}
+_STANDINGS = {"better": theme.AHEAD, "level": theme.LEVEL, "worse": theme.BEHIND}
 
 
 def figure(validation: Validation, key: str) -> go.Figure:

@@ -180,11 +180,11 @@ def comparison(study: Study, problem: Problem | None) -> Blocks:
     yield Chart(comparison_plots.ranking_figure(contest), "ranking", f"g-mean on the {contest.part} rows.")
     table = standings.standings_table(contest)
     shown = table.drop(
-        columns=["Accuracy", "Fit (s)", "Decide (ms)", "Settings", "Difference"], errors="ignore"
+        columns=["Accuracy", "Fit (s)", "Decide (ms)", "Settings", "Your lead"], errors="ignore"
     )
     yield Table(shown, "comparison", table)
     if contest.test:
-        caption = "Each rival's g-mean less the choice's. The intervals allow for the number of rivals."
+        caption = "The choice's g-mean less each rival's. The intervals allow for the number of rivals."
         yield Chart(comparison_plots.difference_figure(contest), "differences", caption)
     yield Chart(comparison_plots.roc_figure(contest), "roc", f"ROC curves on the {contest.part} rows.")
     yield from (Text(entry.failure, "note", f"{entry.title} has no result.") for entry in contest.absent)

@@ -31,7 +31,7 @@ def certificate(study: Study) -> str:
     dominated = int(front.dominated.sum())
     kept = f", of which {dominated} are dominated (another classifier beats them)" if dominated else ""
     return (
-        f"{len(front)} classifiers{kept}. It is proven that, however you weigh the three objectives, no "
-        f"classifier with ‖w‖₁ up to {front.max_norm:.3g} beats the best of them by more than "
-        f"{front.gap:.2%} of the objectives' ranges."
+        f"{len(front)} classifiers{kept}. However you weigh the three objectives, the best of them is "
+        f"proven to be within {front.gap:.2%} of the best possible (as a share of the objectives' ranges, "
+        f"for ‖w‖₁ up to {front.max_norm:.3g})."
     )

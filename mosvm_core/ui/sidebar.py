@@ -36,6 +36,7 @@ def refresh(work: Workspace) -> None:
     data, looks = study.summary, len(study.own_looks)
     lines = [
         f"**{text.markdown(data.title)}**",
+        *(text.markdown(f"{column}: {', '.join(values)}") for column, values in study.data.where),
         text.markdown(data.classes),
         f"Seed {study.settings.seed}" + (", as published" if study.settings.published else ""),
     ]

@@ -39,7 +39,7 @@ def test_a_thinned_curve_keeps_its_shape_where_rare_cases_rank_first(ceiling):
 
 def test_the_ranking_and_the_differences_use_the_test_rows():
     assert plots.ranking_figure(COMPARISON).layout.yaxis.categoryarray == ("Forest", "Choice")
-    assert plots.difference_figure(COMPARISON).data[0].x == pytest.approx([1 - 0.5**0.5])
+    assert plots.difference_figure(COMPARISON).data[0].x == pytest.approx([0.5**0.5 - 1])
     assert [curve.name for curve in plots.roc_figure(COMPARISON).data] == [
         "Forest, AUC 1.00",
         "Choice, AUC 0.75",
