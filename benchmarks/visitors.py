@@ -15,7 +15,7 @@ from mosvm_core.datasets import DataSpec
 from mosvm_core.study import solve, start_study
 from tests.browser.driving import CHROMIUM_FLAGS, TIMEOUT_MS, Server
 
-VISITORS, WAVES = 10, 14
+VISITORS, WAVES = 10, 17
 
 
 def simulated_study(folder, number):
