@@ -1,6 +1,5 @@
 """The dashboard: `streamlit run app.py`."""
 
-from mosvm_core.ui import server, shell
+from mosvm_core.ui import shell
 
-server.receive_uploads_in_memory()
 shell.run()

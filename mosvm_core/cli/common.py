@@ -28,10 +28,6 @@ def common_options(command: Callable) -> Callable:
     return seed(as_json(command))
 
 
-def comma_list(text: str) -> tuple[str, ...]:
-    return tuple(filter(None, map(str.strip, text.split(","))))
-
-
 @contextmanager
 def progress_line() -> Iterator[Progress]:
     """Progress on standard error: one line that is rewritten on a terminal, and occasional lines in a log."""

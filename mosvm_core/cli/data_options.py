@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from mosvm_core.cli.common import comma_list
 from mosvm_core.datasets.spec import DataSpec
+from mosvm_core.typed import comma_list
 
 
 def _lists(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from mosvm_core.cli.common import comma_list, common_options, warn
+from mosvm_core.cli.common import common_options, warn
 from mosvm_core.cli.data_options import data_options
 from mosvm_core.cli.files import FILE, data_in_option, find_data
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.errors import InputError
 from mosvm_core.features.settings import CONNECTIVITY_KINDS
 from mosvm_core.progress import Progress, portion
+from mosvm_core.typed import comma_list
 
 if TYPE_CHECKING:
     from mosvm_core.selection.problem import Problem

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mosvm_core.cli.common import comma_list, print_json, print_table, progress_line, say
+from mosvm_core.cli.common import print_json, print_table, progress_line, say
 from mosvm_core.cli.study_options import Request, study_options
 from mosvm_core.evaluation.plan import DEFAULT_METHODS, PROTOCOLS, Plan
+from mosvm_core.typed import comma_list
 
 if TYPE_CHECKING:
     from mosvm_core.evaluation.validation import MethodResult, Validation

@@ -10,7 +10,7 @@ from mosvm_core.datasets import Dataset
 from mosvm_core.datasets.wording import counted
 from mosvm_core.digest import digest
 from mosvm_core.errors import InputError
-from mosvm_core.evaluation.inference import people_of
+from mosvm_core.evaluation.inference import count_people
 from mosvm_core.evaluation.plan import MAX_FOLDS, Plan
 from mosvm_core.progress import Progress, silent
 from mosvm_core.selection.splits import hold_out, split_dataset, stratified_folds
@@ -106,9 +106,9 @@ def remarks(dataset: Dataset, plan: Plan, folds: list[Fold]) -> list[str]:
             notes.append(f"Rows without a site ({unknown}) were not used.")
         if any(len(fold.test) + fold.n_learned_from < len(dataset) - unknown for fold in folds):
             notes.append("Some groups span sites. While a site was left out, its groups were not trained on.")
-    people = people_of(dataset.y, dataset.groups)
-    for noun, rows in (("case", dataset.y), ("control", ~dataset.y)):
-        if (count := len(np.unique(people[rows]))) < FEW_PEOPLE:
+    people = count_people(dataset.y, dataset.groups, np.arange(len(dataset)))
+    for noun, count in zip(("case", "control"), people, strict=True):
+        if count < FEW_PEOPLE:
             notes.append(
                 f"With only {counted(count, noun)}, one person more or less changes every figure. "
                 "Quote the intervals, not the figures."

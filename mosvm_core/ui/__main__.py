@@ -6,7 +6,6 @@ from streamlit.web.cli import main
 from mosvm_core.ui.server import forbid_address_lookups
 
 forbid_address_lookups()
-PagesManager.uses_pages_directory = (
-    False  # or the first visitor gets a sidebar made from pages/, not app.py's
-)
+# Or the first visitor gets a sidebar made from pages/, not app.py's.
+PagesManager.uses_pages_directory = False
 main(prog_name="streamlit")

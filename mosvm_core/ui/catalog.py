@@ -7,10 +7,10 @@ import streamlit as st
 from mosvm_core import text
 from mosvm_core.datasets import DataSpec, adhd200, catalog
 from mosvm_core.errors import MosvmError
+from mosvm_core.typed import unquoted
 from mosvm_core.ui import notices, session
 from mosvm_core.ui.image_options import image_options
 from mosvm_core.ui.server import may_read_folders
-from mosvm_core.ui.typed import typed_path
 from mosvm_core.ui.workspace import Workspace
 
 _CHOSEN, _CHANGED, _LOADED = "catalog_entry", "catalog_changed", "catalog_loaded"
@@ -75,7 +75,7 @@ def _point_to_copy(known: bool) -> bool:
             if not (st.form_submit_button("Use this copy", type="primary") and folder.strip()):
                 return False
         try:
-            adhd200.set_own_copy(Path(typed_path(folder)))
+            adhd200.set_own_copy(Path(unquoted(folder)))
         except MosvmError as error:
             notices.error(error)
             return False

@@ -9,11 +9,11 @@ from mosvm_core.datasets.choices import Choices, read_choices, with_guesses
 from mosvm_core.datasets.uploads import keep_upload
 from mosvm_core.errors import MosvmError
 from mosvm_core.storage import cache_folder
+from mosvm_core.typed import unquoted
 from mosvm_core.ui import notices
 from mosvm_core.ui.catalog import catalog_picker
 from mosvm_core.ui.server import may_read_folders, require_readable
 from mosvm_core.ui.session import FIRST_DATA
-from mosvm_core.ui.typed import typed_path
 from mosvm_core.ui.workspace import DATA, Workspace
 
 CATALOG, UPLOAD, PATH = "Catalog", "Upload", "Folder or file"
@@ -116,6 +116,6 @@ def _path_form(work: Workspace, spec: DataSpec) -> None:
 
 
 def _take_path(work: Workspace) -> None:
-    source, participants = (typed_path(st.session_state[key]) for key in ("data_source", "data_participants"))
+    source, participants = (unquoted(st.session_state[key]) for key in ("data_source", "data_participants"))
     st.session_state.pop(_CHOICES, None)  # the files may have changed
     read(work, DataSpec(source, participants or None), guess=True)

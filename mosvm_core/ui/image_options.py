@@ -11,8 +11,8 @@ from mosvm_core.datasets import DataSpec
 from mosvm_core.datasets.uploads import keep_upload
 from mosvm_core.digest import digest
 from mosvm_core.errors import MosvmError
+from mosvm_core.typed import comma_list
 from mosvm_core.ui import notices
-from mosvm_core.ui.typed import typed_list
 from mosvm_core.ui.workspace import Workspace
 
 OPTION_WIDTH = 188  # the longest title stays on one line, and a row of options wraps to the window
@@ -86,7 +86,7 @@ def _cleaning(spec: DataSpec, volumes: bool) -> dict[str, Any]:
             placeholder="Motion, white matter, CSF and drifts",
             help="Columns of each image's confounds table, between commas; `*` is a wildcard. Or `none`.",
         )
-        confounds = typed_list(names)
+        confounds = comma_list(names)
         pattern = (
             right.text_input("Files `--files`", pattern or "", placeholder="Such as *task-rest*").strip()
             or None

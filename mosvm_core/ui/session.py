@@ -11,10 +11,10 @@ from mosvm_core.selection.problem import Problem
 from mosvm_core.study import workflow
 from mosvm_core.study.record import Study
 from mosvm_core.study.store import is_token, new_token
+from mosvm_core.typed import unquoted
 from mosvm_core.ui import notices, shell, sidebar
 from mosvm_core.ui.progress import show_job
 from mosvm_core.ui.server import may_read_folders
-from mosvm_core.ui.typed import typed_path
 from mosvm_core.ui.workspace import DATA, FRONT, Workspace, workspace_for
 
 FIRST_DATA = "simulated-adhd"
@@ -68,7 +68,7 @@ def _ask_where(work: Workspace, study: Study, gone: list[str]) -> None:
 
     def find() -> None:
         typed: dict[str, Any] = {
-            name: typed_path(st.session_state[f"moved_{name}"]) or lost[name] for name in lost
+            name: unquoted(st.session_state[f"moved_{name}"]) or lost[name] for name in lost
         }
         work.reopen(replace(study.data, **typed))
 

@@ -5,7 +5,7 @@ import streamlit as st
 from mosvm_core.errors import MosvmError
 from mosvm_core.storage import APP_ROOT
 from mosvm_core.ui import notices
-from mosvm_core.ui.server import forbid_address_lookups
+from mosvm_core.ui.server import forbid_address_lookups, receive_uploads_in_memory
 
 PAGES = {
     "Data": ("1_Data.py", "database", "What was read, who was left out, and how is it split?"),
@@ -26,6 +26,7 @@ _STYLE = """<style>
 def run() -> None:
     """Draw the frame and the page that was asked for."""
     forbid_address_lookups()
+    receive_uploads_in_memory()
     st.set_page_config(
         layout="wide", page_icon=str(APP_ROOT / "data" / "icon.svg"), initial_sidebar_state=232
     )

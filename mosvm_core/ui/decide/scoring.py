@@ -19,13 +19,13 @@ from mosvm_core.study import workflow
 from mosvm_core.study.classifier import Classifier, describe, export_classifier, load_classifier
 from mosvm_core.study.record import Study
 from mosvm_core.study.scoring import Predictions, predict, read_people, repeats
+from mosvm_core.typed import comma_list, unquoted
 from mosvm_core.ui import notices, sidebar
 from mosvm_core.ui.charts import download_csv
 from mosvm_core.ui.decide.shared import MAX_LISTED, show_person
 from mosvm_core.ui.jobs import Job
 from mosvm_core.ui.progress import show_job
 from mosvm_core.ui.server import may_read_folders, require_readable
-from mosvm_core.ui.typed import typed_list, typed_path
 from mosvm_core.ui.workspace import Workspace
 
 _JOB = "scoring"
@@ -82,9 +82,10 @@ def _form(work: Workspace, study: Study, problem: Problem | None) -> None:
 def _start(work: Workspace, study: Study, problem: Problem | None) -> None:
     state = st.session_state
     uploads, model = [(file.name, file) for file in state["score_files"]], state["score_model"]
-    source, participants = (typed_path(state.get(key, "")) for key in ("score_source", "score_participants"))
-    label, positive = state["score_label"].strip(), typed_list(state["score_positive"])
-    asked = DataSpec(source, participants or None, label or None, positive)
+    label, positive, source, participants = (
+        unquoted(state.get(f"score_{name}", "")) for name in ("label", "positive", "source", "participants")
+    )
+    asked = DataSpec(source, participants or None, label or None, comma_list(positive))
 
     def run(job: Job) -> None:
         if bool(uploads) == bool(source):

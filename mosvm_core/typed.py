@@ -1,9 +1,9 @@
-"""What people type into text boxes."""
+"""What people type into text boxes and on the command line."""
 
 
-def typed_path(text: str) -> str:
+def unquoted(text: str) -> str:
     return text.strip().strip('"')  # Windows puts quotation marks around a copied path
 
 
-def typed_list(text: str) -> tuple[str, ...]:
+def comma_list(text: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, text.split(","))))
