@@ -24,8 +24,8 @@ SHAPE, N_VOLUMES, N_NETWORKS = (37, 45, 36), 232, 20
 
 def ours(paths: list[Path], mask: Path) -> np.ndarray:
     from mosvm_core.datasets import DataSpec
-    from mosvm_core.datasets.cleaning import plan_run
-    from mosvm_core.datasets.scans import Scan
+    from mosvm_core.datasets.images.cleaning import plan_run
+    from mosvm_core.datasets.images.scans import Scan
     from mosvm_core.features.learned_atlas import learn_atlas
 
     scans = [Scan((plan_run(path, DataSpec(""), mask),)) for path in paths]

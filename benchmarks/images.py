@@ -11,7 +11,7 @@ from nilearn.maskers import NiftiLabelsMasker
 
 from benchmarks.common import DATA, print_row
 from mosvm_core.datasets import DataSpec, load_dataset
-from mosvm_core.datasets.nifti import Grid, read_mask
+from mosvm_core.datasets.images.nifti import Grid, read_mask
 
 ATLAS = DATA / "atlas" / "aal_MNI_V4.nii.gz"
 SHAPE, N_VOLUMES, N_SUBJECTS = (49, 58, 47), 232, 4  # the ADHD-200 release's 4 mm grid

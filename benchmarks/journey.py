@@ -18,13 +18,15 @@ from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.common import print_row, timed
 from mosvm_core.datasets import DataSpec
-from mosvm_core.datasets.simulated import simulate_cohort
-from mosvm_core.datasets.simulated_images import write_simulated_images
+from mosvm_core.datasets.catalog.simulated import simulate_cohort
+from mosvm_core.datasets.catalog.simulated_images import write_simulated_images
 from mosvm_core.evaluation.explanation import explain
-from mosvm_core.evaluation.plan import Plan
-from mosvm_core.evaluation.validating import validate
+from mosvm_core.evaluation.gathering import validate
+from mosvm_core.evaluation.validation.plan import Plan
 from mosvm_core.report import render_report
-from mosvm_core.study import classifier, comparing, scoring, validating, workflow
+from mosvm_core.study import comparing, workflow
+from mosvm_core.study import validations as validating
+from mosvm_core.study.export import classifier, scoring
 from tests.browser.driving import CHROMIUM_FLAGS, MOSVM, SETTLE_MS, Server, go_to, settle
 
 SEED = 41  # of inputs that no default was chosen on

@@ -52,7 +52,7 @@ def measure_here(side: str, series: str, participants: str) -> None:
     else:
         import bs4  # noqa: F401
 
-        import mosvm_core.datasets.series
+        import mosvm_core.datasets.series.from_series
         import mosvm_core.features
 
         mosvm_core.features.fit_features  # noqa: B018

@@ -26,7 +26,7 @@ from benchmarks.front_baselines import constraints, ray_programme
 from mosvm_core import compute_front
 from mosvm_core.digest import digest
 from mosvm_core.evaluation import Plan, validate
-from mosvm_core.evaluation.protocols import lay_out
+from mosvm_core.evaluation.validation.folds import lay_out
 from mosvm_core.front import one_core
 from mosvm_core.selection import blend
 from mosvm_core.selection.metrics import measure

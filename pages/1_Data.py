@@ -3,11 +3,12 @@
 import streamlit as st
 
 from mosvm_core import text
-from mosvm_core.ui import data_view, session
-from mosvm_core.ui.atlas_view import atlas_comparison
-from mosvm_core.ui.data_form import show_form
-from mosvm_core.ui.data_source import asked_for, go_back, show_source
-from mosvm_core.ui.workspace import DATA
+from mosvm_core.ui import session
+from mosvm_core.ui.data import view as data_view
+from mosvm_core.ui.data.atlas_view import atlas_comparison
+from mosvm_core.ui.data.form import show_form
+from mosvm_core.ui.data.source import asked_for, go_back, show_source
+from mosvm_core.ui.state.workspace import DATA
 
 work = session.begin("Data")
 with st.container(border=True):

@@ -4,10 +4,11 @@ import streamlit as st
 
 from mosvm_core import text
 from mosvm_core.study.front_summary import certificate, points_table
-from mosvm_core.ui import notices, session, shell
-from mosvm_core.ui.charts import download_csv
-from mosvm_core.ui.explorer import show_explorer
-from mosvm_core.ui.front_controls import show_controls
+from mosvm_core.ui import session, shell
+from mosvm_core.ui.front.controls import show_controls
+from mosvm_core.ui.front.explorer import show_explorer
+from mosvm_core.ui.widgets import notices
+from mosvm_core.ui.widgets.charts import download_csv
 
 work = session.begin("Front")
 study, problem = session.front_so_far(work)

@@ -4,10 +4,11 @@ import streamlit as st
 
 from mosvm_core import text
 from mosvm_core.evaluation.standings import summary
-from mosvm_core.ui import comparison as view
-from mosvm_core.ui import notices, session, shell, sidebar
-from mosvm_core.ui.experiments import show_experiments
-from mosvm_core.ui.losses import show_losses
+from mosvm_core.ui import session, shell, sidebar
+from mosvm_core.ui.compare import view
+from mosvm_core.ui.compare.experiments import show_experiments
+from mosvm_core.ui.widgets import notices
+from mosvm_core.ui.widgets.losses import show_losses
 
 work = session.begin("Compare")
 _, problem = session.need_front(work)

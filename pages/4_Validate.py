@@ -4,9 +4,9 @@ import streamlit as st
 
 from mosvm_core import text
 from mosvm_core.ui import session, shell, sidebar
-from mosvm_core.ui import validation_plan as controls
-from mosvm_core.ui.progress import show_job
-from mosvm_core.ui.validation_answers import show_answers, show_questions
+from mosvm_core.ui.validate import controls
+from mosvm_core.ui.validate.answers import show_answers, show_questions
+from mosvm_core.ui.widgets.progress import show_job
 
 work = session.begin("Validate")
 study, problem = session.need_data(work)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mosvm_core.datasets.simulated import simulate_cohort
+from mosvm_core.datasets.catalog.simulated import simulate_cohort
 from mosvm_core.digest import digest
 
 TABLE = pd.DataFrame({"age": [8.0, np.nan, 11.0], "sex": ["F", None, "é"]})

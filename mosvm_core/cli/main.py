@@ -31,7 +31,7 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"mosvm_core.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        return import_module(f"mosvm_core.cli.commands.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
-from mosvm_core.datasets import catalog
-from mosvm_core.datasets.catalog_readers import is_table, label_frame
-from mosvm_core.datasets.labels import (
+from mosvm_core.datasets.catalog import entries as catalog
+from mosvm_core.datasets.catalog.readers import is_table, label_frame
+from mosvm_core.datasets.cohort.labels import (
     MAX_LABEL_VALUES,
     evident_positive,
     label_candidates,
@@ -14,7 +14,7 @@ from mosvm_core.datasets.labels import (
 )
 from mosvm_core.datasets.loading import find_source, label_table
 from mosvm_core.datasets.spec import DataSpec
-from mosvm_core.datasets.tables import Table
+from mosvm_core.datasets.tables.table import Table
 from mosvm_core.errors import InputError
 
 _MAX_OFFERED = 60

@@ -11,19 +11,25 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from mosvm_core.datasets import catalog
-from mosvm_core.datasets.columns import id_columns, person_column
+from mosvm_core.datasets.catalog import entries as catalog
+from mosvm_core.datasets.cohort.from_table import people_table_dataset, table_dataset
+from mosvm_core.datasets.cohort.joining import join_items, read_participants
+from mosvm_core.datasets.cohort.people import row_ids
 from mosvm_core.datasets.dataset import Dataset
-from mosvm_core.datasets.folders import list_files, named_like_participants, suffix_of, table_files, user_path
-from mosvm_core.datasets.joining import join_items, read_participants
-from mosvm_core.datasets.people import row_ids
+from mosvm_core.datasets.files.folders import (
+    list_files,
+    named_like_participants,
+    suffix_of,
+    table_files,
+    user_path,
+)
+from mosvm_core.datasets.files.uploads import is_zip, unpacked
 from mosvm_core.datasets.spec import DataSpec
-from mosvm_core.datasets.tables import Table, read_table
-from mosvm_core.datasets.tabular import people_table_dataset, table_dataset
-from mosvm_core.datasets.uploads import is_zip, unpacked
-from mosvm_core.datasets.wording import listed, quoted
+from mosvm_core.datasets.tables.columns import id_columns, person_column
+from mosvm_core.datasets.tables.table import Table, read_table
 from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, portion, silent
+from mosvm_core.wording import listed, quoted
 
 _SERIES_FILE = re.compile(r"^timeseries_(aal|cc|ho)|^roisignals_|_rois_(aal|cc|ho)", re.IGNORECASE)
 _SUBJECT_FILE = re.compile(
@@ -54,11 +60,11 @@ def load_dataset(
     source = find_source(spec, portion(progress, 0, 0.2))
     progress = portion(progress, 0.2, 1)
     if source.kind == "images":
-        from mosvm_core.datasets.images import load_images
+        from mosvm_core.datasets.images.from_images import load_images
 
         return load_images(replace(spec, source=str(source.path)), progress, labelled=labelled)
     if source.kind == "series":
-        from mosvm_core.datasets.series import read_series_folder
+        from mosvm_core.datasets.series.from_series import read_series_folder
 
         return read_series_folder(source.path, list(source.files), spec, progress, labelled)
     progress(0, "Reading the table")
@@ -91,7 +97,7 @@ def find_source(spec: DataSpec, progress: Progress = silent) -> Source:
         path = path.resolve()
     files = list_files(path) if path.is_dir() else [path]
     if any(suffix_of(file) == ".nii" for file in files):
-        from mosvm_core.datasets.images import holds_images
+        from mosvm_core.datasets.images.from_images import holds_images
 
         if holds_images(path):
             return Source("images", path, tuple(files))
@@ -131,7 +137,7 @@ def label_table(spec: DataSpec, progress: Progress = silent) -> Table | None:
     """The table that a user chooses the label from, or None where there is none."""
     source = find_source(spec, progress)
     if source.kind == "images":
-        from mosvm_core.datasets.images import volume_labels
+        from mosvm_core.datasets.images.from_images import volume_labels
 
         if (labels := volume_labels(replace(spec, source=str(source.path)))) is not None:
             return labels

@@ -1,7 +1,7 @@
 """Which of a DataSpec's fields name files on this machine."""
 
-from mosvm_core.datasets import catalog
-from mosvm_core.datasets.folders import user_path
+from mosvm_core.datasets.catalog import entries as catalog
+from mosvm_core.datasets.files.folders import user_path
 from mosvm_core.datasets.spec import DataSpec
 
 

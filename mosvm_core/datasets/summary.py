@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mosvm_core.datasets.dataset import Dataset
-from mosvm_core.datasets.wording import counted
+from mosvm_core.wording import counted
 
 _MAX_LEVELS = 12
 _TITLES = {"age": "Age", "sex": "Sex", "iq": "IQ", "site": "Site"}

@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from mosvm_core.datasets.wording import counted
-from mosvm_core.evaluation.plan import BASELINE
-from mosvm_core.evaluation.validation import NEVER_HELD_OUT, Difference, Estimate, Subgroup, Validation
+from mosvm_core.evaluation.validation.plan import BASELINE
+from mosvm_core.evaluation.validation.record import NEVER_HELD_OUT, Difference, Estimate, Subgroup, Validation
 from mosvm_core.selection.metrics import METRIC_NAMES
+from mosvm_core.wording import counted
 
 SIGNIFICANCE = 0.05
 STILL_RISING = 0.03  # the gain in g-mean over the learning curve's second half that is worth a mention

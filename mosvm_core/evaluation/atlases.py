@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mosvm_core.datasets import Dataset, DataSpec, load_dataset
-from mosvm_core.datasets.atlas_images import atlas_title
-from mosvm_core.datasets.images import is_image_cohort
+from mosvm_core.datasets.images.atlases import atlas_title
+from mosvm_core.datasets.images.from_images import is_image_cohort
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.contest import held_out
 from mosvm_core.evaluation.standings import g_mean_interval
-from mosvm_core.evaluation.validation import Estimate
+from mosvm_core.evaluation.validation.record import Estimate
 from mosvm_core.models.method import Method
 from mosvm_core.models.registry import find_methods
 from mosvm_core.progress import Progress, portion, silent

@@ -16,7 +16,7 @@ from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.splits import hold_out
 
 if TYPE_CHECKING:
-    from mosvm_core.models.adaptive import AdaptiveSVMEnsemble
+    from mosvm_core.models.ensemble.adaptive import AdaptiveSVMEnsemble
     from mosvm_core.models.tuning import Tuned
 
 KEPT_VARIANCE = 0.9

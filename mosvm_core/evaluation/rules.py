@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from mosvm_core.evaluation.comparison import CHOICE
-from mosvm_core.evaluation.plan import Rule
+from mosvm_core.evaluation.validation.plan import Rule
 from mosvm_core.front import Front
 from mosvm_core.models.method import Method
 from mosvm_core.models.registry import METHODS
-from mosvm_core.models.sparse import fit_tsvm
+from mosvm_core.models.svm.sparse import fit_tsvm
 from mosvm_core.progress import Progress
 from mosvm_core.selection.blend import Blend
 from mosvm_core.selection.choice import Choice

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
 
-from mosvm_core.datasets.wording import counted
 from mosvm_core.evaluation.answers import with_interval
 from mosvm_core.evaluation.comparison import MAJORITY, Comparison, Entry, HeldOut
-from mosvm_core.evaluation.validation import Estimate
+from mosvm_core.evaluation.validation.record import Estimate
 from mosvm_core.selection.metrics import METRIC_NAMES, Metrics, measure
 from mosvm_core.selection.points import OPTIMISM
+from mosvm_core.wording import counted
 
 BETTER, WORSE, UNDECIDED = "better", "worse", "cannot be told apart"
 ERROR_RATE = 0.05

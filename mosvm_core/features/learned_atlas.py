@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mosvm_core.archive import Format
-from mosvm_core.datasets.atlases import LEARNED_MARK
 from mosvm_core.datasets.dataset import Regions
-from mosvm_core.datasets.wording import quoted
+from mosvm_core.datasets.series.aal import LEARNED_MARK
 from mosvm_core.digest import digest
 from mosvm_core.errors import InputError, MosvmError
 from mosvm_core.features.dictionary import BATCH_SIZE, learn_maps
 from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.storage import cache_folder, prune
+from mosvm_core.wording import quoted
 
 if TYPE_CHECKING:
     from nibabel import Nifti1Image
 
-    from mosvm_core.datasets.nifti import Grid
-    from mosvm_core.datasets.scans import Scan
+    from mosvm_core.datasets.images.nifti import Grid
+    from mosvm_core.datasets.images.scans import Scan
 
 _LEAST_OVERLAP = 0.25
 _CACHE_BYTES = 1024**3
@@ -55,7 +55,7 @@ class AtlasMaps:
 
     def series(self, scans: "Sequence[Scan] | np.ndarray", progress: Progress = silent) -> np.ndarray:
         """Each subject's (time, components) least-squares fit to the maps, in an object array."""
-        from mosvm_core.datasets.nifti import Grid
+        from mosvm_core.datasets.images.nifti import Grid
 
         grid, series = Grid(self.mask.shape, self.affine), np.empty(len(scans), object)
         for place, scan in enumerate(scans):
@@ -84,7 +84,7 @@ def learn_atlas(
     batch_size: int = BATCH_SIZE,
 ) -> AtlasMaps:
     """Learn maps from these scans alone. Maps that the penalty empties are left out."""
-    from mosvm_core.datasets.scans import SUBJECT_COMPONENTS
+    from mosvm_core.datasets.images.scans import SUBJECT_COMPONENTS
 
     if not 2 <= n_components <= SUBJECT_COMPONENTS:
         raise InputError(f"A learned atlas has 2 to {SUBJECT_COMPONENTS} components; got {n_components}.")

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mosvm_core.datasets.cells import as_categories, require_numbers
-from mosvm_core.datasets.columns import matching_column
-from mosvm_core.datasets.wording import counted, listed
+from mosvm_core.datasets.tables.cells import as_categories, require_numbers
+from mosvm_core.datasets.tables.columns import matching_column
 from mosvm_core.errors import InputError
+from mosvm_core.wording import counted, listed
 
 MAX_LEVELS = 50  # the commonest categories of a column; the rest count as gaps
 

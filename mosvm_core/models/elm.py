@@ -9,8 +9,8 @@ from sklearn.utils import check_random_state
 
 from mosvm_core.front.threads import one_blas_thread
 from mosvm_core.models.binary import BinaryClassifier, ClassWeight, require_count, require_positive
-from mosvm_core.models.kernel import kernel_gamma
 from mosvm_core.models.proximal.system import Design
+from mosvm_core.models.svm.kernel import kernel_gamma
 from mosvm_core.models.tuning import Tuned, grid, one_by_one
 
 

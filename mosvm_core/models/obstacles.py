@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from mosvm_core.datasets import Dataset
-from mosvm_core.datasets.wording import listed
 from mosvm_core.models.networks.crops import CROP_LENGTH
+from mosvm_core.wording import listed
 
 MAX_ENSEMBLE_ROWS = 20_000
 

@@ -12,7 +12,7 @@ _ENTRIES = (
         "tsvm",
         "T-SVM",
         "The three-objective SVM, with the recommended choice from its front.",
-        Deferred("sparse:fit_tsvm"),
+        Deferred("svm.sparse:fit_tsvm"),
     ),
     Method(
         "covariates",
@@ -28,19 +28,19 @@ _ENTRIES = (
         "l1svm",
         "L1-SVM",
         "A linear SVM whose penalty drives most weights to zero.",
-        Deferred("sparse:fit_l1svm"),
+        Deferred("svm.sparse:fit_l1svm"),
     ),
     Method(
         "bsvm",
         "B-SVM",
         "The best point of the front of model size against total error.",
-        Deferred("sparse:fit_bsvm"),
+        Deferred("svm.sparse:fit_bsvm"),
     ),
     Method(
         "l2svm",
         "L2-SVM",
         "A linear SVM with the usual squared penalty on its weights.",
-        Deferred("svms:fit_l2svm"),
+        Deferred("svm.standard:fit_l2svm"),
     ),
     Method(
         "elm",
@@ -72,12 +72,14 @@ _ENTRIES = (
         "A sparse SVM, by Newton steps on a penalised linear programme.",
         Deferred("proximal.estimators:fit_lpsvm"),
     ),
-    Method("svm", "Kernel SVM", "The standard SVM with an RBF kernel.", Deferred("svms:fit_kernel_svm")),
+    Method(
+        "svm", "Kernel SVM", "The standard SVM with an RBF kernel.", Deferred("svm.standard:fit_kernel_svm")
+    ),
     Method(
         "smote-svm",
         "SMOTE + SVM",
         "The kernel SVM, after synthetic cases have evened up the training rows.",
-        Deferred("smote:fit_smote_svm"),
+        Deferred("svm.smote:fit_smote_svm"),
     ),
     Method(
         "adaboost",
@@ -95,14 +97,14 @@ _ENTRIES = (
         "adaptive",
         "Adaptive ensemble",
         "100 bagged SVMs, of which those that do well near a case vote on it.",
-        Deferred("adaptive:fit_adaptive"),
+        Deferred("ensemble.adaptive:fit_adaptive"),
         obstacles.too_many_rows,
     ),
     Method(
         "bagged-svm",
         "Bagged SVMs",
         "The adaptive ensemble's 100 SVMs, with every member voting.",
-        Deferred("adaptive:fit_bagged"),
+        Deferred("ensemble.adaptive:fit_bagged"),
         obstacles.too_many_rows,
     ),
     Method(

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from mosvm_core import text
 from mosvm_core.evaluation.comparison import MAJORITY, Comparison, Entry
 from mosvm_core.evaluation.standings import BETTER, UNDECIDED, WORSE, Standing, standings
-from mosvm_core.evaluation.validation import Estimate
+from mosvm_core.evaluation.validation.record import Estimate
 from mosvm_core.plots import theme
 from mosvm_core.plots.front import PICKABLE
 from mosvm_core.plots.parts import DASHES, Trace, error_bars, guide, rival_line

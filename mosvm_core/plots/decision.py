@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from mosvm_core.evaluation.calibration import RiskBand
-from mosvm_core.evaluation.clinic import CROWD, Outlook, net_benefit
+from mosvm_core.evaluation.statistics.calibration import RiskBand
+from mosvm_core.evaluation.statistics.clinic import CROWD, Outlook, net_benefit
 from mosvm_core.plots import theme
 from mosvm_core.plots.parts import Trace, error_bars
 

@@ -11,7 +11,7 @@ from mosvm_core.plots import theme
 from mosvm_core.plots.parts import Trace, rows_axis
 
 if TYPE_CHECKING:
-    from mosvm_core.study.scoring import Drivers
+    from mosvm_core.study.export.scoring import Drivers
 
 MEASURES: dict[Measure, str] = {"pattern": "Activation pattern", "weight": "Weight"}
 SHOWN = 20

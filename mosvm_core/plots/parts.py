@@ -7,7 +7,7 @@ from mosvm_core import text
 from mosvm_core.plots import theme
 
 if TYPE_CHECKING:
-    from mosvm_core.evaluation.validation import Estimate
+    from mosvm_core.evaluation.validation.record import Estimate
 
 Trace = dict[str, Any]
 DASHES = ("solid", "dash", "dashdot", "dot", "longdash")

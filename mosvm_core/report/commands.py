@@ -7,10 +7,10 @@ from pathlib import Path
 
 from mosvm_core.datasets import DataSpec
 from mosvm_core.datasets.paths import paths_of
-from mosvm_core.evaluation.plan import Plan
+from mosvm_core.evaluation.validation.plan import Plan
+from mosvm_core.selection.settings import Settings
 from mosvm_core.study import decision
 from mosvm_core.study.record import Study
-from mosvm_core.study.settings import Settings
 
 STUDY = "study.mosvm"
 _IN_UPLOAD = re.compile(r"uploads[/\\][0-9a-f]{32}[/\\]")

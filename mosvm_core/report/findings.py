@@ -6,10 +6,9 @@ from dataclasses import asdict
 import pandas as pd
 
 from mosvm_core.datasets.summary import covariates_by_class, size_of
-from mosvm_core.datasets.wording import counted, listed
 from mosvm_core.evaluation import answers, standings
-from mosvm_core.evaluation.clinic import benefit_sentence, percent, percent_range
 from mosvm_core.evaluation.explanation import READING, Explanation, Measure
+from mosvm_core.evaluation.statistics.clinic import benefit_sentence, percent, percent_range
 from mosvm_core.plots import comparison as comparison_plots
 from mosvm_core.plots import decision as decision_plots
 from mosvm_core.plots import front as front_plots
@@ -24,7 +23,8 @@ from mosvm_core.study import decision
 from mosvm_core.study.cautions import cautions
 from mosvm_core.study.front_summary import certificate, points_table
 from mosvm_core.study.record import Study
-from mosvm_core.study.validating import judges_choice
+from mosvm_core.study.validations import judges_choice
+from mosvm_core.wording import counted, listed
 
 Blocks = Iterator[Block]
 

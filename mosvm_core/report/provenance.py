@@ -5,13 +5,13 @@ from importlib.metadata import version
 
 import pandas as pd
 
-from mosvm_core.datasets.wording import counted
 from mosvm_core.features.settings import CONNECTIVITY_KINDS
 from mosvm_core.report.blocks import Table, Text
 from mosvm_core.report.commands import commands
 from mosvm_core.report.findings import Blocks
 from mosvm_core.study import decision
 from mosvm_core.study.record import Study
+from mosvm_core.wording import counted
 
 _PACKAGES = ("mosvm", "highspy", "numpy", "scipy", "pandas", "scikit-learn", "nilearn", "plotly")
 

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mosvm_core.datasets.wording import counted
 from mosvm_core.errors import NotApplicable
 from mosvm_core.evaluation import answers
-from mosvm_core.evaluation.clinic import counts_of_people, percent
 from mosvm_core.evaluation.comparison import HeldOut
-from mosvm_core.evaluation.inference import wilson
-from mosvm_core.evaluation.plan import BASELINE
 from mosvm_core.evaluation.standings import paired_difference
+from mosvm_core.evaluation.statistics.clinic import counts_of_people, percent
+from mosvm_core.evaluation.statistics.inference import wilson
+from mosvm_core.evaluation.validation.plan import BASELINE
 from mosvm_core.models.registry import METHODS
 from mosvm_core.progress import silent
 from mosvm_core.selection.metrics import Metrics, measure
@@ -23,7 +22,8 @@ from mosvm_core.selection.weighing import harm, unmet
 from mosvm_core.study import decision
 from mosvm_core.study.decision import Evidence
 from mosvm_core.study.record import Study
-from mosvm_core.study.validating import judges_choice
+from mosvm_core.study.validations import judges_choice
+from mosvm_core.wording import counted
 
 FEW_CASES = 10
 

@@ -6,10 +6,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from mosvm_core.datasets.wording import counted
 from mosvm_core.errors import InputError
-from mosvm_core.evaluation.calibration import RiskBand, platt_scale, risk_bands
-from mosvm_core.evaluation.clinic import CROWD, Outlook, outlook, percent, percent_range
+from mosvm_core.evaluation.statistics.calibration import RiskBand, platt_scale, risk_bands
+from mosvm_core.evaluation.statistics.clinic import CROWD, Outlook, outlook, percent, percent_range
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.metrics import Metrics
 from mosvm_core.selection.needs import Needs
@@ -17,6 +16,7 @@ from mosvm_core.selection.points import OPTIMISM
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.weighing import Shortlist, shortlist
 from mosvm_core.study.record import Study
+from mosvm_core.wording import counted
 
 MAX_PINS = 4
 

@@ -10,17 +10,17 @@ from mosvm_core.datasets.summary import class_titles
 from mosvm_core.digest import digest
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.comparison import Comparison
-from mosvm_core.evaluation.inference import count_people
-from mosvm_core.evaluation.validation import Validation
+from mosvm_core.evaluation.statistics.inference import count_people
+from mosvm_core.evaluation.validation.record import Validation
 from mosvm_core.features import Features
 from mosvm_core.front import Front
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.metrics import Metrics
 from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.points import PointScores
+from mosvm_core.selection.settings import Settings
 from mosvm_core.selection.splits import PARTS, Fractions, Split
 from mosvm_core.study.naming import class_names
-from mosvm_core.study.settings import Settings
 
 
 @dataclass(frozen=True)

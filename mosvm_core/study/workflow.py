@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from mosvm_core.datasets import Dataset, DataSpec, load_dataset
-from mosvm_core.datasets.folders import user_path
+from mosvm_core.datasets.files.folders import user_path
 from mosvm_core.datasets.paths import paths_of
 from mosvm_core.errors import DataMissing, InputError
 from mosvm_core.front import Front, refine_front
@@ -19,9 +19,9 @@ from mosvm_core.selection.metrics import Metrics, measure
 from mosvm_core.selection.points import best_point, blend_objectives, score_choice, score_points
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.recommend import front_of, recommend
+from mosvm_core.selection.settings import Settings
 from mosvm_core.selection.splits import split_dataset
 from mosvm_core.study.record import DataSummary, Look, Study
-from mosvm_core.study.settings import Settings
 
 
 def start_study(

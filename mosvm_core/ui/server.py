@@ -4,8 +4,9 @@ import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit import net_util
 
-from mosvm_core.datasets import DataSpec, catalog
-from mosvm_core.datasets.folders import user_path
+from mosvm_core.datasets import DataSpec
+from mosvm_core.datasets.catalog import entries as catalog
+from mosvm_core.datasets.files.folders import user_path
 from mosvm_core.datasets.paths import paths_of
 from mosvm_core.errors import InputError
 from mosvm_core.storage import cache_folder

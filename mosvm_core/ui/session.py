@@ -12,10 +12,11 @@ from mosvm_core.study import workflow
 from mosvm_core.study.record import Study
 from mosvm_core.study.store import is_token, new_token
 from mosvm_core.typed import unquoted
-from mosvm_core.ui import notices, shell, sidebar
-from mosvm_core.ui.progress import show_job
+from mosvm_core.ui import shell, sidebar
 from mosvm_core.ui.server import may_read_folders
-from mosvm_core.ui.workspace import DATA, FRONT, Workspace, workspace_for
+from mosvm_core.ui.state.workspace import DATA, FRONT, Workspace, workspace_for
+from mosvm_core.ui.widgets import notices
+from mosvm_core.ui.widgets.progress import show_job
 
 FIRST_DATA = "simulated-adhd"
 TOKEN = "study"  # its name in the URL and in the session

@@ -4,8 +4,8 @@ import streamlit as st
 
 from mosvm_core.errors import MosvmError
 from mosvm_core.storage import APP_ROOT
-from mosvm_core.ui import notices
 from mosvm_core.ui.server import forbid_address_lookups, receive_uploads_in_memory
+from mosvm_core.ui.widgets import notices
 
 PAGES = {
     "Data": ("1_Data.py", "database", "What was read, who was left out, and how is it split?"),

@@ -3,14 +3,14 @@
 import streamlit as st
 
 from mosvm_core import text
-from mosvm_core.datasets.wording import counted
 from mosvm_core.errors import MosvmError
 from mosvm_core.study.record import Study
 from mosvm_core.study.store import SUFFIX, load_study, privacy_note, study_bytes
-from mosvm_core.ui import notices
-from mosvm_core.ui.charts import IMAGE_FORMAT
-from mosvm_core.ui.popover import popover
-from mosvm_core.ui.workspace import Workspace
+from mosvm_core.ui.state.workspace import Workspace
+from mosvm_core.ui.widgets import notices
+from mosvm_core.ui.widgets.charts import IMAGE_FORMAT
+from mosvm_core.ui.widgets.popover import popover
+from mosvm_core.wording import counted
 
 
 def show_sidebar(work: Workspace) -> None:

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from mosvm_core.evaluation import Plan, validate
 from mosvm_core.study import Settings, comparing, workflow
-from mosvm_core.study.validating import keep, plan_for
+from mosvm_core.study.validations import keep, plan_for
 from tests.browser.driving import go_to, settle
 
 pytestmark = pytest.mark.browser

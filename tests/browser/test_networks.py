@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from mosvm_core.datasets.simulated_images import write_simulated_images
+from mosvm_core.datasets.catalog.simulated_images import write_simulated_images
 from tests.browser.driving import Server, clear_points, go_to, settle
 
 pytestmark = pytest.mark.browser

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from mosvm_core.cli.main import main
 from mosvm_core.study import load_study, save_study, workflow
-from mosvm_core.study.validating import judges_choice, rule_of
+from mosvm_core.study.validations import judges_choice, rule_of
 from tests.evaluation.cohorts import cohort
 
 QUICK = ["--folds", "2", "--repeats", "1", "--jobs", "1"]

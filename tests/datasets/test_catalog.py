@@ -6,12 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mosvm_core.datasets import DataSpec, adhd200, catalog, load_dataset
-from mosvm_core.datasets.atlases import AAL_CODES, aal_regions
+from mosvm_core.datasets import DataSpec, load_dataset
+from mosvm_core.datasets.catalog import adhd200
+from mosvm_core.datasets.catalog import entries as catalog
+from mosvm_core.datasets.catalog.fetchers import FETCHERS
+from mosvm_core.datasets.catalog.simulated import simulate_cohort
+from mosvm_core.datasets.catalog.simulated_images import write_simulated_images
 from mosvm_core.datasets.choices import read_choices
-from mosvm_core.datasets.fetchers import FETCHERS
-from mosvm_core.datasets.simulated import simulate_cohort
-from mosvm_core.datasets.simulated_images import write_simulated_images
+from mosvm_core.datasets.series.aal import AAL_CODES, aal_regions
 from mosvm_core.errors import InputError
 
 

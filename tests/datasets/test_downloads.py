@@ -17,10 +17,11 @@ import pytest
 import requests
 from nilearn.datasets.func import adhd_ids
 
-from mosvm_core.datasets import DataSpec, catalog, load_dataset
-from mosvm_core.datasets.atlas_images import load_atlas
-from mosvm_core.datasets.atlases import AAL_CODES, aal_regions
-from mosvm_core.datasets.downloads import download, is_downloaded
+from mosvm_core.datasets import DataSpec, load_dataset
+from mosvm_core.datasets.catalog import entries as catalog
+from mosvm_core.datasets.catalog.downloads import download, is_downloaded
+from mosvm_core.datasets.images.atlases import load_atlas
+from mosvm_core.datasets.series.aal import AAL_CODES, aal_regions
 from mosvm_core.errors import Cancelled, InputError
 
 LIVER = "https://archive.ics.uci.edu/ml/machine-learning-databases/liver-disorders/bupa.data"

@@ -17,12 +17,14 @@ import pandas as pd
 import pytest
 import requests
 
-from mosvm_core.datasets import DataSpec, adhd200, load_dataset, nifti, simulated_images
-from mosvm_core.datasets.atlas_images import load_atlas
-from mosvm_core.datasets.atlases import AAL_CODES
-from mosvm_core.datasets.disk import save_array
-from mosvm_core.datasets.simulated_images import cached_images, write_simulated_images
-from mosvm_core.datasets.uploads import keep_upload, unpacked
+from mosvm_core.datasets import DataSpec, load_dataset
+from mosvm_core.datasets.catalog import adhd200, simulated_images
+from mosvm_core.datasets.catalog.simulated_images import cached_images, write_simulated_images
+from mosvm_core.datasets.files.disk import save_array
+from mosvm_core.datasets.files.uploads import keep_upload, unpacked
+from mosvm_core.datasets.images import nifti
+from mosvm_core.datasets.images.atlases import load_atlas
+from mosvm_core.datasets.series.aal import AAL_CODES
 from mosvm_core.digest import digest
 from mosvm_core.errors import Cancelled, InputError, MosvmError
 

@@ -12,12 +12,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nilearn.maskers import NiftiLabelsMasker, NiftiMapsMasker
 
-from mosvm_core.datasets import DataSpec, load_dataset, nifti
-from mosvm_core.datasets.atlas_images import read_atlas
-from mosvm_core.datasets.atlases import aal_regions
-from mosvm_core.datasets.cleaning import plan_run
-from mosvm_core.datasets.simulated import simulate_cohort
-from mosvm_core.datasets.simulated_images import write_simulated_images
+from mosvm_core.datasets import DataSpec, load_dataset
+from mosvm_core.datasets.catalog.simulated import simulate_cohort
+from mosvm_core.datasets.catalog.simulated_images import write_simulated_images
+from mosvm_core.datasets.images import nifti
+from mosvm_core.datasets.images.atlases import read_atlas
+from mosvm_core.datasets.images.cleaning import plan_run
+from mosvm_core.datasets.series.aal import aal_regions
 from mosvm_core.errors import Cancelled, InputError
 
 SHAPE, N_VOLUMES = (8, 6, 4), 60
@@ -261,7 +262,7 @@ def test_results_are_cached_by_content(folder, tmp_path_factory, monkeypatch, at
     copy = tmp_path_factory.mktemp("copy") / "moved"
     shutil.copytree(folder, copy)
     with monkeypatch.context() as patch:
-        patch.setattr("mosvm_core.datasets.cleaning.Run.voxels", None)
+        patch.setattr("mosvm_core.datasets.images.cleaning.Run.voxels", None)
         assert load_dataset(DataSpec(str(copy), atlas=atlas)).digest == first.digest
     assert load_dataset(DataSpec(str(copy), atlas=atlas, smoothing=4)).digest != first.digest
     save(copy / "sub-01_bold.nii.gz", bold(99))

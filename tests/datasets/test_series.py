@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from scipy.io import savemat
 
 from mosvm_core.datasets import DataSpec, load_dataset
-from mosvm_core.datasets.atlases import AAL_CODES
-from mosvm_core.datasets.joining import join_files
-from mosvm_core.datasets.tables import Table
+from mosvm_core.datasets.cohort.joining import join_files
+from mosvm_core.datasets.series.aal import AAL_CODES
+from mosvm_core.datasets.tables.table import Table
 from mosvm_core.errors import Cancelled, InputError
 
 N = 6

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mosvm_core.datasets import DataSpec, limits
-from mosvm_core.datasets.tables import read_table
+from mosvm_core.datasets.tables.table import read_table
 from mosvm_core.errors import InputError
 
 CLEAN = pd.DataFrame(

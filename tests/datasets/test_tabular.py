@@ -235,7 +235,7 @@ def test_rows_without_an_id_are_pointed_out(load):
 
 @given(st.integers(0, 1000), st.integers(10, 40))
 def test_noise_never_gives_the_label_away(seed, n_rows):
-    from mosvm_core.datasets.audits import find_give_aways
+    from mosvm_core.datasets.cohort.audits import find_give_aways
 
     generator = np.random.default_rng(seed)
     noise = np.c_[generator.normal(size=(n_rows, 100)), generator.integers(0, 2, (n_rows, 100))]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mosvm_core.datasets import limits, load_dataset
-from mosvm_core.datasets.uploads import keep_upload
+from mosvm_core.datasets.files.uploads import keep_upload
 from mosvm_core.errors import InputError
 from mosvm_core.storage import cache_folder
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from mosvm_core.datasets import DataSpec
-from mosvm_core.datasets.simulated_images import write_simulated_images
+from mosvm_core.datasets.catalog.simulated_images import write_simulated_images
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.atlases import compare_atlases
 from mosvm_core.models.registry import METHODS

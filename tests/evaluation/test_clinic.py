@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from mosvm_core.evaluation.calibration import platt_scale, risk_bands
-from mosvm_core.evaluation.clinic import benefit_sentence, net_benefit, outlook, percent
+from mosvm_core.evaluation.statistics.calibration import platt_scale, risk_bands
+from mosvm_core.evaluation.statistics.clinic import benefit_sentence, net_benefit, outlook, percent
 from mosvm_core.selection.metrics import Metrics
 
 

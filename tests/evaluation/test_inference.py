@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from mosvm_core.evaluation.inference import (
+from mosvm_core.evaluation.statistics.inference import (
     disagreement_error,
     estimate_metrics,
     fold_values,
@@ -14,7 +14,7 @@ from mosvm_core.evaluation.inference import (
     paired_difference,
     wilson,
 )
-from mosvm_core.evaluation.subgroups import subgroups
+from mosvm_core.evaluation.validation.subgroups import subgroups
 from tests.evaluation.cohorts import centroid_rule, cohort
 
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mosvm_core.errors import InputError
-from mosvm_core.evaluation.plan import Plan
-from mosvm_core.evaluation.protocols import lay_out, remarks, shrink
-from mosvm_core.evaluation.shuffling import shuffled_labels
+from mosvm_core.evaluation.validation.folds import lay_out, remarks, shrink
+from mosvm_core.evaluation.validation.plan import Plan
+from mosvm_core.evaluation.validation.shuffling import shuffled_labels
 from tests.evaluation.cohorts import cohort
 
 

@@ -13,10 +13,11 @@ from sklearn.preprocessing import StandardScaler
 from mosvm_core.archive import Format
 from mosvm_core.digest import digest
 from mosvm_core.errors import Cancelled, InputError
-from mosvm_core.evaluation import Plan, Validation, checkpoints, runner, validate
+from mosvm_core.evaluation import Plan, Validation, validate
 from mosvm_core.evaluation.answers import answers, caution, summary_rows
-from mosvm_core.evaluation.protocols import lay_out
-from mosvm_core.evaluation.tasks import Job, Task
+from mosvm_core.evaluation.execution import checkpoints, runner
+from mosvm_core.evaluation.execution.tasks import Job, Task
+from mosvm_core.evaluation.validation.folds import lay_out
 from mosvm_core.features.settings import FeatureSettings
 from mosvm_core.models.losses import LossCurve, announce
 from mosvm_core.plots.validation import figure
@@ -229,7 +230,7 @@ def test_any_change_to_data_settings_or_code_is_computed_afresh(fits, monkeypatc
     run(cohort(), plan, resume=True)
     run(nudged, plan, resume=True)
     run(cohort(), replace(plan, features=FeatureSettings(pca=True)), resume=True)
-    monkeypatch.setattr("mosvm_core.evaluation.checkpoints.code_version", lambda: "edited")
+    monkeypatch.setattr("mosvm_core.evaluation.execution.checkpoints.code_version", lambda: "edited")
     run(cohort(), plan, resume=True)
     assert len(fits) == 4 * 2
 

@@ -13,9 +13,9 @@ from sklearn.decomposition import sparse_encode
 
 from benchmarks.planted import matched_correlations, plant_networks
 from mosvm_core.datasets import DataSpec, load_dataset
-from mosvm_core.datasets.cleaning import plan_run
-from mosvm_core.datasets.scans import Scan
-from mosvm_core.datasets.simulated_images import write_simulated_images
+from mosvm_core.datasets.catalog.simulated_images import write_simulated_images
+from mosvm_core.datasets.images.cleaning import plan_run
+from mosvm_core.datasets.images.scans import Scan
 from mosvm_core.errors import InputError
 from mosvm_core.features import FeatureSettings, fit_features
 from mosvm_core.features.atlas_transformer import LearnedAtlas

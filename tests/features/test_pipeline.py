@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler
 
 from mosvm_core.archive import Format
 from mosvm_core.datasets import Dataset, DataSpec, Regions, load_dataset
-from mosvm_core.datasets.simulated_images import write_simulated_images
+from mosvm_core.datasets.catalog.simulated_images import write_simulated_images
 from mosvm_core.digest import digest
 from mosvm_core.errors import InputError
 from mosvm_core.features import (

@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 
 from mosvm_core.errors import NotApplicable
 from mosvm_core.models import ELM, AdaptiveSVMEnsemble
-from mosvm_core.models.neighbourhoods import closeness, fuzzy_c_means, relief_weights
+from mosvm_core.models.ensemble.neighbourhoods import closeness, fuzzy_c_means, relief_weights
 
 X, y = make_moons(150, noise=0.3, random_state=0)
 POOL = AdaptiveSVMEnsemble(n_estimators=15).fit(X, y)

@@ -15,8 +15,9 @@ from mosvm_core.datasets import Dataset
 from mosvm_core.errors import InputError
 from mosvm_core.features import FeatureSettings
 from mosvm_core.front import one_core
-from mosvm_core.models import Fitted, sparse, tuning
+from mosvm_core.models import Fitted, tuning
 from mosvm_core.models.registry import METHODS, find_methods
+from mosvm_core.models.svm import sparse
 from mosvm_core.models.tuning import Tuned, grid, on_fewer_rows, one_by_one
 from mosvm_core.progress import silent
 from mosvm_core.selection import blend

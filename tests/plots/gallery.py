@@ -3,17 +3,17 @@
 import numpy as np
 import pytest
 
-from mosvm_core.datasets.atlases import aal_regions
-from mosvm_core.datasets.simulated import simulate_cohort
+from mosvm_core.datasets.catalog.simulated import simulate_cohort
+from mosvm_core.datasets.series.aal import aal_regions
 from mosvm_core.evaluation import Plan, validate
 from mosvm_core.evaluation.answers import answers
 from mosvm_core.evaluation.atlases import AtlasComparison, AtlasTrial
-from mosvm_core.evaluation.calibration import risk_bands
-from mosvm_core.evaluation.clinic import outlook
 from mosvm_core.evaluation.comparison import Comparison, Entry, HeldOut
 from mosvm_core.evaluation.experiments import Ballot, FamilyTrial, SizeTrial, ThresholdTrial
 from mosvm_core.evaluation.explanation import Explanation, Stability
-from mosvm_core.evaluation.validation import Estimate
+from mosvm_core.evaluation.statistics.calibration import risk_bands
+from mosvm_core.evaluation.statistics.clinic import outlook
+from mosvm_core.evaluation.validation.record import Estimate
 from mosvm_core.features.learned_atlas import AtlasMaps
 from mosvm_core.lessons import rivals
 from mosvm_core.lessons.construction import construction, sandwich
@@ -23,7 +23,7 @@ from mosvm_core.plots import atlas, brain, comparison, data, decision, experimen
 from mosvm_core.plots import validation as validation_plots
 from mosvm_core.plots.lessons import board, plane, space, tallies
 from mosvm_core.selection.metrics import measure
-from mosvm_core.study.scoring import Drivers
+from mosvm_core.study.export.scoring import Drivers
 from tests.evaluation.cohorts import cohort, register
 
 

@@ -7,7 +7,7 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
 from mosvm_core.datasets import Dataset
-from mosvm_core.datasets.simulated import simulate_cohort
+from mosvm_core.datasets.catalog.simulated import simulate_cohort
 from mosvm_core.plots import data
 
 

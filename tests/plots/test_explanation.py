@@ -1,7 +1,7 @@
 import numpy as np
 from nilearn.datasets import load_fsaverage
 
-from mosvm_core.datasets.atlases import aal_regions
+from mosvm_core.datasets.series.aal import aal_regions
 from mosvm_core.evaluation.explanation import Explanation
 from mosvm_core.plots import theme
 from mosvm_core.plots.brain import brain_figure, surface

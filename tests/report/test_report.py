@@ -16,7 +16,7 @@ from plotly.offline import get_plotlyjs
 
 from mosvm_core.cli.main import main
 from mosvm_core.datasets import DataSpec
-from mosvm_core.datasets.uploads import keep_upload
+from mosvm_core.datasets.files.uploads import keep_upload
 from mosvm_core.errors import MosvmError
 from mosvm_core.evaluation import Plan, validate
 from mosvm_core.evaluation.answers import answers
@@ -27,7 +27,7 @@ from mosvm_core.report.commands import commands
 from mosvm_core.selection.needs import Needs
 from mosvm_core.study import Settings, choose, commit, decision, load_study, solve, start_study
 from mosvm_core.study.comparing import compare
-from mosvm_core.study.validating import keep, plan_for
+from mosvm_core.study.validations import keep, plan_for
 from mosvm_core.study.workflow import study_of, succeed
 
 MARKUP = "</script><img src=x>"

@@ -12,18 +12,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mosvm_core.datasets import Dataset, DataSpec
-from mosvm_core.datasets.atlases import aal_regions
+from mosvm_core.datasets.catalog.simulated import simulate_cohort
+from mosvm_core.datasets.catalog.simulated_images import write_simulated_images
 from mosvm_core.datasets.dataset import Regions
-from mosvm_core.datasets.simulated import simulate_cohort
-from mosvm_core.datasets.simulated_images import write_simulated_images
+from mosvm_core.datasets.series.aal import aal_regions
 from mosvm_core.errors import InputError
 from mosvm_core.features import FeatureSettings
 from mosvm_core.features.settings import CONNECTIVITY_KINDS
 from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.needs import Needs
 from mosvm_core.study import Settings, decision, solve, start_study
-from mosvm_core.study.classifier import classifier_bytes, describe, export_classifier, load_classifier
-from mosvm_core.study.scoring import drivers, predict, read_people
+from mosvm_core.study.export.classifier import classifier_bytes, describe, export_classifier, load_classifier
+from mosvm_core.study.export.scoring import drivers, predict, read_people
 from mosvm_core.study.store import study_bytes
 from mosvm_core.study.workflow import study_of
 

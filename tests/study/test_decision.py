@@ -9,7 +9,7 @@ from scipy.stats import binomtest, fisher_exact
 
 from mosvm_core.datasets import Dataset, DataSpec
 from mosvm_core.errors import InputError
-from mosvm_core.evaluation.clinic import outlook
+from mosvm_core.evaluation.statistics.clinic import outlook
 from mosvm_core.selection.metrics import Metrics, measure
 from mosvm_core.selection.needs import Needs
 from mosvm_core.study import Settings, choose, commit, decision, solve

@@ -8,8 +8,10 @@ from streamlit.testing.v1 import AppTest
 from mosvm_core.datasets import DataSpec
 from mosvm_core.errors import InputError
 from mosvm_core.storage import APP_ROOT
-from mosvm_core.ui import data_source, progress, server
-from mosvm_core.ui.workspace import DATA, workspace_for
+from mosvm_core.ui import server
+from mosvm_core.ui.data import source as data_source
+from mosvm_core.ui.state.workspace import DATA, workspace_for
+from mosvm_core.ui.widgets import progress
 
 IMAGE = "![x](y.png)"
 

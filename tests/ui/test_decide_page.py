@@ -12,7 +12,7 @@ from mosvm_core.study.store import new_token, token_path
 from mosvm_core.ui import server
 from mosvm_core.ui.decide import relying, scoring
 from mosvm_core.ui.decide.shared import STEP, STEPS
-from mosvm_core.ui.workspace import workspace_for
+from mosvm_core.ui.state.workspace import workspace_for
 
 
 class Page:

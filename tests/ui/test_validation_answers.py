@@ -3,7 +3,7 @@ import pytest
 from mosvm_core.evaluation import Plan, validate
 from mosvm_core.evaluation.answers import answers
 from mosvm_core.study import workflow
-from mosvm_core.ui.validation_answers import has_card, questions
+from mosvm_core.ui.validate.answers import has_card, questions
 
 
 @pytest.mark.parametrize("name", ["simulated-adhd", "breast-cancer"])

@@ -2,14 +2,14 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from mosvm_core.study.store import new_token
-from mosvm_core.ui import validation_plan
-from mosvm_core.ui.workspace import Workspace
+from mosvm_core.ui.state.workspace import Workspace
+from mosvm_core.ui.validate import controls as validation_plan
 
 
 def controls(work, study, dataset):
     import streamlit as st
 
-    from mosvm_core.ui.validation_plan import intent, next_plan, show_controls
+    from mosvm_core.ui.validate.controls import intent, next_plan, show_controls
 
     plan = next_plan(work, study, dataset)
     st.markdown(intent(work, dataset, plan))

@@ -9,8 +9,9 @@ import pytest
 from mosvm_core.datasets import DataSpec
 from mosvm_core.study import Settings, load_study, workflow
 from mosvm_core.study.store import new_token, token_path
-from mosvm_core.ui import keeper, server, workspace
-from mosvm_core.ui.workspace import FRONT, Workspace, workspace_for
+from mosvm_core.ui import server
+from mosvm_core.ui.state import keeper, workspace
+from mosvm_core.ui.state.workspace import FRONT, Workspace, workspace_for
 
 
 @pytest.fixture

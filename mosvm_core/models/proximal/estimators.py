@@ -10,9 +10,9 @@ from sklearn.utils import check_random_state
 from mosvm_core.errors import InputError
 from mosvm_core.front.threads import one_blas_thread
 from mosvm_core.models.binary import BinaryClassifier, ClassWeight, require_count, require_positive
-from mosvm_core.models.kernel import kernel_gamma, rbf, rbf_expansion, require_kernel_fits
 from mosvm_core.models.proximal.exterior import solve_lpsvm
 from mosvm_core.models.proximal.squared import solve_nsvm, solve_psvm, solve_ssvm
+from mosvm_core.models.svm.kernel import kernel_gamma, rbf, rbf_expansion, require_kernel_fits
 from mosvm_core.models.tuning import Tuned, grid, on_fewer_rows, one_by_one
 
 TUNING_CENTRES = 200

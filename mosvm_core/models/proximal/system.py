@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import eigvalsh, lstsq, qr, solve_triangular
 from scipy.linalg.lapack import dposv
 
-from mosvm_core.models.kernel import row_blocks
+from mosvm_core.models.svm.kernel import row_blocks
 
 # Where the data outweighs the penalty by more than this, a Gram matrix rounds the penalty away.
 _STIFF = 1e9

@@ -13,11 +13,11 @@ from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.weighing import NO_FEATURE_LIMIT
 from mosvm_core.study import decision
 from mosvm_core.study.record import Study
-from mosvm_core.ui.actions import change, commit_button, family, picker_for, point_id, take
-from mosvm_core.ui.charts import download_csv
 from mosvm_core.ui.decide.shared import NEED, next_step, part_badge
-from mosvm_core.ui.picker import View, show_view
-from mosvm_core.ui.workspace import Workspace
+from mosvm_core.ui.state.workspace import Workspace
+from mosvm_core.ui.widgets.actions import change, commit_button, family, picker_for, point_id, take
+from mosvm_core.ui.widgets.charts import download_csv
+from mosvm_core.ui.widgets.picker import View, show_view
 
 _WIDTH = 190  # of a need's box, in pixels: on a narrow screen the row wraps and no hint is cut off
 _COLOUR = "The colour, g-mean, is 1 for no errors and 0.5 for a coin toss."

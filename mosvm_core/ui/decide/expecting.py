@@ -3,15 +3,15 @@
 import streamlit as st
 
 from mosvm_core import text
-from mosvm_core.evaluation.clinic import benefit_sentence, percent, percent_range
+from mosvm_core.evaluation.statistics.clinic import benefit_sentence, percent, percent_range
 from mosvm_core.plots import decision as plots
 from mosvm_core.selection.problem import Problem
 from mosvm_core.study import decision
 from mosvm_core.study.record import Study
-from mosvm_core.ui.actions import commit_button
-from mosvm_core.ui.charts import show_chart
 from mosvm_core.ui.decide.shared import next_step, part_badge
-from mosvm_core.ui.workspace import Workspace
+from mosvm_core.ui.state.workspace import Workspace
+from mosvm_core.ui.widgets.actions import commit_button
+from mosvm_core.ui.widgets.charts import show_chart
 
 
 def show(work: Workspace, study: Study, problem: Problem | None) -> None:

@@ -7,13 +7,14 @@ import streamlit as st
 from mosvm_core import text
 from mosvm_core.errors import InputError
 from mosvm_core.selection.problem import Problem
-from mosvm_core.study import classifier, decision, store
+from mosvm_core.study import decision, store
+from mosvm_core.study.export import classifier
 from mosvm_core.study.record import Study
-from mosvm_core.ui import notices
-from mosvm_core.ui.actions import commit_button
 from mosvm_core.ui.decide import relying
 from mosvm_core.ui.decide.shared import classifier_of, next_step
-from mosvm_core.ui.workspace import Workspace
+from mosvm_core.ui.state.workspace import Workspace
+from mosvm_core.ui.widgets import notices
+from mosvm_core.ui.widgets.actions import commit_button
 
 
 def show(work: Workspace, study: Study, problem: Problem | None) -> None:

@@ -11,12 +11,12 @@ from mosvm_core.plots.brain import brain_figure, has_brain
 from mosvm_core.selection.problem import Problem
 from mosvm_core.study import decision
 from mosvm_core.study.record import Study
-from mosvm_core.ui.charts import download_csv, show_chart
 from mosvm_core.ui.decide.shared import classifier_of, next_step, show_person
-from mosvm_core.ui.jobs import Job
-from mosvm_core.ui.picker import View, show_view
-from mosvm_core.ui.progress import show_job
-from mosvm_core.ui.workspace import Workspace
+from mosvm_core.ui.state.jobs import Job
+from mosvm_core.ui.state.workspace import Workspace
+from mosvm_core.ui.widgets.charts import download_csv, show_chart
+from mosvm_core.ui.widgets.picker import View, show_view
+from mosvm_core.ui.widgets.progress import show_job
 
 JOB = "explanation"
 

@@ -10,23 +10,24 @@ import streamlit as st
 
 from mosvm_core import text
 from mosvm_core.datasets import Dataset, DataSpec
-from mosvm_core.datasets.uploads import keep_upload
+from mosvm_core.datasets.files.uploads import keep_upload
 from mosvm_core.errors import InputError
 from mosvm_core.progress import portion
 from mosvm_core.selection.problem import Problem
 from mosvm_core.storage import cache_folder
 from mosvm_core.study import workflow
-from mosvm_core.study.classifier import Classifier, describe, export_classifier, load_classifier
+from mosvm_core.study.export.classifier import Classifier, describe, export_classifier, load_classifier
+from mosvm_core.study.export.scoring import Predictions, predict, read_people, repeats
 from mosvm_core.study.record import Study
-from mosvm_core.study.scoring import Predictions, predict, read_people, repeats
 from mosvm_core.typed import comma_list, unquoted
-from mosvm_core.ui import notices, sidebar
-from mosvm_core.ui.charts import download_csv
+from mosvm_core.ui import sidebar
 from mosvm_core.ui.decide.shared import MAX_LISTED, show_person
-from mosvm_core.ui.jobs import Job
-from mosvm_core.ui.progress import show_job
 from mosvm_core.ui.server import may_read_folders, require_readable
-from mosvm_core.ui.workspace import Workspace
+from mosvm_core.ui.state.jobs import Job
+from mosvm_core.ui.state.workspace import Workspace
+from mosvm_core.ui.widgets import notices
+from mosvm_core.ui.widgets.charts import download_csv
+from mosvm_core.ui.widgets.progress import show_job
 
 _JOB = "scoring"
 _LOOKED = "These people include the study's test rows, so this was recorded as a look."

@@ -7,12 +7,12 @@ from mosvm_core.datasets import Dataset
 from mosvm_core.plots.explanation import drivers_figure
 from mosvm_core.selection.problem import Problem
 from mosvm_core.study.cautions import cautions
-from mosvm_core.study.classifier import Classifier, export_classifier
+from mosvm_core.study.export.classifier import Classifier, export_classifier
+from mosvm_core.study.export.scoring import drivers
 from mosvm_core.study.record import Study
-from mosvm_core.study.scoring import drivers
 from mosvm_core.ui import session, shell
-from mosvm_core.ui.charts import show_chart
-from mosvm_core.ui.workspace import DATA, Workspace
+from mosvm_core.ui.state.workspace import DATA, Workspace
+from mosvm_core.ui.widgets.charts import show_chart
 
 STEP = "decide_step"
 STEPS = [

@@ -7,7 +7,7 @@ import streamlit as st
 
 from mosvm_core.lessons.toy import Toy
 from mosvm_core.selection.metrics import Metrics
-from mosvm_core.ui.picker import View, show_view
+from mosvm_core.ui.widgets.picker import View, show_view
 
 _LAPTOP_HEIGHT = 768
 _AROUND_SQUARE = 70  # how much taller than wide a square picture is, with its lettering

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from mosvm_core.datasets import DataSpec, load_dataset
+from mosvm_core.datasets.catalog.simulated_images import write_simulated_images
 from mosvm_core.datasets.dataset import Dataset, Regions
-from mosvm_core.datasets.simulated_images import write_simulated_images
 from mosvm_core.errors import NotApplicable
 from mosvm_core.features import FeatureSettings
 from mosvm_core.models import METHODS

@@ -1,0 +1,110 @@
+"""mosvm validate"""
+
+import textwrap
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mosvm_core.cli.common import print_json, print_table, progress_line, say
+from mosvm_core.cli.study_options import Request, study_options
+from mosvm_core.evaluation.validation.plan import DEFAULT_METHODS, PROTOCOLS, Plan
+from mosvm_core.typed import comma_list
+
+if TYPE_CHECKING:
+    from mosvm_core.evaluation.validation.record import MethodResult, Validation
+
+_WIDTH = 100
+
+
+@click.command(short_help="Estimate how the whole procedure does on new people.")
+@click.option(
+    "--methods",
+    default=",".join(DEFAULT_METHODS),
+    show_default=True,
+    metavar="NAME[,...]",
+    help="The method on trial, then its rivals. The covariates baseline is added where the data has one.",
+)
+@click.option(
+    "--protocol",
+    type=click.Choice(list(PROTOCOLS)),
+    default="nested",
+    help="Nested cross-validation, the paper's 6:2:2 splits, or leave one site out.  [default: nested]",
+)
+@click.option("--folds", type=int, default=5, show_default=True, metavar="K", help="Of the nested protocol.")
+@click.option("--repeats", type=int, metavar="R", help="[default: 3, or 10 splits]")
+@click.option("--permutations", type=int, default=0, metavar="N", help="Test against chance; 99 is usual.")
+@click.option("--learning-curve", is_flag=True, help="Also train on a quarter, half and three quarters.")
+@click.option("--jobs", type=int, metavar="N", help="Local cores to use.  [default: all]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, and send it the data.")
+@click.option("--resume/--no-resume", default=True, help="Keep finished tasks on disk.  [default: resume]")
+@study_options
+def command(
+    request: Request,
+    as_json: bool,
+    methods: str,
+    jobs: int | None,
+    scheduler: str | None,
+    resume: bool,
+    **choices: Any,
+) -> None:
+    """Repeat whole procedures on held-out people, and test them against chance, rivals and covariates."""
+    from mosvm_core.evaluation.gathering import validate
+    from mosvm_core.study.validations import keep, plan_for
+
+    plan = Plan(methods=comma_list(methods), **choices)
+    with progress_line() as progress:
+        study, problem = request.open(lambda _, step: progress(0, step), solved=False)
+        validation = validate(
+            problem.dataset, plan_for(study, plan), progress, jobs=jobs, scheduler=scheduler, resume=resume
+        )
+    data = study.summary.title
+    request.finish(
+        keep(study, validation),
+        lambda: print_json(_as_json(data, validation)) if as_json else _print(data, validation),
+    )
+
+
+def _as_json(data: str, validation: "Validation") -> dict[str, Any]:
+    from mosvm_core.evaluation.answers import answers, caution
+
+    def p_value(method: "MethodResult") -> dict[str, float]:
+        return {"p_value": method.chance.p_value} if method.chance else {}
+
+    def figures(method: "MethodResult") -> dict[str, Any]:
+        return {
+            **{name: estimate.value for name, estimate in method.metrics.items()},
+            "intervals": {name: (estimate.low, estimate.high) for name, estimate in method.metrics.items()},
+            "selection_g_mean": method.selection_g_mean,
+            "seconds": method.seconds,
+            **p_value(method),
+            "permutation_test": method.chance,
+            "learning_curve": method.curve,
+            "failed_folds": method.n_failed,
+            "failure": method.failure,
+        }
+
+    return {
+        "data": data,
+        "simulated": validation.simulated,
+        "procedure": validation.procedure,
+        "methods": {method.name: figures(method) for method in validation.methods},
+        **p_value(validation.lead),
+        "differences": validation.differences,
+        "subgroups": validation.subgroups,
+        "answers": answers(validation),
+        "caution": caution(validation),
+        "notes": validation.notes,
+    }
+
+
+def _print(data: str, validation: "Validation") -> None:
+    from mosvm_core.evaluation.answers import answers, summary_rows
+
+    say(textwrap.fill(f"{data}. {validation.procedure}", _WIDTH), "")
+    rows = summary_rows(validation)
+    print_table(list(rows[0]), [list(row.values()) for row in rows])
+    for answer in answers(validation):
+        indented = textwrap.fill(answer.sentence, _WIDTH, initial_indent="  ", subsequent_indent="  ")
+        say("", f"{answer.question} {answer.verdict}.", indented)
+    for note in validation.notes:
+        say("", textwrap.fill(f"Note: {note}", _WIDTH))

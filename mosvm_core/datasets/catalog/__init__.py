@@ -1,0 +1,1 @@
+"""The named data sets: entries, downloads and simulated cohorts."""

@@ -1,0 +1,1 @@
+"""Who is in the data: IDs, labels, joins and checks."""

@@ -1,0 +1,69 @@
+"""A table as a Dataset."""
+
+import pandas as pd
+
+from mosvm_core.datasets.cohort.audits import find_duplicates
+from mosvm_core.datasets.cohort.people import People, row_ids, select_people
+from mosvm_core.datasets.cohort.predictors import as_given, audited, named_columns, read_predictors
+from mosvm_core.datasets.dataset import Dataset
+from mosvm_core.datasets.spec import DataSpec
+from mosvm_core.datasets.tables.columns import find_column, id_columns, person_column
+from mosvm_core.errors import InputError
+from mosvm_core.wording import counted, listed, quoted
+
+
+def table_dataset(
+    frame: pd.DataFrame,
+    spec: DataSpec,
+    name: str,
+    *,
+    labelled: bool = True,
+    audit: bool = True,
+    notes: tuple[str, ...] = (),
+    warnings: tuple[str, ...] = (),
+) -> Dataset:
+    """One row a sample. Turn `audit` off for pixels or voxels, none of which is a code or a give-away."""
+    ids = id_columns(frame) if labelled or not spec.id_column else []
+    person = person_column(frame, spec, ids)
+    people = select_people(frame, row_ids(frame, person), spec, labelled).noting(*notes, warnings=warnings)
+    return people_table_dataset(people, name, person, ids, audit=audit)
+
+
+def people_table_dataset(
+    people: People, name: str, person: str | None, barred: list[str], *, audit: bool = True
+) -> Dataset:
+    """The Dataset whose features are the people's own columns, but for IDs and others that are `barred`."""
+    spec, frame, y = people.spec, people.frame, people.classes.y
+    if people.label is None:
+        return people.dataset(name, "table", as_given(frame))
+    kept = set(named_columns(frame, spec.covariates, "--covariates"))
+    categorical = set(named_columns(frame, spec.categorical, "--categorical"))
+    ignored = set(named_columns(frame, spec.ignore, "--ignore"))
+    group = spec.group and find_column(frame, spec.group, "--group")
+    unused = {*barred, person, group} - kept - {None, people.label}
+    if person:
+        people = people.noting(f"Column {quoted(person)} holds the IDs.")
+        if n_unnamed := int(frame[person].isna().sum()):
+            unnamed = (
+                f"Column {quoted(person)} is empty in {counted(n_unnamed, 'row')}, each taken for another "
+                "person. If a person has several rows, as under a merged cell, give each row the ID."
+            )
+            people = people.noting(warnings=(unnamed,))
+    if others := [column for column in barred if column in unused and column != person]:
+        people = people.noting(f"Not used as features: {listed(others)}. --covariates adds one.")
+
+    features = frame.drop(columns=list(unused | ignored | {people.label}))
+    predictors = read_predictors(features, people.ids, kept, categorical, screen=audit)
+    if predictors.frame.columns.empty:
+        raise InputError(
+            " ".join(["No column is left to learn from.", *predictors.notes, *predictors.warnings])
+            + " A table needs measurements beside its IDs and label; for series, name their folder as DATA."
+        )
+    twins = None
+    if audit:
+        predictors = audited(predictors, y, kept)
+        twins, sentence = find_duplicates(predictors.frame, people.ids, y)
+        if sentence:
+            people = people.noting(sentence) if twins is None else people.noting(warnings=(sentence,))
+    people = people.noting(*predictors.described(), warnings=predictors.warnings)
+    return people.dataset(name, "table", predictors.frame, twins)

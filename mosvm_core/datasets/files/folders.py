@@ -1,0 +1,180 @@
+"""What a folder holds: series files, a participants table, or one table."""
+
+import os
+import re
+from collections import defaultdict
+from fnmatch import fnmatch
+from pathlib import Path
+
+from mosvm_core.datasets import limits
+from mosvm_core.datasets.spec import DataSpec
+from mosvm_core.errors import InputError
+from mosvm_core.wording import listed, quoted
+
+# In order of preference, where one scan is saved in several forms.
+SERIES_SUFFIXES = (".npy", ".mat", ".1d", ".tsv", ".csv", ".txt", ".dat", ".netts")
+_TABLE_SUFFIXES = {
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".data",
+    ".dat",
+    ".tab",
+    ".xlsx",
+    ".xlsm",
+    ".xls",
+    ".ods",
+    ".parquet",
+}
+_PARTICIPANTS = re.compile(r"participants|pheno|demograph|subjects|labels|clinical|diagnos|metadata", re.I)
+_ONE_SUBJECT = re.compile(r"sub-|series|subjects[_ -]?[0-9]{1,3}\b", re.IGNORECASE)
+_NOT_DATA = re.compile(
+    r"(readme|licen[cs]e|changes|changelog|notes|requirements|manifest|md5sums?"
+    r"|(roi|aal|atlas|region|node|parcel)\w*(labels|names))\b",
+    re.IGNORECASE,
+)
+_NOT_SERIES = re.compile(
+    r"confounds|regressors|(?<![a-z])(?:head)?motion(?![_-]?corr)|^rp_|^fd_|_events|_scans\.|_sessions\.|_outliers|_xfm|dseg"
+    r"|correlation|relmat|conmat|orderkey|centerofmass",
+    re.IGNORECASE,
+)
+_ATLAS = re.compile(
+    r"(?<![a-z0-9])(aal|ho|ez|tt|msdl|(?:cc|dosenbach|schaefer|power|smith|basc|difumo)[0-9]*"
+    r"|(?:(?<=atlas-)|(?<=seg-))[a-z0-9]+)(?:(?<=aal)[0-9]+)?(?![a-z0-9])"
+)
+
+
+def suffix_of(path: Path) -> str:
+    return os.path.splitext(path.name.lower().removesuffix(".gz"))[1]
+
+
+def user_path(text: str) -> Path:
+    """With ~ as the home folder. Path.expanduser would raise on a name such as '~copy.csv'."""
+    return Path(os.path.expanduser(text))
+
+
+def fits_pattern(path: Path, pattern: str) -> bool:
+    return fnmatch(path.name, pattern) or (bool(Path(pattern).parts) and path.match(pattern))
+
+
+def is_clutter(name: str) -> bool:
+    """Hidden files, and what macOS, Windows and Excel leave behind."""
+    return name.startswith((".", "~$")) or name in ("__MACOSX", "Thumbs.db", "desktop.ini")
+
+
+def list_files(root: Path) -> list[Path]:
+    """Every file below a folder. Links to folders are followed, each folder once."""
+    files: list[Path] = []
+    seen = set()
+    for folder, folders, names in os.walk(root, followlinks=True):
+        real = os.path.realpath(folder)
+        if real in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not is_clutter(name))
+        files += [Path(folder, name) for name in sorted(names) if not is_clutter(name)]
+        if len(files) + len(seen) > limits.MAX_FILES:
+            raise InputError(
+                f"{root} holds more than the limit of {limits.MAX_FILES:,} files. Name the folder that holds "
+                "just the data."
+            )
+    return files
+
+
+def table_files(files: list[Path]) -> list[Path]:
+    return [path for path in files if suffix_of(path) in _TABLE_SUFFIXES and not _NOT_DATA.match(path.name)]
+
+
+def named_like_participants(path: Path) -> bool:
+    return bool(_PARTICIPANTS.search(path.name)) and not _ONE_SUBJECT.search(path.name)
+
+
+def participants_files(files: list[Path], root: Path) -> list[Path]:
+    """The tables that could list the participants: the topmost of those named like it."""
+    tables = table_files(files)
+    named = [path for path in tables if named_like_participants(path)]
+    if not named:  # any table that is not one of a numbered set
+        shapes = defaultdict(list)
+        for path in tables:
+            shapes[re.sub(r"[0-9]+", "", path.name)].append(path)
+        lone = [paths[0] for paths in shapes.values() if len(paths) == 1]
+        named = lone if len(lone) <= 3 and len(files) > 2 * len(lone) else []
+    if not named:
+        beside = [root.resolve().parent / f"participants{suffix}" for suffix in (".tsv", ".csv")]
+        return [path for path in beside if path.is_file()][:1]
+    # CNI has a phenotypic.csv in each subject's folder, and the whole table in a folder beside them.
+    top = min(len(path.parts) for path in named)
+    named = [path for path in named if len(path.parts) == top]
+    return [path for path in named if path.stem.lower() == "participants"][:1] or named
+
+
+def series_files(files: list[Path], root: Path, spec: DataSpec) -> tuple[list[Path], tuple[str, ...]]:
+    """The files that hold region series, and notes on those passed over."""
+    named = user_path(spec.participants).resolve() if spec.participants else None
+    tables = set(participants_files(files, root)) if len(files) > 1 else set()
+    found = [
+        path
+        for path in files
+        if suffix_of(path) in SERIES_SUFFIXES
+        and not (named and path.name == named.name and path.resolve() == named)
+    ]
+    if pattern := spec.files:
+        found = [path for path in found if fits_pattern(path, pattern)]
+        if not found:
+            raise InputError(f"No series file in {root.name} fits --files {quoted(pattern)}.")
+    else:
+        found = [
+            path
+            for path in found
+            if path not in tables
+            and not (_NOT_DATA.match(path.name) or _NOT_SERIES.search(path.name))
+            and not (named_like_participants(path) and suffix_of(path) in _TABLE_SUFFIXES)
+        ]
+        # The ADHD-200 release has each run both filtered and not, which are no two runs.
+        names = {path.name for path in found}
+        found = [
+            path for path in found if not (path.name.startswith("snwmrda") and f"sf{path.name[1:]}" in names)
+        ]
+    forms = sorted(found, key=lambda path: -SERIES_SUFFIXES.index(suffix_of(path)))
+    found = sorted(
+        {os.path.splitext(str(path).removesuffix(".gz"))[0]: path for path in forms}.values(), key=str
+    )
+    return _one_atlas(found, root, spec)
+
+
+def cohort_name(root: Path) -> str:
+    """The folder's name, with its parent's if it says as little as 'series' does."""
+    root = root.resolve()
+    vague = re.fullmatch(r"(time.?)?series|data|training|rois?|derivatives", root.name, re.IGNORECASE)
+    in_cache = re.fullmatch("[0-9a-f]{32}", root.parent.name)
+    return f"{root.parent.name} {root.name}" if vague and not in_cache else root.name
+
+
+def path_from(root: Path, path: Path) -> str:
+    """A file's path from the name of the data's folder on."""
+    return "/".join((root.name, *path.parts[len(root.parts) :]))
+
+
+def atlas_named_in(root: Path, path: Path) -> str:
+    names = _ATLAS.findall(path_from(root, path).lower())
+    return names[-1] if names else ""
+
+
+def _one_atlas(paths: list[Path], root: Path, spec: DataSpec) -> tuple[list[Path], tuple[str, ...]]:
+    """A subject's files for other atlases are not further runs."""
+    by_atlas = defaultdict(list)
+    for path in paths:
+        by_atlas[atlas_named_in(root, path)].append(path)
+    largest = max(map(len, by_atlas.values()), default=0)
+    # Initials such as HO or TT name a person, not an atlas, unless many files share them.
+    atlases = [name for name, files in by_atlas.items() if name and 4 * len(files) >= largest]
+    if len(atlases) < 2:
+        return paths, ()
+    wanted = (spec.atlas or "aal").lower()
+    if wanted not in atlases:
+        raise InputError(
+            f"{root.name} holds series for the atlases {listed(atlases)}. Choose one with --atlas."
+        )
+    others = listed(name for name in atlases if name != wanted)
+    return by_atlas[wanted], (f"The {quoted(wanted)} files were read. --atlas chooses another: {others}.",)

@@ -1,0 +1,1 @@
+"""NIfTI images: layouts, cleaning and atlases."""

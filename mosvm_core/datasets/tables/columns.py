@@ -1,0 +1,179 @@
+"""Finding columns: the one a user names, and those whose names say what they hold."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+import pandas as pd
+
+from mosvm_core.datasets.spec import DataSpec
+from mosvm_core.datasets.tables.cells import as_numbers, as_text, is_text, map_values, match_key, match_keys
+from mosvm_core.errors import InputError
+from mosvm_core.wording import listed, quoted
+
+_PERSON = "participant|subject|subj|sub|patient|patienten|pat|pt|person|individual|proband|probanden|scandir"
+_RECORD = "record|case|sample|study|scan|file|row|visit|encounter"
+_PERSON_ID = re.compile(
+    rf"(src)?({_PERSON})(id|no|nr|nbr|num|number|code|key|name|identifier)|mrn|pid|ptid|rid|eid|usubjid"
+)
+_RECORD_ID = re.compile(
+    rf"id|identifier|idno|idnumber|uid|uuid|guid|(file|first|last|full|sur)?name|编号|姓名"
+    rf"|({_RECORD})(id|no|nr|code|codenumber)|(record|case|sample|study|row)number"
+)
+_ID_WORD = re.compile(r"(?i:^id[ _.-]|[ _.-]id$)|[a-z](ID|Id)$")
+# An ID only if its values look like one: 'patient' may as well hold yes and no.
+_MAYBE_ID = re.compile(rf"{_PERSON}|record|case|sample|file|row|index|no|nr|")
+# An ID only if it holds serial numbers: 'NHS number' does, and 'copy number' does not.
+_SERIAL_NAME = re.compile(r".*(number|num|no|nr|code|key)|chart|accession")
+_LABELS = (
+    {"label", "target", "diagnosis", "diagnose", "dx", "dxgroup", "诊断"},
+    {"outcome", "class", "y"},
+    {"group", "status", "condition", "disease"},
+)
+UNLIKE_LABEL = len(_LABELS)
+_COVARIATES = {
+    "sex": ("sex", "gender", "geschlecht", "sexe", "sexo", "性别"),
+    "age": ("age", "ageatscan", "ageyears", "ageinyears", "ageyrs", "ageyr", "agey", "alter", "edad", "年龄"),
+    "iq": ("iq", "fsiq", "fiq", "wiscfsiq", "wasifsiq", "waisfsiq", "fullscaleiq", "full4iq", "fulliq"),
+    "site": ("site", "siteid", "sitename", "centre", "center", "hospital"),
+}
+_SEXES = {"f": "F", "female": "F", "woman": "F", "girl": "F", "m": "M", "male": "M", "man": "M", "boy": "M"}
+
+
+@lru_cache(maxsize=2**17)
+def plain_name(name: str) -> str:
+    """A name without case, spaces or punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def matching_column(names: Iterable[str], wanted: str) -> str | None:
+    """The column that `wanted` names: exactly, else in any case, else with any punctuation."""
+    names = list(names)
+    if wanted in names:
+        return wanted
+    for simplify in (match_key, plain_name):
+        found = [name for name in names if simplify(name) == simplify(wanted)]
+        if len(found) == 1:
+            return found[0]
+    return None
+
+
+def find_column(frame: pd.DataFrame, wanted: str, option: str) -> str:
+    """As `matching_column`, or by its position from 1; refuses a name that fits none."""
+    names = list(frame.columns)
+    if found := matching_column(names, wanted):
+        return found
+    if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    close = difflib.get_close_matches(wanted, names, n=1)
+    hint = f" Did you mean {quoted(close[0])}?" if close else ""
+    if names and is_text(frame[names[0]]) and (frame[names[0]] == wanted).any():
+        hint = " A row has that name: transpose the table, so that each person is a row."
+    raise InputError(
+        f"There is no column {quoted(wanted)} for {option}.{hint} The columns are {listed(names, 30)}."
+    )
+
+
+def label_rank(name: str) -> int:
+    """0 for a name that surely means the label, up to `UNLIKE_LABEL` for one that does not suggest it."""
+    plain = plain_name(name)
+    return next((rank for rank, names in enumerate(_LABELS) if plain in names), UNLIKE_LABEL)
+
+
+def has_known_name(name: str) -> bool:
+    return _surely_id(name) or label_rank(name) < UNLIKE_LABEL or bool(covariate_columns([name]))
+
+
+def named_like_id(name: str) -> bool:
+    return _surely_id(name) or bool(_MAYBE_ID.fullmatch(plain_name(name)))
+
+
+def _surely_id(name: str) -> bool:
+    plain = plain_name(name)
+    return bool(_PERSON_ID.fullmatch(plain) or _RECORD_ID.fullmatch(plain) or _ID_WORD.search(name))
+
+
+def id_columns(frame: pd.DataFrame) -> list[str]:
+    """The columns that identify a person, record or place, and so must not be features."""
+    first = frame.columns[0]
+    return [
+        name
+        for name in frame.columns
+        if _surely_id(name)
+        or (_MAYBE_ID.fullmatch(plain_name(name)) and _varies_like_id(name, frame[name].dropna()))
+        or (_SERIAL_NAME.fullmatch(plain_name(name)) and _holds_serial_numbers(frame[name].head(1000)))
+        or (
+            (name == first or plain_name(name) in ("code", "pseudonym"))
+            and _looks_like_codes(frame[name].dropna())
+        )
+    ]
+
+
+def _varies_like_id(name: str, column: pd.Series) -> bool:
+    if column.empty or not (is_text(column) or (column % 1 == 0).all()):
+        return False
+    may_repeat = bool(re.fullmatch(_PERSON, plain_name(name))) and plain_name(name) != "pt"  # a clotting time
+    return column.is_unique or (may_repeat and column.nunique() > 4)
+
+
+def _holds_serial_numbers(column: pd.Series) -> bool:
+    """Whole numbers that never repeat, and either only rise or all have the same four or more digits."""
+    if is_text(column) or len(column) < 20 or not (column.is_unique and (column % 1 == 0).all()):
+        return False
+    lowest, highest = (len(f"{end:.0f}") for end in (column.min(), column.max()))
+    return bool(column.min() >= 100 and (column.is_monotonic_increasing or lowest == highest >= 4))
+
+
+def _looks_like_codes(column: pd.Series) -> bool:
+    """P001, P002 and so on; rising serial numbers; or, with no header, long numbers that seldom repeat."""
+    head = column.head(1000)
+    if is_text(head):
+        coded = as_text(head).str.fullmatch(r"[^\W\d]+[\w-]*\d\w*|\d+[^\W\d]\w*").all()
+        return bool(coded and head.nunique() > min(20, len(head) - 1))
+    if head.is_monotonic_increasing and _holds_serial_numbers(head):
+        return True
+    distinct = len(head) >= 20 and head.nunique() > 0.9 * len(head)
+    return bool(column.name == "column 1" and distinct and (head % 1 == 0).all() and head.median() >= 10_000)
+
+
+def person_column(frame: pd.DataFrame, spec: DataSpec, ids: list[str]) -> str | None:
+    """Which of the ID columns names each person."""
+    if spec.id_column:
+        return find_column(frame, spec.id_column, "--id")
+    ranked = []
+    for position, name in enumerate(ids):
+        plain = plain_name(name)
+        personal = bool(_PERSON_ID.fullmatch(plain) or re.fullmatch(_PERSON, plain)) or plain == "id"
+        distinct = frame[name].head(5000).nunique()
+        # A hospital's ID repeats far more than a person's.
+        if name != spec.label and distinct and (personal or distinct > min(20, len(frame) / 2)):
+            ranked.append((not personal, plain in ("id", "index") or plain.endswith("name"), position, name))
+    return min(ranked)[-1] if ranked else None
+
+
+def covariate_columns(names: Iterable[str]) -> dict[str, str]:
+    """Which column holds each of sex, age, iq and site."""
+    plain = {plain_name(name): name for name in reversed(list(names))}
+    found = {
+        key: [plain[name] for name in spellings if name in plain] for key, spellings in _COVARIATES.items()
+    }
+    return {covariate: columns[0] for covariate, columns in found.items() if columns}
+
+
+def read_covariates(frame: pd.DataFrame) -> pd.DataFrame:
+    """Sex and site as text, age and iq as numbers, under those names."""
+    covariates = {}
+    for covariate, name in covariate_columns(frame.columns).items():
+        column = frame[name]
+        if covariate == "sex":
+            column = map_values(as_text(column), lambda text: _SEXES.get(text.casefold(), text), "str")
+        elif covariate == "site":
+            keys = match_keys(column)
+            column = as_text(column).groupby(keys).transform("first") if keys.notna().any() else keys
+        else:
+            column = pd.Series(as_numbers(column), frame.index)
+            column = column.where(~column.isin([-99, -999, -9999, 999, 9999]) & (column.abs() < float("inf")))
+        if column.notna().any():
+            covariates[covariate] = column
+    return pd.DataFrame(covariates, index=frame.index)

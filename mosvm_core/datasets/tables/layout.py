@@ -1,0 +1,297 @@
+"""Where the table is in a grid of cells: below titles, under a header, above summaries."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mosvm_core.datasets import limits
+from mosvm_core.datasets.spec import DataSpec
+from mosvm_core.datasets.tables.cells import GAPS, GAPS_AMONG_NUMBERS, clean_text
+from mosvm_core.datasets.tables.columns import has_known_name, plain_name
+from mosvm_core.errors import InputError
+from mosvm_core.wording import counted, quoted
+
+HEAD_ROWS = 80
+_TAIL_ROWS = 15
+_SAMPLED_COLUMNS = 200
+_NUMERIC = re.compile(r"[-+(]?[.,]?[0-9][0-9.,' ]*(?:[eE][-+]?[0-9]+)?[%)-]?")
+_UNIT = re.compile(r"[(\[].*[)\]]|.*[/%°].*|years?|yrs?|days?|kg|g|mg|cm|mm|m|s|ms|mmhg|bpm|units?|-", re.I)
+_SUMMARY = re.compile(
+    r"((grand|sub) ?)?(totals?|sums?|means?|average|avg|median|sd|std|st\.? ?dev|min(imum)?|max(imum)?|count"
+    r"|n|sem?|variance|range|iqr"
+    r"|summe|gesamt|mittelwert|moyenne|合计|总计|平均)( ?[:(±].*)?"
+    r"|(\w+ )?(totals?|sum|mean|average)( .*)?",
+    re.IGNORECASE,
+)
+_REMARK = re.compile(r"[#*`(\x1a].*|.*[:=].*|\S+ \S+ .*")
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Every cell of a file as text, with '' for an empty one."""
+
+    columns: list[pa.Array]
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    lengths: list[int] | None = None  # the cells on each line of a text file, where they differ
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    def sample(self, start: int, stop: int) -> list[list[str]]:
+        """Some rows; of a very wide grid, only both ends."""
+        half = _SAMPLED_COLUMNS // 2
+        columns = self.columns[:half] + self.columns[half:][-half:]
+        cells = (map(clean_text, column[start:stop].to_pylist()) for column in columns)
+        return [list(row) for row in zip(*cells, strict=True)]
+
+    def row(self, place: int) -> list[str]:
+        return [clean_text(column[place].as_py()) for column in self.columns]
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    names: list[str]  # '' where a column has none
+    rows: np.ndarray  # the places of the data rows
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+def grid_of_rows(
+    rows: list[list[str]], notes: tuple[str, ...] = (), lengths: list[int] | None = None
+) -> Grid:
+    limits.check_shape(len(rows) - 1, max(map(len, rows), default=0))
+    columns = [pa.array(column, pa.string()) for column in zip_longest(*rows, fillvalue="")]
+    return Grid(columns, notes, lengths=lengths)
+
+
+def find_layout(grid: Grid, spec: DataSpec) -> Layout:
+    filled = _filled_rows(grid)
+    if not filled.any():
+        raise InputError("it is empty. Export it again.")
+    top = int(filled.argmax())
+    head = _Head(grid.sample(top, top + HEAD_ROWS), spec)
+    if spec.header is None:
+        found = head.header()
+        header = None if found is None else top + found
+    elif spec.header > len(grid):
+        raise InputError(f"it has {counted(len(grid), 'row')}, so --header {spec.header} is past its end.")
+    else:
+        header = spec.header - 1 if spec.header else None
+
+    notes = []
+    if header is None:
+        names, start = [""] * len(grid.columns), top + head.wide[0]
+        notes.append("There is no header, so the columns are named 'column 1', 'column 2' and so on.")
+    else:
+        names, start = _names(grid, header), header + 1
+        if header > top:
+            notes.append(f"The header is row {header + 1}; what is above it is skipped.")
+        while head.explains_header(start - top):
+            notes.append(f"Row {start + 1} holds units or descriptions, and is skipped.")
+            start += 1
+        filled &= ~_repeats_of(grid, header)
+    end = _end_of_data(grid, filled, start)
+    if skipped := int(filled[end:].sum()):
+        notes.append(f"Skipped below the data: {counted(skipped, 'row')} of summaries or remarks.")
+    rows = start + np.flatnonzero(filled[start:end])
+    if not len(rows):
+        raise InputError("it has a header but no rows of data. Export it again.")
+    if len(names) == 1 and re.search("[,;\t]", names[0]):
+        raise InputError("each row is one cell. Split it into columns, with Excel's Text to Columns.")
+    names, warnings = _check_lengths(grid, header, names, rows)
+    return Layout(names, rows, tuple(notes), warnings)
+
+
+def _filled_rows(grid: Grid) -> np.ndarray:
+    filled = np.zeros(len(grid), bool)
+    for column in grid.columns:
+        undecided = np.flatnonzero(~filled)
+        if not len(undecided):
+            break
+        cells = pc.utf8_trim_whitespace(column.take(undecided))
+        filled[undecided] = pc.binary_length(cells).to_numpy() > 0
+    return filled
+
+
+def _is_number(cell: str) -> bool:
+    return bool(_NUMERIC.fullmatch(cell))
+
+
+def _is_word(cell: str) -> bool:
+    return not (_is_number(cell) or cell.casefold() in GAPS or cell.casefold() in GAPS_AMONG_NUMBERS)
+
+
+def _count_filled(row: list[str]) -> int:
+    return sum(map(bool, row))
+
+
+class _Head:
+    """The first rows of a grid, and what they say about its header."""
+
+    def __init__(self, rows: list[list[str]], spec: DataSpec) -> None:
+        self.rows = rows
+        self.asked = {plain_name(name) for name in (spec.label, spec.id_column, spec.group) if name}
+        counts = [_count_filled(row) for row in rows]
+        self.width = max(counts)
+        self.wide = [place for place, count in enumerate(counts) if 2 * count > self.width] or [0]
+        # Sparse data can be narrower than its header, so the body is taken from all rows.
+        body = [row for row in rows[self.wide[0] :] if any(row)]
+        columns = list(zip(*body[len(body) // 2 :], strict=True))
+        self.numeric = [
+            place
+            for place, cells in enumerate(columns)
+            if sum(map(_is_number, cells)) > sum(map(_is_word, cells))
+        ]
+
+    def header(self) -> int | None:
+        first = self.wide[0]
+        naming = [place for place in self.wide[:30] if self._is_naming(place)]
+        full = [place for place in self.wide if _count_filled(self.rows[place]) == self.width]
+        if naming and sum(place < naming[0] for place in full) <= 2:
+            block = [naming[0]]
+            for place in naming[1:]:
+                if self.wide.index(place) == self.wide.index(block[-1]) + 1:
+                    block.append(place)
+            return max(block, key=self._merit)
+        if not self.numeric:
+            first = full[0] if full and full[0] < 10 else first
+            return None if 2 * self._recurring(first) > self.width and not self._known(first) else first
+        return first if self._names_by_number(first) else None
+
+    def explains_header(self, place: int) -> bool:
+        """Is this row units or descriptions: words where numbers belong, and no cell like those below?"""
+        if not 0 <= place < len(self.rows) - 1 or not self.numeric:
+            return False
+        row = self.rows[place]
+        if any(_is_number(row[column]) for column in self.numeric) or self._recurring(place):
+            return False
+        units = [cell for cell in row if _UNIT.fullmatch(cell) and cell.casefold() not in GAPS]
+        return self._is_naming(place) or any(map(_is_word, units)) or len(units) == _count_filled(row) > 0
+
+    def _is_naming(self, place: int) -> bool:
+        cells = [self.rows[place][column] for column in self.numeric]
+        if sum(map(_is_word, cells)) <= sum(map(_is_number, cells)):
+            return False
+        return place == self.wide[0] or self._known(place) or not self._recurring(place)
+
+    def _recurring(self, place: int) -> int:
+        """How many of the row's words turn up again further down their column."""
+        row = self.rows[place]
+        below = [other for other in self.rows[place + 3 :] if other != row]
+        return sum(
+            _is_word(cell) and any(other[at] == cell for other in below) for at, cell in enumerate(row)
+        )
+
+    def _known(self, place: int) -> bool:
+        words = filter(_is_word, self.rows[place])
+        return any(
+            len(word) > 1 and (plain_name(word) in self.asked or has_known_name(word)) for word in words
+        )
+
+    def _merit(self, place: int) -> tuple[int, bool, int]:
+        """A header names more columns than a title or units do, and more briefly than descriptions."""
+        names = {cell for cell in self.rows[place] if _is_word(cell) and not _UNIT.fullmatch(cell)}
+        return len(names), self._known(place), -sum(map(len, names))
+
+    def _names_by_number(self, place: int) -> bool:
+        """A header such as 'id,0,1,2,label', or one of wavelengths."""
+        row = self.rows[place]
+        if any(_is_word(cell) and plain_name(cell) in self.asked for cell in row):
+            return True
+        if self._known(place) and not self._recurring(place):
+            return True
+        if any(_is_word(row[at]) for at in self.numeric) and all(
+            _is_word(cell) or cell.isdecimal() for cell in row
+        ):
+            return True
+        whole = [int(cell) for cell in row if cell.isascii() and cell.isdecimal() and len(cell) < 10]
+        steps = Counter(after - before for before, after in pairwise(whole))
+        even = len(whole) > 3 and len(steps) <= 1 + (len(whole) > 100) and min(steps) > 0
+        return even and len(whole) >= len(self.numeric) - 1
+
+
+def _names(grid: Grid, header: int) -> list[str]:
+    names = grid.row(header)
+    names[0] = names[0].removeprefix("#").strip() or names[0]
+    above = grid.row(header - 1) if header else []
+    if _count_filled(above) > 2:  # a cell merged over two header rows has its text in the upper one
+        names = [name or (upper if _is_word(upper) else "") for name, upper in zip(names, above, strict=True)]
+    return names
+
+
+def _repeats_of(grid: Grid, header: int) -> np.ndarray:
+    """The header's own row, and its copies where files were pasted together."""
+    same = np.ones(len(grid), bool)
+    for column in grid.columns[:20]:
+        same &= pc.equal(column, column[header]).to_numpy(zero_copy_only=False)
+        if same.sum() == 1:
+            break
+    return same
+
+
+def _end_of_data(grid: Grid, filled: np.ndarray, start: int) -> int:
+    places = start + np.flatnonzero(filled[start:])
+    if len(places) < 2:
+        return len(grid)
+    first_rows = [row for row in grid.sample(places[0], places[0] + HEAD_ROWS) if any(row)]
+    body = first_rows[: max(1, min(len(first_rows), len(places) // 2))]
+    always = [at for at in range(len(body[0])) if all(row[at] for row in body)]
+    seen = [{row[at].casefold() for row in body} for at in range(len(body[0]))]
+    tail = places[1:][-_TAIL_ROWS:]
+    # An empty row parts summaries from the data, unless empty rows are all through it.
+    breaks = places[1:][np.diff(places) > 1]
+    apart = breaks[0] if 0 < len(breaks) <= 3 and breaks[0] >= tail[0] else len(grid)
+    end = len(grid)
+    for place in reversed(tail):
+        row = grid.sample(place, place + 1)[0]
+        at, first = next(((at, cell) for at, cell in enumerate(row) if cell), (0, ""))
+        # In a whole row, 'average' may be a category, and Max a person.
+        ordinary = all(row) and not re.match("total|sum", first, re.IGNORECASE)
+        ordinary &= any(_is_word(cell) and not re.search("[0-9]", cell) for cell in seen[at])
+        summary = (
+            _SUMMARY.fullmatch(first) and first.casefold() not in seen[at] and not _has_words(row[at + 1 :])
+        )
+        remark = _count_filled(row) == 1 < len(always) and _REMARK.fullmatch(first)
+        sparse = place >= apart and always and not row[always[0]] and not row[always[-1]]
+        if not (summary or remark or sparse):
+            break
+        if not ordinary or place >= apart:
+            end = place
+    return end
+
+
+def _has_words(cells: list[str]) -> bool:
+    return any(_is_word(cell) and cell[0].isalpha() for cell in cells)
+
+
+def _check_lengths(
+    grid: Grid, header: int | None, names: list[str], rows: np.ndarray
+) -> tuple[list[str], tuple[str, ...]]:
+    """Refuse a line with more cells than the header, whose values would land in the wrong columns."""
+    if grid.lengths is None:
+        return names, ()
+    lengths = np.array(grid.lengths)[rows]
+    width = int(np.bincount(lengths).argmax()) if header is None else grid.lengths[header]
+    one_more = header is not None and (lengths == width + 1).all() and grid.row(rows[0])[width]
+    if one_more and len(grid.columns[0].take(rows).unique()) == len(rows):
+        names, width = ["", *names[:-1]], width + 1  # R gives its row names no header
+    usual = int(np.bincount(lengths).argmax())
+    for place in rows[lengths > width]:
+        if any(grid.row(place)[width:]) or grid.lengths[place] > usual >= width:
+            raise InputError(
+                f"row {place + 1} has {grid.lengths[place]} cells, and {width} are expected. A separator "
+                f"inside a value needs quotation marks. The row starts with {quoted(grid.row(place)[0])}."
+            )
+    short = rows[lengths < min(width, usual if _count_filled(names) <= usual else width)]
+    if not len(short):
+        return names, ()
+    return names, (
+        f"Too few cells in {counted(len(short), 'row')}, first in row {short[0] + 1}. The last columns are "
+        "taken as missing there: check that the file is whole and that no value has shifted.",
+    )

@@ -1,0 +1,71 @@
+"""Finished tasks on disk, so that a cancelled or killed run resumes."""
+
+from contextlib import suppress
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+
+from mosvm_core.archive import Format
+from mosvm_core.digest import digest
+from mosvm_core.errors import MosvmError
+from mosvm_core.evaluation.comparison import CHOICE
+from mosvm_core.evaluation.execution.tasks import Job, Outcome, Task, code_version
+from mosvm_core.storage import cache_folder, prune
+
+MAX_BYTES = 128 * 1024**2
+_FORMAT = Format("mosvm task", 1, Outcome)
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn", "highspy", "nilearn", "jax", "optax")
+
+
+class Checkpoints:
+    """One file for each method in each task, so a run with more methods, repeats or shuffles reuses them.
+
+    They only save time, so a disk that takes no more does not stop the run.
+    """
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self.notes: tuple[str, ...] = ()  # says so, once a task could not be kept
+        dataset, plan = job.dataset, job.plan
+        self._common = digest(
+            code_version(),
+            [version(library) for library in _LIBRARIES],
+            (dataset.digest, dataset.kind, dataset.regions),
+            (plan.features, plan.published, plan.protocol, plan.seed),
+        )
+
+    def load(self, task: Task) -> dict[str, Outcome]:
+        """The outcomes of those of the task's methods that have finished before."""
+        outcomes = {}
+        for name in task.methods:
+            with suppress(MosvmError):  # absent or damaged: it is computed again
+                outcomes[name] = _FORMAT.read(self._path(task, name))
+        return outcomes
+
+    def save(self, task: Task, outcomes: dict[str, Outcome]) -> None:
+        try:
+            for name, outcome in outcomes.items():
+                if not outcome.failure:  # running out of memory, say, need not happen again
+                    _FORMAT.write(outcome, self._path(task, name))
+        except MosvmError as error:
+            # The cause without the path, since notes go into reports.
+            cause = getattr(error.__cause__, "strerror", None) or "the write failed"
+            self.notes = (
+                f"Some finished tasks could not be kept in the cache folder ({cause}). The figures are not "
+                "affected, but those tasks will be computed again if the run is repeated or resumed. Free "
+                "some space, or set MOSVM_CACHE to another folder.",
+            )
+
+    def prune(self) -> None:
+        with suppress(MosvmError, OSError):
+            prune(self._folder, MAX_BYTES)
+
+    @cached_property
+    def _folder(self) -> Path:
+        return cache_folder("tasks")
+
+    def _path(self, task: Task, name: str) -> Path:
+        rule = self._job.plan.rule if name == CHOICE else None
+        return self._folder / digest(
+            self._common, self._job.folds[task.fold].digest, task.shuffle, name, rule
+        )

@@ -1,0 +1,44 @@
+"""The worker's end of a local pool. It imports nothing heavy, so that workers start side by side."""
+
+import gc
+import os
+import pickle
+import signal
+import threading
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+    from queue import Queue
+
+    from mosvm_core.evaluation.execution.tasks import FoldLosses, Job, Outcome, Task
+
+_job: "Job"
+_losses: "Queue[FoldLosses]"
+
+
+def receive(pickled_job: bytes, losses: "Queue[FoldLosses]", lifeline: "Connection") -> None:
+    """Take the job. The worker lives until the other end of `lifeline` is closed, or its owner dies."""
+    global _job, _losses
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=_exit_when_cut, args=(lifeline,), daemon=True).start()
+    gc.disable()  # until the first task's libraries are loaded
+    _job, _losses = pickle.loads(pickled_job), losses
+
+
+def run(task: "Task") -> "dict[str, Outcome]":
+    if not gc.isenabled():
+        from mosvm_core.evaluation.execution.tasks import numerical_libraries
+
+        # What is imported lives for good, so no collection need search it, and loky forces some.
+        numerical_libraries(task.methods)
+        gc.freeze()
+        gc.enable()
+    return _job.run(task, send=_losses.put)
+
+
+def _exit_when_cut(lifeline: "Connection") -> None:
+    with suppress(EOFError, OSError):
+        lifeline.recv_bytes()
+    os._exit(0)

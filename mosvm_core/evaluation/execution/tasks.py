@@ -1,0 +1,138 @@
+"""The unit of work: one fold under one labelling. It gives the same answer wherever it runs."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from mosvm_core.datasets import Dataset
+from mosvm_core.digest import digest
+from mosvm_core.errors import MosvmError
+from mosvm_core.evaluation.rules import method_under
+from mosvm_core.evaluation.validation.folds import Fold, as_baseline_sees
+from mosvm_core.evaluation.validation.plan import BASELINE, Plan
+from mosvm_core.evaluation.validation.shuffling import REAL_LABELS, decoy_of, shuffled_labels
+from mosvm_core.front import one_core
+from mosvm_core.models.losses import LossCurve, watch_losses
+from mosvm_core.models.registry import METHODS
+from mosvm_core.progress import Progress, silent
+from mosvm_core.selection.metrics import measure
+from mosvm_core.selection.problem import Problem
+
+_COMPUTING_PACKAGES = ("datasets", "features", "front", "selection", "models", "evaluation")
+
+FoldLosses = tuple[int, LossCurve]
+
+
+@dataclass(frozen=True)
+class Task:
+    fold: int  # an index into Job.folds
+    methods: tuple[str, ...]
+    shuffle: int | None = None  # None outside the permutation test
+
+    @property
+    def place(self) -> tuple[int, int | None]:
+        return self.fold, self.shuffle
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """One method's scores for a fold's test rows. In the permutation test, only their counts."""
+
+    scores: np.ndarray
+    selection_g_mean: float = float("nan")
+    seconds: float = 0.0
+    failure: str = ""
+    losses: LossCurve | None = None
+    counts: tuple[int, int, int, int] = (0, 0, 0, 0)  # found, missed, false alarms, cleared
+
+    def as_counts(self, y: np.ndarray) -> "Outcome":
+        """A score for every row under every shuffle would fill the memory and the disk."""
+        tally = measure(y, self.scores)
+        counts = tally.found, tally.missed, tally.false_alarms, tally.cleared
+        return replace(self, scores=np.empty(0), counts=counts)
+
+
+@cache
+def code_version() -> str:
+    """Changes with any edit to the code that computes a result."""
+    root = Path(__file__).parents[2]
+    files = sorted(path for package in _COMPUTING_PACKAGES for path in (root / package).rglob("*.py"))
+    return digest([path.read_text(encoding="utf-8") for path in files])
+
+
+@cache
+def numerical_libraries(methods: tuple[str, ...] = ()) -> ThreadpoolController:
+    """Load what the methods need, since only a loaded library's threads can be found and limited."""
+    for name in methods:
+        with suppress(ImportError):  # its fit fails likewise, and that is reported
+            METHODS[name].load()
+    return ThreadpoolController()
+
+
+@dataclass(eq=False)
+class Job:
+    """All that the tasks of one run share. Each worker receives it once."""
+
+    dataset: Dataset
+    plan: Plan
+    folds: tuple[Fold, ...]
+    code: str = field(default_factory=code_version)
+    # Tasks arrive fold by fold, so the latest fold's features are all that is worth keeping.
+    _latest: tuple[int, Problem] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_latest": None}
+
+    @cached_property
+    def decoy(self) -> Dataset:
+        return decoy_of(self.dataset, self.plan.seed)
+
+    def run(
+        self,
+        task: Task,
+        progress: Progress = silent,
+        send: Callable[[FoldLosses], None] = lambda losses: None,
+    ) -> dict[str, Outcome]:
+        # Sums come out differently on different numbers of threads, and every core has a task of its own.
+        numerical_libraries(task.methods).limit(limits=1)
+        problem, fold = self._problem(task), self.folds[task.fold]
+        with one_core(), watch_losses(lambda curve: send((task.fold, curve))):
+            outcomes = {name: self._attempt(name, problem, fold, progress) for name in task.methods}
+        if task.shuffle is None:
+            return outcomes
+        return {name: outcome.as_counts(problem.y[fold.test]) for name, outcome in outcomes.items()}
+
+    def _problem(self, task: Task) -> Problem:
+        latest = self._latest
+        if latest is None or latest[0] != task.fold:
+            fold, plan = self.folds[task.fold], self.plan
+            dataset = self.dataset if task.shuffle is None else self.decoy
+            problem = Problem(
+                dataset, dataset.y, fold.train, fold.validation, plan.features, fold.seed, plan.published
+            )
+            latest = self._latest = (task.fold, problem)
+        return latest[1].relabel(shuffled_labels(self.dataset, self.plan.seed, task.shuffle or REAL_LABELS))
+
+    def _attempt(self, name: str, problem: Problem, fold: Fold, progress: Progress) -> Outcome:
+        classes = np.unique(problem.y[fold.train])
+        if len(classes) == 1:
+            return Outcome(np.full(len(fold.test), 1.0 if classes[0] else -1.0))
+        if name == BASELINE:
+            problem = replace(problem, dataset=as_baseline_sees(problem.dataset, self.plan))
+        start = time.perf_counter()
+        try:
+            fitted = method_under(self.plan.rule, name).fit(problem, progress)
+            scores = np.asarray(fitted.score(fold.test), dtype=float)
+            if not np.isfinite(scores).all():
+                raise MosvmError("It gave scores that are not numbers.")
+        except Exception as error:  # one method's failure leaves the rest standing
+            cause = str(error) if isinstance(error, MosvmError) else f"{type(error).__name__}: {error}"
+            return Outcome(np.zeros(len(fold.test)), failure=cause)
+        return Outcome(scores, float(fitted.selection_g_mean), time.perf_counter() - start, "", fitted.losses)

@@ -1,0 +1,204 @@
+"""Nested validation of whole procedures: `validate` runs a plan and gathers its tasks into one record."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+
+from mosvm_core.datasets import Dataset
+from mosvm_core.errors import InputError
+from mosvm_core.evaluation.comparison import CHOICE
+from mosvm_core.evaluation.execution.checkpoints import Checkpoints
+from mosvm_core.evaluation.execution.runner import Outcomes, run_stages
+from mosvm_core.evaluation.execution.stages import Round, Schedule, make_schedule
+from mosvm_core.evaluation.execution.tasks import Job
+from mosvm_core.evaluation.statistics.inference import (
+    UNKNOWN,
+    disagreement_error,
+    estimate_metrics,
+    fold_values,
+    holm,
+    paired_difference,
+)
+from mosvm_core.evaluation.validation.description import describe
+from mosvm_core.evaluation.validation.folds import as_baseline_sees, remarks
+from mosvm_core.evaluation.validation.plan import Plan
+from mosvm_core.evaluation.validation.record import (
+    NEVER_HELD_OUT,
+    ChanceTest,
+    CurvePoint,
+    Difference,
+    MethodResult,
+    Validation,
+)
+from mosvm_core.evaluation.validation.subgroups import subgroups
+from mosvm_core.models.losses import LossCurve
+from mosvm_core.models.registry import METHODS
+from mosvm_core.progress import Progress, silent
+from mosvm_core.selection.metrics import METRIC_NAMES, Metrics
+from mosvm_core.wording import counted
+
+
+def validate(
+    dataset: Dataset,
+    plan: Plan | None = None,
+    progress: Progress = silent,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    resume: bool = True,
+    on_partial: Callable[[Validation], None] | None = None,
+    on_losses: Callable[[int, LossCurve], None] = lambda fold, curve: None,
+) -> Validation:
+    """Repeat each method's whole procedure in every fold, and judge it on the rows that it never saw.
+
+    Tasks run on `jobs` local cores (all, by default) or on the Dask `scheduler`, with equal results.
+    With `resume`, finished ones are kept on disk and reused. `on_partial` gets the record as it grows:
+    expected performance first, then the permutation test, the learning curve and any neural rivals,
+    whose growing loss curves go to `on_losses`.
+    """
+    if jobs is not None and jobs < 1:
+        raise InputError(f"The number of jobs must be 1 or more; got {jobs}.")
+    schedule = make_schedule(dataset, plan or Plan(), progress)
+    stages = schedule.stages(early_look=on_partial is not None)
+    checkpoints = Checkpoints(schedule.job) if resume else None
+    finished = run_stages(schedule.job, stages, progress, on_losses, jobs, scheduler, checkpoints)
+    with closing(finished):
+        for stage, outcomes in zip(stages, finished, strict=True):
+            if stage.tasks[0].place == schedule.main[0].place:
+                held_out = _held_out_results(schedule, outcomes)
+            validation = _with_later_results(held_out, schedule, outcomes)
+            if checkpoints:
+                validation = replace(validation, notes=validation.notes + checkpoints.notes)
+            if on_partial and stage is not stages[-1]:
+                on_partial(validation)
+    return replace(validation, complete=True)
+
+
+def _finished(tasks: Round, outcomes: Outcomes, name: str) -> bool:
+    return all(name in outcomes[task.place] for task in tasks)
+
+
+def _held_out_results(schedule: Schedule, outcomes: Outcomes) -> Validation:
+    job = schedule.job
+    dataset, plan, folds = job.dataset, job.plan, [job.folds[task.fold] for task in schedule.main]
+    numbers = np.full((plan.n_repeats, len(dataset)), NEVER_HELD_OUT, dtype=np.int16)
+    for fold in folds:
+        numbers[fold.repeat, fold.test] = fold.number
+    names = [name for name in plan.methods if _finished(schedule.main, outcomes, name)]
+    methods = tuple(_method_result(schedule, outcomes, name, numbers) for name in names)
+    lead = methods[0]
+    if lead.n_failed == len(folds):
+        raise InputError(f"{lead.title} failed in every fold. {lead.failure}")
+
+    notes = [*schedule.notes, *remarks(dataset, plan, folds)]
+    for method in (method for method in methods if method.n_failed):
+        effect = "" if method.n_failed == len(folds) else " Its rows there count as called negative."
+        notes.append(
+            f"{method.title} failed in {method.n_failed} of {counted(len(folds), 'fold')}, so it is compared "
+            f"with nothing.{effect} The first cause: {method.failure}"
+        )
+    if plan.rule.kind == "place" and CHOICE in plan.methods:
+        notes.append(
+            "You picked that place after seeing most of these people, which no fold can repeat. "
+            "The figures may be a little optimistic."
+        )
+    covariates = as_baseline_sees(dataset, plan).covariates
+    return Validation(
+        plan=plan,
+        procedure=describe(dataset, plan),
+        positive=dataset.positive,
+        negative=dataset.negative,
+        y=dataset.y,
+        fold=numbers,
+        methods=methods,
+        differences=_differences(dataset, numbers, methods),
+        subgroups=subgroups(dataset, lead.scores),
+        notes=tuple(notes),
+        data_kind=dataset.kind,
+        covariates=tuple(str(name) for name, n in covariates.nunique().items() if n > 1),
+        simulated=dataset.simulated,
+        complete=False,
+    )
+
+
+def _method_result(schedule: Schedule, outcomes: Outcomes, name: str, numbers: np.ndarray) -> MethodResult:
+    job = schedule.job
+    own = [outcomes[task.place][name] for task in schedule.main]
+    scores = _scores(job, schedule.main, outcomes, name)
+    failures = [outcome.failure for outcome in own if outcome.failure]
+    guides = [outcome.selection_g_mean for outcome in own if not np.isnan(outcome.selection_g_mean)]
+    ran = len(failures) < len(own)
+    return MethodResult(
+        name=name,
+        title=METHODS[name].title_for(job.dataset),
+        scores=scores,
+        metrics=estimate_metrics(job.dataset.y, scores, numbers, job.dataset.groups)
+        if ran
+        else dict.fromkeys(METRIC_NAMES, UNKNOWN),
+        selection_g_mean=float(np.mean(guides)) if guides else np.nan,
+        seconds=sum(outcome.seconds for outcome in own),
+        n_failed=len(failures),
+        failure=failures[0] if failures else "",
+        losses=tuple(outcome.losses for outcome in own[: job.plan.folds] if outcome.losses),
+    )
+
+
+def _differences(
+    dataset: Dataset, numbers: np.ndarray, methods: tuple[MethodResult, ...]
+) -> tuple[Difference, ...]:
+    if methods[0].n_failed:
+        return ()
+    sound = [method for method in methods if not method.n_failed]
+    lead, *rivals = (fold_values(dataset.y, method.scores, numbers)["g_mean"] for method in sound)
+    floors = (
+        disagreement_error(dataset.y, sound[0].scores, rival.scores, dataset.groups) for rival in sound[1:]
+    )
+    tests = [paired_difference(lead, rival, floor) for rival, floor in zip(rivals, floors, strict=True)]
+    corrected = holm([p_value for _, p_value in tests])
+    return tuple(
+        Difference(method.name, gap, p_value)
+        for method, (gap, _), p_value in zip(sound[1:], tests, corrected, strict=True)
+    )
+
+
+def _with_later_results(validation: Validation, schedule: Schedule, outcomes: Outcomes) -> Validation:
+    job = schedule.job
+
+    def g_mean_under(tasks: Round, name: str) -> float:
+        counts = zip(*(outcomes[task.place][name].counts for task in tasks), strict=True)
+        found, missed, false_alarms, cleared = map(sum, counts)
+        return Metrics(found, missed, false_alarms, cleared, auc=np.nan).g_mean
+
+    def curve_point(tasks: Round, name: str) -> CurvePoint:
+        size = np.mean([job.folds[task.fold].n_learned_from for task in tasks])
+        scores = _scores(job, tasks, outcomes, name)
+        metrics = estimate_metrics(validation.y, scores, validation.fold, job.dataset.groups)
+        return CurvePoint(round(size), metrics["g_mean"])
+
+    def extended(method: MethodResult) -> MethodResult:
+        name = method.name
+        if np.isnan(method.metrics["g_mean"].value):
+            return method
+        # A failure scores alike under real and shuffled labels, so it leaves the test valid.
+        null = [g_mean_under(tasks, name) for tasks in schedule.shuffles if _finished(tasks, outcomes, name)]
+        if len(null) > 1:
+            method = replace(method, chance=ChanceTest(null[0], np.array(null[1:])))
+        if schedule.curve and all(_finished(tasks, outcomes, name) for tasks in schedule.curve):
+            rounds = (*schedule.curve, schedule.main)
+            sound = [
+                tasks for tasks in rounds if not any(outcomes[task.place][name].failure for task in tasks)
+            ]
+            method = replace(method, curve=tuple(curve_point(tasks, name) for tasks in sound))
+        return method
+
+    return replace(validation, methods=tuple(map(extended, validation.methods)))
+
+
+def _scores(job: Job, tasks: Round, outcomes: Outcomes, name: str) -> np.ndarray:
+    scores = np.full((job.plan.n_repeats, len(job.dataset)), np.nan)
+    for task in tasks:
+        fold = job.folds[task.fold]
+        scores[fold.repeat, fold.test] = outcomes[task.place][name].scores
+    return scores

@@ -1,0 +1,1 @@
+"""Plans, folds, permutations and subgroups."""

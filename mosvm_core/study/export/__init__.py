@@ -1,0 +1,1 @@
+"""The classifier that leaves, and scoring new people with it."""

@@ -1,0 +1,105 @@
+"""The learned atlas's maps, and the comparison of atlases on the study's split."""
+
+import gzip
+from dataclasses import replace
+from pathlib import Path
+
+import streamlit as st
+
+from mosvm_core import text
+from mosvm_core.study.record import Study
+from mosvm_core.ui.state.jobs import Job
+from mosvm_core.ui.state.workspace import Workspace
+from mosvm_core.ui.widgets import notices
+from mosvm_core.ui.widgets.charts import show_chart
+from mosvm_core.ui.widgets.progress import show_job
+
+_MAPS, _COMPARISON = "atlas_maps", "atlas_comparison"  # each names a job, whose preview is its result
+_METHODS = {"tsvm": "T-SVM", "lstm": "LSTM"}
+
+
+def atlas_view(work: Workspace, study: Study) -> None:
+    """The maps that this split's training subjects give."""
+    from mosvm_core.datasets.images.scans import SUBJECT_COMPONENTS
+
+    settings = study.settings
+    st.markdown("**The learned atlas** :gray[training subjects only; each map from above and from the right]")
+    if _MAPS not in work.jobs:
+        _learn(work)
+    show_job(work, _MAPS)
+    job = work.jobs.get(_MAPS)
+    learned = job.preview if job else None
+    if learned:
+        show_chart(learned[1], _MAPS, "The maps of the learned atlas")
+
+    def resize() -> None:
+        features = replace(settings.features, atlas_components=st.session_state["atlas_components"])
+        work.resplit(replace(settings, features=features))
+
+    st.session_state["atlas_components"] = min(settings.features.atlas_components, SUBJECT_COMPONENTS)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.number_input(
+            "Networks", 2, SUBJECT_COMPONENTS, key="atlas_components", on_change=resize, width=160
+        )
+        if learned:
+            st.download_button(
+                "Download the maps as NIfTI",
+                lambda: gzip.compress(learned[0].image().to_bytes(), 1),
+                "learned-atlas.nii.gz",
+                "application/gzip",
+                on_click="ignore",
+                icon=":material/download:",
+            )
+        elif job and job.cancelled:
+            st.button("Learn the atlas", on_click=_learn, args=(work,))
+
+
+def _learn(work: Workspace) -> None:
+    from mosvm_core.plots.atlas import maps_figure
+
+    _, problem = work.current()
+
+    def run(job: Job) -> None:
+        if problem and (atlas := problem.features(job.progress).encoder.atlas):
+            job.show((atlas, maps_figure(atlas)))
+
+    work.start(_MAPS, "Learning the atlas", run)
+
+
+def atlas_comparison(work: Workspace) -> None:
+    """For NIfTI cohorts; draws nothing for other data."""
+    study, problem = work.current()
+    if not (study and problem) or problem.dataset.kind == "table":
+        return
+    from mosvm_core.datasets.images.atlases import ATLASES, atlas_title
+    from mosvm_core.datasets.images.from_images import atlases_at_hand, is_image_cohort
+
+    def look_through_folder() -> list[str]:
+        return atlases_at_hand(study.data) if is_image_cohort(study.data, problem.dataset) else []
+
+    at_hand = work.remember("atlases at hand", problem, look_through_folder)
+    if not at_hand:
+        return
+
+    def title(name: str) -> str:
+        return atlas_title(name) + " (download)" * (name in ATLASES and name not in at_hand)
+
+    def run(job: Job, atlases: list[str], method: str) -> None:
+        from mosvm_core.evaluation.atlases import compare_atlases
+
+        job.show(compare_atlases(study.data, problem, atlases, method, job.progress))
+
+    with st.expander("Compare atlases on this split"):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            options = sorted({*at_hand, *ATLASES}, key=lambda name: Path(name).name)
+            atlases = st.multiselect("Atlases", options, at_hand, format_func=title)
+            method = st.selectbox("Method", list(_METHODS), format_func=_METHODS.__getitem__, width=160)
+            if st.button("Compare atlases", type="primary", disabled=not atlases):
+                work.start(_COMPARISON, "Comparing atlases", lambda job: run(job, atlases, method))
+        show_job(work, _COMPARISON)
+        if (job := work.jobs.get(_COMPARISON)) and (comparison := job.preview):
+            from mosvm_core.plots.atlas import comparison_figure
+
+            show_chart(comparison_figure(comparison), _COMPARISON, "Validation g-mean under each atlas")
+            st.caption(text.markdown(comparison.caption))
+            notices.warnings([f"{name} was skipped. {why}" for name, why in comparison.skipped.items()])

@@ -1,0 +1,122 @@
+"""Where the data comes from: the catalog, an upload, or a path on this machine."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from mosvm_core.datasets import DataSpec, limits
+from mosvm_core.datasets.catalog import entries as catalog
+from mosvm_core.datasets.choices import Choices, read_choices, with_guesses
+from mosvm_core.datasets.files.uploads import keep_upload
+from mosvm_core.errors import MosvmError
+from mosvm_core.storage import cache_folder
+from mosvm_core.typed import unquoted
+from mosvm_core.ui.data.catalog import catalog_picker
+from mosvm_core.ui.server import may_read_folders, require_readable
+from mosvm_core.ui.session import FIRST_DATA
+from mosvm_core.ui.state.workspace import DATA, Workspace
+from mosvm_core.ui.widgets import notices
+
+CATALOG, UPLOAD, PATH = "Catalog", "Upload", "Folder or file"
+GUESSED = "data_guessed"
+_ASKED, _CHOICES, _TROUBLE = "data_asked", "data_choices", "data_trouble"
+
+
+def asked_for(work: Workspace) -> DataSpec:
+    """What the form shows: data that is being read or could not be, and otherwise the study's."""
+    spec, job = st.session_state.get(_ASKED, (None, None))
+    if job is work.jobs.get(DATA) and job is not None and (job.running or job.error):
+        return spec
+    return work.study.data if work.study else DataSpec(FIRST_DATA)
+
+
+def go_back(work: Workspace) -> None:
+    """Give up on data that could not be read."""
+    work.jobs.pop(DATA, None)
+
+
+def read(work: Workspace, spec: DataSpec, guess: bool = False) -> None:
+    """Start reading. With `guess`, a label that is not evident is guessed, and the form says so."""
+    guessed = False
+    if guess and (choices := choices_for(spec)):
+        spec, guessed = with_guesses(spec, choices)
+    st.session_state[GUESSED] = guessed and (spec.label, spec.positive)
+    st.session_state[_ASKED] = spec, work.load(spec)
+
+
+def choices_for(spec: DataSpec) -> Choices | None:
+    """None for a path that cannot be read: the reading job says why."""
+    key = replace(spec, positive=(), where=(), ignore=(), covariates=(), group=None, categorical=())
+    known_key, choices = st.session_state.get(_CHOICES, (None, None))
+    if known_key == key or (choices and choices.label == key.label and known_key == replace(key, label=None)):
+        return choices
+    try:
+        require_readable(spec)
+        with st.spinner("Looking at the columns"):
+            choices = read_choices(spec)
+    except MosvmError:
+        return None
+    if choices.columns or not catalog.is_entry(spec.source):  # an entry has none until it is downloaded
+        st.session_state[_CHOICES] = key, choices
+    return choices
+
+
+def show_source(work: Workspace) -> bool:
+    """Returns whether the open tab is the one that the data came from."""
+    spec, uploads = asked_for(work), str(cache_folder("uploads"))
+    ways = [CATALOG, UPLOAD, PATH] if may_read_folders() else [CATALOG, UPLOAD]
+    own = CATALOG if catalog.is_entry(spec.source) else UPLOAD if spec.source.startswith(uploads) else PATH
+    first = own if own in ways else CATALOG
+    way = st.segmented_control(
+        "Source", ways, default=first, key="data_way", required=True, label_visibility="collapsed"
+    )
+    if way == CATALOG:
+        if chosen := catalog_picker(work, spec):
+            read(work, chosen)
+            st.rerun()  # what is drawn so far belongs to the spec before
+    elif way == UPLOAD:
+        st.file_uploader(
+            "A table; or each subject's series or images with a participants table; or a zip of those",
+            accept_multiple_files=True,
+            key="data_upload",
+            on_change=_take_upload,
+            args=(work,),
+            help=f"Up to {limits.size_in_words(limits.MAX_UPLOAD_BYTES)} in all. The files stay in this "
+            "server's private cache, so that the study can open them again.",
+        )
+        if st.session_state["data_upload"] and (trouble := st.session_state.get(_TROUBLE)):
+            notices.error(trouble)
+            st.button("Try again", on_click=_take_upload, args=(work,))
+    else:
+        _path_form(work, spec if own == PATH else DataSpec(""))
+    return way == first
+
+
+def _take_upload(work: Workspace) -> None:
+    st.session_state.pop(_TROUBLE, None)
+    if files := st.session_state["data_upload"]:
+        try:
+            with st.spinner("Saving the upload"):
+                path = keep_upload([(file.name, file) for file in files])
+        except MosvmError as error:
+            st.session_state[_TROUBLE] = str(error)
+        else:
+            read(work, DataSpec(str(path)), guess=True)
+
+
+def _path_form(work: Workspace, spec: DataSpec) -> None:
+    with st.form("data_path", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input("Folder, table or zip", spec.source, key="data_source", placeholder="~/study/series")
+        st.text_input(
+            "Participants table",
+            spec.participants or "",
+            key="data_participants",
+            placeholder="Found by itself if it lies with the files",
+        )
+        st.form_submit_button("Read", type="primary", on_click=_take_path, args=(work,))
+
+
+def _take_path(work: Workspace) -> None:
+    source, participants = (unquoted(st.session_state[key]) for key in ("data_source", "data_participants"))
+    st.session_state.pop(_CHOICES, None)  # the files may have changed
+    read(work, DataSpec(source, participants or None), guess=True)

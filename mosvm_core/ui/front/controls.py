@@ -1,0 +1,94 @@
+"""The Front page's buttons and settings."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from mosvm_core.features.settings import CONNECTIVITY_KINDS
+from mosvm_core.front.nbi import MAX_POINTS
+from mosvm_core.plots.front import COLOURS
+from mosvm_core.selection.problem import Problem
+from mosvm_core.study import workflow
+from mosvm_core.study.record import Study
+from mosvm_core.ui.state.jobs import Job
+from mosvm_core.ui.state.workspace import FRONT, Workspace
+from mosvm_core.ui.widgets.actions import take
+from mosvm_core.ui.widgets.popover import popover
+
+
+def show_controls(work: Workspace, study: Study, problem: Problem | None) -> str:
+    """Draw the toolbar, and return what the points are to be coloured by."""
+    busy = work.running(FRONT)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for label, choice in (("Recommended", study.recommended), ("Best point", study.best)):
+            st.button(label, disabled=busy, on_click=take, args=(work, study, choice))
+        st.button(
+            "Refine here",
+            icon=":material/zoom_in:",
+            help="Add points around the selected one.",
+            disabled=busy or bool(study.solved[1].note),
+            on_click=_refine,
+            args=(work, problem),
+        )
+        popover("Settings", "tune", lambda: _settings_form(work, study), work.jobs.get(FRONT))
+        st.session_state["published"] = study.settings.published
+        st.toggle(
+            "As published",
+            key="published",
+            help="The papers' protocol: Pearson correlations, even rays with no cap, the best validation "
+            "point, and fixed settings for the rivals.",
+            on_change=_switch_protocol,
+            args=(work, study),
+        )
+        st.space("stretch")
+        return st.selectbox(
+            "Colour by",
+            list(COLOURS),
+            format_func=lambda name: f"Colour: {name.lower()}",
+            key="front_colour",
+            label_visibility="collapsed",
+            width=230,
+            persist_state="session",
+        )
+
+
+def _switch_protocol(work: Workspace, study: Study) -> None:
+    work.solve(study.settings.as_published(st.session_state["published"]))
+
+
+def _refine(work: Workspace, problem: Problem) -> None:
+    study = work.study
+
+    def refine(job: Job) -> None:
+        assert study
+        work.update(workflow.refine(study, problem, job.progress), job)
+
+    work.start(FRONT, "Refining the front", refine)
+
+
+def _settings_form(work: Workspace, study: Study) -> None:
+    settings, features, data = study.settings, study.settings.features, study.summary
+    with st.form("front_settings", border=False, width=320):
+        n_points = st.number_input("Points", 2, MAX_POINTS, settings.n_points, 50)
+        max_norm = st.number_input(
+            "Largest model size, ‖w‖₁",
+            min_value=min(0.001, settings.max_norm or 1.0),
+            value=settings.max_norm,
+            placeholder=f"From the training rows: {study.solved[1].max_norm:.3g}",
+            disabled=settings.published,
+        )
+        if data.kind != "table":
+            kinds = list(CONNECTIVITY_KINDS)
+            kind = st.selectbox(
+                "Connectivity", kinds, kinds.index(features.connectivity), CONNECTIVITY_KINDS.__getitem__
+            )
+            features = replace(features, connectivity=kind)
+        pca = study.solved[0].unit == "components"
+        if st.checkbox("Reduce the features by PCA", pca) != pca:
+            features = replace(features, pca=not pca)
+        if data.covariates:
+            removed = st.multiselect("Regress out", data.covariates, features.regress_out)
+            features = replace(features, regress_out=tuple(removed))
+        if st.form_submit_button("Compute", type="primary"):
+            work.solve(replace(settings, n_points=n_points, max_norm=max_norm, features=features))
+            st.rerun()

@@ -1,0 +1,201 @@
+"""One visitor's study on the server, with its data and its running jobs."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
+from weakref import WeakValueDictionary
+
+from mosvm_core.datasets import DataSpec, load_dataset
+from mosvm_core.errors import Cancelled, InputError, MosvmError
+from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.settings import Settings
+from mosvm_core.study import workflow
+from mosvm_core.study.record import Study
+from mosvm_core.ui.server import require_readable
+from mosvm_core.ui.state.jobs import Job
+from mosvm_core.ui.state.keeper import CLOSED, Keeper
+
+# Past either limit, the least recent workspaces are read back from disk when their visitors return.
+MAX_IN_MEMORY = 32
+MAX_DATA_BYTES = 2 * 1024**3
+DATA, FRONT = "data", "front"  # the names of the jobs that every page may wait for
+
+Made = TypeVar("Made")
+
+
+class Workspace:
+    """Pages read `study`, and change it only through this class, which saves it and retires stale jobs."""
+
+    def __init__(self, token: str) -> None:
+        self.token = token
+        self.keeper = Keeper(token)
+        self.problem: Problem | None = None  # None while the study's data has not been read
+        self.jobs: dict[str, Job] = {}
+        self.memo: dict[str, object] = {}  # pages' own results; emptied when the data or settings change
+        self._lock = threading.RLock()
+
+    @property
+    def study(self) -> Study | None:
+        return self.keeper.study
+
+    def current(self) -> tuple[Study | None, Problem | None]:
+        """The study with the rows that belong to it, even while a job replaces both."""
+        with self._lock:
+            return self.study, self.problem
+
+    def update(self, change: Callable[[Study], Study], job: Job | None = None) -> None:
+        """Apply a change to the study as it stands now. A job passes itself, to be stopped if stale."""
+        with self._lock:
+            if job and job.cancelled:
+                raise Cancelled
+            if self.study is None:
+                return
+            changed = change(self.study)
+            if len(changed.looks) > len(self.study.looks):
+                # A look is on disk before its figures can be seen, or else it does not happen.
+                if not self.keeper.keep_if_saved(changed) and job:
+                    raise MosvmError(CLOSED)
+            elif changed is not self.study:
+                self.keeper.keep(changed)
+            if job:
+                job.version += 1
+
+    def remember(self, name: str, key: object, make: Callable[[], Made]) -> Made:
+        """What `make` returned last time under this name, unless `key` has changed."""
+        memo = self.memo  # if the data changes meanwhile, the result goes with the old memo
+        known = memo.get(name)
+        if not isinstance(known, tuple) or known[0] != key:
+            known = memo[name] = key, make()
+        return known[1]
+
+    def start(self, name: str, title: str, work: Callable[[Job], None]) -> Job:
+        """Run `work` in the background, in place of any job of the same name."""
+        with self._lock:
+            if name in self.jobs:
+                self.jobs[name].cancel()
+            self.jobs[name] = Job(title, work)
+            return self.jobs[name]
+
+    def running(self, name: str) -> bool:
+        job = self.jobs.get(name)
+        return job is not None and job.running
+
+    def load(self, spec: DataSpec, settings: Settings | None = None) -> Job:
+        """Read other data. If that fails, the present study stays; if it is the study's lost data, too."""
+        if settings is None:
+            now = self.study.settings if self.study else Settings()
+            settings = Settings(now.seed, now.fractions).as_published(now.published)
+
+        def work(job: Job) -> None:
+            require_readable(spec)
+            study, problem = self.current()
+            if study and problem is None and (own := workflow.returned(study, spec)):
+                with suppress(InputError):  # then it is other data under the same name
+                    require_readable(own)
+                    self._reunite(job, own, workflow.reopen(replace(study, data=own), job.progress))
+                    return
+            dataset = load_dataset(spec, job.progress)
+            study, problem = self.current()
+            if study and problem is None and dataset.digest == study.summary.digest:
+                self._reunite(job, spec, workflow.problem_of(study, dataset))
+            else:
+                self._replace(job, *workflow.study_of(spec, dataset, settings))
+
+        return self.start(DATA, "Reading the data", work)
+
+    def resplit(self, settings: Settings) -> Job:
+        """Start again on the same data with other settings, leaving the front to the page that needs it."""
+        return self.start(DATA, "Splitting the data", lambda job: self._replace(job, *self._under(settings)))
+
+    def solve(self, settings: Settings | None = None) -> Job:
+        """Compute the front. The present one stays until the new one is complete."""
+
+        def work(job: Job) -> None:
+            study, problem = self._under(settings)
+            self._replace(job, workflow.solve(study, problem, job.progress, job.show), problem)
+
+        return self.start(FRONT, "Computing the front", work)
+
+    def cancel(self, name: str) -> None:
+        """Stop a job. A coarse front is kept where there is no other."""
+        with self._lock:
+            job = self.jobs.get(name)
+            if job is None or not job.running:
+                return
+            job.cancel()
+            coarse, study = job.preview if name == FRONT else None, self.study
+            if coarse and study and study.front is None and coarse.settings == study.settings:
+                self.update(lambda now: replace(workflow.succeed(now, coarse), validation=now.validation))
+
+    def open(self, study: Study) -> None:
+        """Take a saved study as it was left, adding this workspace's looks to its own."""
+        with self._lock:
+            self._retire_jobs()
+            self.keeper.keep(workflow.with_looks_of(self.study, study))
+            self.problem = None
+
+    def reopen(self, spec: DataSpec | None = None) -> Job:
+        """Read the data of a study that came from disk, from `spec` if it has moved."""
+        study = self.study
+        assert study
+
+        def work(job: Job) -> None:
+            require_readable(place := spec or study.data)
+            self._reunite(job, place, workflow.reopen(replace(study, data=place), job.progress))
+
+        return self.start(DATA, "Reading the data", work)
+
+    def _reunite(self, job: Job, spec: DataSpec, problem: Problem) -> None:
+        with self._lock:
+            self.update(lambda now: workflow.moved(now, spec, problem.dataset), job)
+            self.problem = problem
+
+    def _under(self, settings: Settings | None) -> tuple[Study, Problem]:
+        study, problem = self.current()
+        assert study and problem
+        if settings is None:
+            return study, problem
+        return workflow.study_of(study.data, problem.dataset, settings)
+
+    def _replace(self, job: Job, study: Study, problem: Problem) -> None:
+        with self._lock:
+            job.progress(1, "")
+            if problem is not self.problem:
+                self._retire_jobs(keep=job)
+            now = self.study
+            if now and (now.data, now.summary, now.settings) == (study.data, study.summary, study.settings):
+                # A validation needs no front, and may have finished meanwhile.
+                study = replace(study, validation=now.validation)
+            self.keeper.keep(workflow.succeed(self.study, study))
+            self.problem = problem
+            job.show(None)
+
+    def _retire_jobs(self, keep: Job | None = None) -> None:
+        # A pending read of other data outlives a new front, or the user's choice of data would be lost.
+        pending = self.jobs.get(DATA) if keep is not None and keep is self.jobs.get(FRONT) else None
+        for name, job in list(self.jobs.items()):
+            if job is not keep and job is not pending:
+                job.cancel()
+                del self.jobs[name]
+        self.memo = {}
+
+
+_alive: WeakValueDictionary[str, Workspace] = WeakValueDictionary()  # a running job keeps its workspace here
+_recent: OrderedDict[str, Workspace] = OrderedDict()
+_registry_lock = threading.Lock()
+
+
+def workspace_for(token: str) -> Workspace:
+    with _registry_lock:
+        workspace = _alive[token] = _recent[token] = _alive.get(token) or Workspace(token)
+        _recent.move_to_end(token)
+        while len(_recent) > MAX_IN_MEMORY or (len(_recent) > 2 and _data_bytes() > MAX_DATA_BYTES):
+            _recent.popitem(last=False)
+        return workspace
+
+
+def _data_bytes() -> int:
+    return sum(problem.dataset.n_bytes for work in _recent.values() if (problem := work.problem))

@@ -1,0 +1,99 @@
+"""The Validate page's results: each answer as a verdict, a sentence and a plot."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from mosvm_core import text
+from mosvm_core.evaluation.answers import Answer, answers, baseline_question, summary_rows
+from mosvm_core.evaluation.validation.record import Validation
+from mosvm_core.plots.validation import figure
+from mosvm_core.study.record import DataSummary
+from mosvm_core.ui.state.workspace import Workspace
+from mosvm_core.ui.widgets import notices
+from mosvm_core.ui.widgets.charts import download_csv, show_chart
+from mosvm_core.ui.widgets.losses import show_losses
+
+_BADGES: dict[str, dict[str, Any]] = {
+    "good": {"color": "green", "icon": ":material/check:"},
+    "warning": {"color": "orange", "icon": ":material/warning:"},
+    "neutral": {"color": "blue"},
+    "absent": {"color": "gray"},
+}
+
+
+def questions(data: DataSummary) -> dict[str, str]:
+    """What a validation of this data can answer, and how."""
+    of_people = {
+        baseline_question(data.kind): "Sex, age, IQ and site alone often do as well as the measurements.",
+        "For whom does it fail?": "Missed cases and false alarms by sex, age band and site, with counts.",
+    }
+    return {
+        "How good on new people?": "The figures to expect, and how far the validation score overstated them.",
+        "Better than chance?": "The whole procedure, run again and again on shuffled labels (permutations).",
+        "Better than the rivals?": "Paired differences on the same folds, corrected so that luck is no win.",
+        **(of_people if data.covariates else {}),
+        "Would more people help?": "A learning curve, from a quarter of the training rows to all of them.",
+    }
+
+
+def show_questions(data: DataSummary) -> None:
+    """For a page that has no validation yet."""
+    # One element: twenty containers would double the time that the page takes to open.
+    card = "padding: 1rem; border: 1px solid rgb(138 143 152 / 35%); border-radius: 0.5rem"
+    grid = "display: grid; gap: 1rem; grid-template-columns: repeat(auto-fit, minmax(max(16rem, 30%), 1fr))"
+    cards = (
+        f'<div style="{card}"><b>{question}</b><br>{how}</div>' for question, how in questions(data).items()
+    )
+    st.html(f'<div style="{grid}">{"".join(cards)}</div>')
+
+
+def show_answers(work: Workspace, validation: Validation) -> None:
+    found = answers(validation)
+    with st.container(horizontal=True, horizontal_alignment="distribute", border=True):
+        for answer in found:
+            with st.container(width="content", gap=None):
+                st.caption(answer.question, width="content")
+                st.badge(text.markdown(answer.verdict), **_BADGES[answer.tone])
+    with st.container():  # so that a new note does not move the plots, and redraw them
+        for note in validation.notes:
+            notices.info(note)
+    cards = [answer for answer in found if has_card(validation, answer)]
+    for start in range(0, len(cards), 2):
+        pair = cards[start : start + 2]
+        for column, answer in zip(st.columns(len(pair), border=True), pair, strict=True):
+            with column:
+                _card(work, validation, answer)
+    if rest := [answer for answer in found if answer not in cards]:
+        st.markdown("  \n".join(f"**{answer.question}** {text.markdown(answer.sentence)}" for answer in rest))
+
+    st.subheader("Every method, with 95% intervals", anchor=False)
+    st.dataframe(pd.DataFrame(summary_rows(validation)), hide_index=True)
+    st.caption("Seconds are summed over the folds. The first method's include the features, which all share.")
+    download_csv(_figures(validation), "validation")
+    show_losses([curve for method in validation.methods for curve in method.losses], "final_losses")
+
+
+def has_card(validation: Validation, answer: Answer) -> bool:
+    """Whether it has a plot, or holds the place of one that is on its way."""
+    coming = {"chance": validation.plan.permutations, "learning": validation.plan.learning_curve}
+    return answer.tone != "absent" or bool(coming.get(answer.key))
+
+
+def _card(work: Workspace, validation: Validation, answer: Answer) -> None:
+    st.subheader(answer.question, anchor=False)
+    st.markdown(text.markdown(answer.sentence))
+    if answer.tone != "absent":
+        name = f"validation_{answer.key}"
+        show_chart(
+            work.remember(name, validation, lambda: figure(validation, answer.key)), name, answer.sentence
+        )
+
+
+def _figures(validation: Validation) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"method": method.name, "metric": name, **vars(estimate), "simulated": validation.simulated}
+        for method in validation.methods
+        for name, estimate in method.metrics.items()
+    )

@@ -1,0 +1,62 @@
+"""Choosing and committing from a page. Each acts only if the study is still the one that was shown."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from mosvm_core.digest import digest
+from mosvm_core.plots.front import BLEND
+from mosvm_core.selection.choice import Choice
+from mosvm_core.selection.problem import Problem
+from mosvm_core.study import workflow
+from mosvm_core.study.record import Study
+from mosvm_core.ui.state.workspace import Workspace
+
+
+def family(study: Study) -> str:
+    """The same for a front and its refinements, whose point indices agree."""
+    return digest(study.summary.digest, study.settings)
+
+
+def point_id(choice: Choice) -> int:
+    return BLEND if choice.is_blend else choice.points[0]
+
+
+def change(work: Workspace, shown: Study, step: Callable[[Study], Study]) -> None:
+    """Apply a widget's step, unless a job or another tab has replaced the front that it was drawn for."""
+    work.update(lambda now: step(now) if now.front and family(now) == family(shown) else now)
+
+
+def take(work: Workspace, shown: Study, choice: Choice | int) -> None:
+    change(work, shown, lambda now: workflow.choose(now, choice))
+
+
+def picker_for(work: Workspace, shown: Study) -> Callable[[int], None]:
+    """The `on_pick` for a plot of `shown`'s front."""
+    return lambda point: take(
+        work, shown, shown.recommended if point == BLEND and shown.recommended else point
+    )
+
+
+def commit_button(
+    work: Workspace, shown: Study, problem: Problem | None, where: str, then: Callable[[], None] | None = None
+) -> None:
+    """Offered while the test rows are closed for this choice."""
+    if problem is None or shown.commitment:
+        return
+
+    def commit(now: Study) -> Study:
+        return workflow.commit(now, problem, where) if now.classifier == shown.classifier else now
+
+    def pressed() -> None:
+        change(work, shown, commit)
+        if then:
+            then()
+
+    st.button(
+        "Commit and open the test rows",
+        type="primary",
+        icon=":material/lock_open:",
+        help="The test rows give a fair figure only once. The study and its report record every look.",
+        on_click=pressed,
+    )

@@ -1,0 +1,44 @@
+"""A job's progress bar, time left and Cancel button."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from mosvm_core import text
+from mosvm_core.ui.state.jobs import Job
+from mosvm_core.ui.state.workspace import Workspace
+from mosvm_core.ui.widgets import notices
+
+_GRACE_SECONDS = 0.4  # a job that ends within this never flashes a progress bar
+_POLL_SECONDS = 0.25
+
+
+def show_job(work: Workspace, name: str, live: Callable[[Job], None] | None = None) -> None:
+    """Show a job's progress or its error, and draw the page again whenever it has news.
+
+    Call it before reading `work.study`. `live` draws what changes too often to rerun the page for.
+    """
+    slot = st.container()  # always there, so that what follows keeps its place and its state
+    job = work.jobs.get(name)
+    if job is None:
+        return
+    job.wait(_GRACE_SECONDS - job.age if job.running else 0)
+    with slot:
+        if job.running:
+            _follow(work, name, job, job.version, live)
+        elif job.error:
+            notices.error(job.error)
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _follow(work: Workspace, name: str, job: Job, drawn: int, live: Callable[[Job], None] | None) -> None:
+    if not job.running or job.version != drawn:
+        st.rerun()
+    words = f"{job.title}: {job.step}" if job.step else job.title
+    if (left := job.seconds_left) is not None:
+        words += f" (about {left:.0f} s left)" if left < 90 else f" (about {left / 60:.0f} min left)"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(job.fraction, text.markdown(words))
+        st.button("Cancel", key=f"cancel_{name}", on_click=work.cancel, args=(name,))
+    if live:
+        live(job)
