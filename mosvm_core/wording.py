@@ -1,8 +1,10 @@
 """Phrases that notes and refusals share."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 
 _LONGEST_QUOTE = 60
+_SETTING = re.compile(r"‹([a-z_]+)(?:=([^‹›]*))?›")
 
 
 def quoted(value: object) -> str:
@@ -25,3 +27,11 @@ def either(values: Iterable[str]) -> str:
     """1, 2 or 3."""
     *others, last = sorted(values)
     return f"{', '.join(others)} or {last}" if others else last
+
+
+def reworded(message: object, word: Callable[[str, str | None], str]) -> str:
+    """A message with each setting that it names put in an interface's own words.
+
+    Library messages name a setting as ‹label›, or with a value as ‹missing=999›, by its name in Python.
+    """
+    return _SETTING.sub(lambda named: word(*named.groups()), str(message))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mosvm_core import text
+from mosvm_core.options import with_options
 from mosvm_core.progress import Progress
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def print_json(result: dict[str, Any]) -> None:
     """Strict JSON: NaN and infinity become null. Records and numpy values are welcome."""
     import msgspec
 
-    click.echo(msgspec.json.encode(result, enc_hook=lambda value: value.tolist()))
+    click.echo(with_options(msgspec.json.encode(result, enc_hook=lambda value: value.tolist()).decode()))
 
 
 def counts_and_rates(metrics: "Metrics") -> dict[str, float]:
@@ -61,12 +62,12 @@ def counts_and_rates(metrics: "Metrics") -> dict[str, float]:
 
 def say(*lines: object) -> None:
     for line in lines:
-        click.echo(text.terminal(line))
+        click.echo(text.terminal(with_options(line)))
 
 
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
-        click.echo(f"Warning: {text.terminal(warning)}", err=True)
+        click.echo(f"Warning: {text.terminal(with_options(warning))}", err=True)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

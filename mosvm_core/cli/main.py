@@ -7,6 +7,7 @@ import click
 
 from mosvm_core import text
 from mosvm_core.errors import MosvmError
+from mosvm_core.options import with_options
 
 COMMANDS = (
     "datasets",
@@ -37,7 +38,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except MosvmError as error:
-            raise _Refusal(text.terminal(error)) from error
+            raise _Refusal(text.terminal(with_options(error))) from error
 
 
 @click.group(

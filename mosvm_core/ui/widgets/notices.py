@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from mosvm_core import text
+from mosvm_core.ui.widgets.labels import worded
 
 
 def error(message: object) -> None:
-    st.error(text.markdown(message), icon=":material/error:")
+    st.error(worded(message), icon=":material/error:")
 
 
 def warning(message: object) -> None:
@@ -19,8 +19,8 @@ def warnings(messages: Sequence[object]) -> None:
     """One box for all of them, or nothing for none."""
     bullet = "- " * (len(messages) > 1)
     if messages:
-        st.warning("\n".join(bullet + text.markdown(one) for one in messages), icon=":material/warning:")
+        st.warning("\n".join(bullet + worded(one) for one in messages), icon=":material/warning:")
 
 
 def info(message: object) -> None:
-    st.info(text.markdown(message), icon=":material/info:")
+    st.info(worded(message), icon=":material/info:")

@@ -1,0 +1,2 @@
+from .front import Front as Front
+from .front import compute_front as compute_front

@@ -1,0 +1,16 @@
+from .elm import ELM as ELM
+from .ensemble.adaptive import AdaptiveSVMEnsemble as AdaptiveSVMEnsemble
+from .method import Fitted as Fitted
+from .method import Method as Method
+from .networks import DNNClassifier as DNNClassifier
+from .networks import LSTMClassifier as LSTMClassifier
+from .networks import SCCNNClassifier as SCCNNClassifier
+from .proximal import LPSVM as LPSVM
+from .proximal import NSVM as NSVM
+from .proximal import PSVM as PSVM
+from .proximal import SSVM as SSVM
+from .registry import METHODS as METHODS
+from .registry import find_methods as find_methods
+from .svm.linear import BSVM as BSVM
+from .svm.linear import L1SVM as L1SVM
+from .svm.linear import TSVM as TSVM

@@ -1,0 +1,15 @@
+from .export.classifier import Classifier as Classifier
+from .export.classifier import export_classifier as export_classifier
+from .export.classifier import load_classifier as load_classifier
+from .export.classifier import save_classifier as save_classifier
+from .export.scoring import predict as predict
+from .export.scoring import read_people as read_people
+from .record import Study as Study
+from .store import load_study as load_study
+from .store import save_study as save_study
+from .workflow import Settings as Settings
+from .workflow import choose as choose
+from .workflow import commit as commit
+from .workflow import reopen as reopen
+from .workflow import solve as solve
+from .workflow import start_study as start_study
