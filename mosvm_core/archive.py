@@ -5,6 +5,8 @@ import io
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -19,6 +21,8 @@ MAX_UNPACKED_BYTES = 2 * 1024**3
 _DOCUMENT = "record.json"
 
 Record = TypeVar("Record")
+Upgrade = Callable[[dict[str, Any], Callable[[str], np.ndarray]], dict[str, Any]]
+"""Takes a record as JSON and a reader of its arrays, and gives the next version's JSON."""
 
 
 @dataclass(frozen=True)
@@ -31,18 +35,21 @@ class Format(Generic[Record]):
     name: str
     version: int
     record: type[Record]
+    upgrades: tuple[Upgrade, ...] = ()  # from version 1 to 2, from 2 to 3, and so on
 
     def to_bytes(self, record: Record, **header: Any) -> bytes:
         buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w") as archive:
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
 
             def store(value: Any) -> Any:
                 if isinstance(value, np.generic):
                     return value.item()
                 np.save(file := io.BytesIO(), value, allow_pickle=False)
                 member = _member_name(content := file.getvalue())
-                if member not in archive.namelist():
-                    archive.writestr(member, content)
+                if member not in archive.NameToInfo:
+                    # Only zeros and small integers shrink, and deflating the rest would slow every save.
+                    shrinks = value.dtype.kind != "f" or np.count_nonzero(value) < 0.75 * value.size
+                    archive.writestr(member, content, None if shrinks else zipfile.ZIP_STORED)
                 return member
 
             body = msgspec.to_builtins(record, enc_hook=store)
@@ -53,6 +60,13 @@ class Format(Generic[Record]):
     def write(self, record: Record, path: Path, **header: Any) -> None:
         with atomic_path(path) as draft:
             draft.write_bytes(self.to_bytes(record, **header))
+
+    def recognises(self, path: Path) -> bool:
+        """Whether the file says that it has this format, in any version."""
+        start = json.dumps({"format": self.name}).encode()[:-1]
+        with suppress(*_DAMAGE), zipfile.ZipFile(path) as archive, archive.open(_DOCUMENT) as document:
+            return document.read(len(start)) == start
+        return False
 
     def read(self, source: Path | bytes) -> Record:
         name = "This file" if isinstance(source, bytes) else str(source)
@@ -78,12 +92,15 @@ class Format(Generic[Record]):
                 f"{self.version}. Upgrade mosvm to open it."
             )
 
-        def load(_: type, member: str) -> np.ndarray:
+        def load(member: str) -> np.ndarray:
             if _member_name(content := archive.read(member)) != member:
                 raise ValueError(f"{member} was altered")
             return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
 
-        return msgspec.convert(document["record"], self.record, dec_hook=load)
+        record = document["record"]
+        for upgrade in self.upgrades[document["version"] - 1 :]:
+            record = upgrade(record, load)
+        return msgspec.convert(record, self.record, dec_hook=lambda _, member: load(member))
 
 
 def _member_name(content: bytes) -> str:
@@ -98,7 +115,8 @@ _DAMAGE = (
     msgspec.ValidationError,
     OSError,
     EOFError,
-    KeyError,
+    LookupError,
+    AttributeError,
     TypeError,
     ValueError,
     RuntimeError,

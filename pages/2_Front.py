@@ -12,7 +12,7 @@ from mosvm_core.ui.widgets.charts import download_csv
 
 work = session.begin("Front")
 study, problem = session.front_so_far(work)
-front = study.solved[1]
+front = study.solved.front
 
 colour = show_controls(work, study, problem)
 with st.container():

@@ -28,7 +28,7 @@ with st.container():
     )
 
 view.show_figures(work, study, comparison)
-view.show_table(work, comparison)
+view.show_table(work, study, comparison)
 view.show_methods(comparison, problem)
 view.show_curves(work, study, comparison)
 with st.container():

@@ -22,9 +22,9 @@ if validation is None:
     heading.markdown(controls.intent(work, problem.dataset, plan))
 else:
     heading.caption(
-        text.markdown(("Simulated data. " if validation.simulated else "") + validation.procedure)
+        text.markdown(("Simulated data. " if validation.simulated else "") + validation.description)
     )
-    if validation.plan.rule != plan.rule:
+    if validation.plan.tries_choice and validation.plan.procedure != plan.procedure:
         notice.warning(
             "Your choice has changed since this validation, so it does not judge the classifier that you "
             "would export. Run it again.",

@@ -36,10 +36,10 @@ class Wish:
         features, _, _ = study.solved
         if "max_features" in self.needs and features.unit == "components":
             raise InputError(
-                f"{NO_FEATURE_LIMIT} Leave out --max-features, or compute the front with --no-pca."
+                f"{NO_FEATURE_LIMIT} Leave out ‹max_features›, or compute the front with ‹pca=False›."
             )
         study = decision.state_needs(study, replace(study.needs, **self.needs))
-        if self.point == BLEND and study.recommended:
+        if self.point == BLEND:
             return choose(study, study.recommended)
         return study if self.point is None else choose(study, int(self.point))
 

@@ -65,9 +65,9 @@ def say(*lines: object) -> None:
         click.echo(text.terminal(with_options(line)))
 
 
-def warn(warnings: Iterable[str]) -> None:
+def warn(warnings: Iterable[object], kind: str = "Warning") -> None:
     for warning in warnings:
-        click.echo(f"Warning: {text.terminal(with_options(warning))}", err=True)
+        click.echo(f"{kind}: {text.terminal(with_options(warning))}", err=True)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mosvm_core.errors import DataMissing, InputError
+from mosvm_core.errors import DataMissing
 from mosvm_core.progress import Progress
 
 if TYPE_CHECKING:
@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
+force_option = click.option(
+    "--force", is_flag=True, help="Replace a file of another kind, or a study of other data."
+)
 data_in_option = click.option(
     "--data-in",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -25,18 +28,19 @@ data_in_option = click.option(
 
 def find_data(study: "Study", folder: Path, progress: Progress) -> "tuple[Study, Problem]":
     """Read a saved study's data, looking in `folder` for whatever has moved."""
-    from mosvm_core.study import workflow
+    from mosvm_core.study import whereabouts, workflow
 
-    place = workflow.place_in(study, folder)
+    place = whereabouts.place_in(study, folder)
     try:
         problem = workflow.reopen(replace(study, data=place), progress)
     except DataMissing as error:
         raise DataMissing(f"{error} Name the folder that now holds it with --data-in.") from error
-    return workflow.moved(study, place, problem.dataset), problem
+    return whereabouts.moved(study, place, problem.dataset), problem
 
 
-def require_other(out: Path | None, *sources: Path | str | None) -> None:
-    """Refuse an --out that would overwrite a command's own input."""
-    for source in sources:
-        if out and source and out.resolve() == Path(source).resolve():
-            raise InputError(f"--out would overwrite {source}, which is being read. Choose another name.")
+def sources_of(study: "Study", path: Path, data_in: Path | None = None) -> set[str]:
+    """A study's file and its data, wherever that is now, which no output may replace."""
+    from mosvm_core.datasets.paths import paths_of
+    from mosvm_core.study.whereabouts import data_paths, place_in
+
+    return {str(path), *data_paths(study), *paths_of(place_in(study, data_in or path.parent)).values()}

@@ -18,6 +18,8 @@ COMMANDS = (
     "export",
     "predict",
     "report",
+    "history",
+    "studies",
     "atlas",
     "simulate",
 )

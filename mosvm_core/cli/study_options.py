@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from mosvm_core.cli.common import common_options, warn
+from mosvm_core.cli.common import common_options, print_json, warn
 from mosvm_core.cli.data_options import data_options
-from mosvm_core.cli.files import FILE, data_in_option, find_data
+from mosvm_core.cli.files import FILE, data_in_option, find_data, force_option
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.errors import InputError
 from mosvm_core.features.settings import CONNECTIVITY_KINDS
@@ -21,6 +21,7 @@ from mosvm_core.typed import comma_list
 if TYPE_CHECKING:
     from mosvm_core.selection.problem import Problem
     from mosvm_core.study import Settings, Study
+    from mosvm_core.study.saving.store import StudyFile
 
 
 def _shares(_: click.Context, __: click.Parameter, given: str | None) -> tuple[float, ...] | None:
@@ -49,7 +50,7 @@ _OPTIONS = (
         metavar="A:B:C",
         help="Train, validation, test.  [default: 6:2:2]",
     ),
-    click.option("--published", is_flag=True, default=None, help="Use the papers' protocol and settings."),
+    click.option("--published/--no-published", default=None, help="The papers' protocol and settings."),
     click.option("--connectivity", type=click.Choice(list(CONNECTIVITY_KINDS)), help="For region series."),
     click.option("--pca/--no-pca", default=None, help="[default: for region series, not for tables]"),
     click.option(
@@ -57,13 +58,14 @@ _OPTIONS = (
     ),
     click.option("--atlas-components", type=int, metavar="N", help="The size of a learned atlas."),
     click.option("--out", type=FILE, metavar="STUDY", help="Save the study."),
+    force_option,
     data_in_option,
 )
 _FEATURE_SETTINGS = ("connectivity", "pca", "regress_out", "atlas_components")
 _SETTINGS = ("n_points", "max_norm", "fractions", "published", "seed", *_FEATURE_SETTINGS)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Request:
     """The study that a command line asks for. DATA may itself be a study file, which is then updated."""
 
@@ -71,72 +73,104 @@ class Request:
     given: dict[str, Any]  # only the settings that were typed
     out: Path | None
     data_in: Path | None = None
+    force: bool = False
+    as_json: bool = False
+    _file: "StudyFile | None" = None
 
     def open(self, progress: Progress, *, solved: bool = True) -> "tuple[Study, Problem]":
-        from mosvm_core.study import Settings, decision, load_study, workflow
+        """A file that could not be saved is refused here, before any work and any look."""
+        from mosvm_core.study import workflow
+        from mosvm_core.study.merging import merge, succeed
+        from mosvm_core.study.saving.store import StudyFile
 
-        # Read before any work, so that a file which is not a study is refused and never overwritten.
-        replaced = load_study(self.out) if self.out and self.out.exists() else None
-        if self.out and not self.out.parent.is_dir():
-            raise InputError(f"Cannot write {self.out}: the folder {self.out.parent} does not exist.")
-        reading = portion(progress, 0, 0.3 if solved else 1)
-        if self._is_study:
-            if self.spec != DataSpec(self.spec.source):
-                raise InputError("A study already says how its data is read. Leave out the options on data.")
-            path = Path(self.spec.source)
-            study, problem = find_data(load_study(path), self.data_in or path.parent, reading)
-            if (settings := self._settings(study.settings)) != study.settings:
-                changed, problem = workflow.study_of(study.data, problem.dataset, settings)
-                study = workflow.succeed(study, changed)
-        elif self.data_in:
-            raise InputError("--data-in says where a study's data has moved to, and DATA is not a study.")
-        else:
-            study, problem = workflow.start_study(self.spec, self._settings(Settings()), reading)
-        warn(study.summary.warnings)
-        if solved and study.front is None:
+        study, problem = self._read(portion(progress, 0, 0.3))
+        asked, had_front = self._settings(study), bool(study.candidates)
+        if path := self.out or (Path(self.spec.source) if self._is_study else None):
+            self._file = self._file or StudyFile(path, self.force)
+            if there := self._file.resume(study):
+                study = merge(study, there) if self._is_study else succeed(there, study)
+        if asked != study.settings:
+            study = workflow.study_of(study.data, problem.dataset, asked, study)[0]
+        if self._file and study.history and (not self._is_study or asked != problem.settings):
+            warn([f"Earlier results are kept: see mosvm history {self._file.path}"], "Note")
+        problem = workflow.problem_of(study, problem.dataset)
+        if study.front is None and (solved or had_front):
             study = workflow.solve(study, problem, portion(progress, 0.3, 1))
-            study = workflow.choose(study, decision.recommendation(study))  # for any needs that it states
-        return workflow.with_looks_of(replaced, study), problem
+        return study, problem
 
-    def finish(self, study: "Study", show: Callable[[], None]) -> None:
-        """Write to --out, or back to the study that was given, with any look added there meanwhile.
+    def finish(
+        self,
+        study: "Study",
+        problem: "Problem",
+        result: Callable[[], dict[str, Any]],
+        show: Callable[[], None],
+    ) -> None:
+        """Save the study, and give its cautions with the `result` as JSON, or else after `show`.
 
-        Results are shown after that, so a closed pipe loses no look, and even if it fails, so a full disk
-        loses no run.
+        The result comes after the save, so a closed pipe loses no look, and even if the save fails, so a disk
+        that has filled meanwhile loses no run.
         """
-        from mosvm_core.study import load_study, save_study, workflow
+        from mosvm_core.study.cautions import cautions
 
         try:
-            if path := self.out or (Path(self.spec.source) if self._is_study else None):
-                save_study(workflow.with_looks_of(load_study(path) if path.exists() else None, study), path)
+            self.save(study)
         finally:
-            show()
+            found = [str(one) for one in cautions(study, problem)]
+            print_json(result() | {"cautions": found}) if self.as_json else show()
+            warn(found)
+
+    def save(self, study: "Study") -> None:
+        if self._file:
+            self._file.save(study)
+
+    def _read(self, progress: Progress) -> "tuple[Study, Problem]":
+        from mosvm_core.study import start_study
+        from mosvm_core.study.saving.store import StudyFile
+
+        if not self._is_study:
+            if self.data_in:
+                raise InputError("--data-in says where a study's data has moved to, and DATA is not a study.")
+            return start_study(self.spec, self._settings(None), progress)
+        if self.spec != DataSpec(self.spec.source):
+            raise InputError("A study already says how its data is read. Leave out the options on data.")
+        file = StudyFile(Path(self.spec.source))
+        if self.out is None or self.out.resolve() == file.path.resolve():
+            self._file = file
+        return find_data(file.load(), self.data_in or file.path.parent, progress)
 
     @property
     def _is_study(self) -> bool:
         return self.spec.source.lower().endswith(".mosvm")
 
-    def _settings(self, base: "Settings") -> "Settings":
-        given = dict(self.given)
-        if given.pop("published", False) and not base.published:
-            base = base.as_published()
+    def _settings(self, study: "Study | None") -> "Settings":
+        from mosvm_core.study import Settings, history
+
+        given, base = dict(self.given), study.settings if study else Settings()
+        if (published := given.pop("published", base.published)) != base.published:
+            base = history.switched(study, published) if study else base.as_published()
         features = {name: given.pop(name) for name in _FEATURE_SETTINGS if name in given}
         return replace(base, features=replace(base.features, **features), **given)
 
 
 def study_options(command: Callable) -> Callable:
-    """Add DATA and every option on data and settings. The command receives `request` and `as_json`."""
+    """Add DATA and every option on data and settings. The command receives `request`."""
 
     @wraps(command)
     def with_request(
-        *args: Any, spec: DataSpec, out: Path | None, data_in: Path | None, **options: Any
+        *args: Any,
+        spec: DataSpec,
+        out: Path | None,
+        data_in: Path | None,
+        force: bool,
+        as_json: bool,
+        **options: Any,
     ) -> Any:
         source = click.get_current_context().get_parameter_source
         settings = {name: options.pop(name) for name in _SETTINGS}
         given = {
             name: value for name, value in settings.items() if source(name) is ParameterSource.COMMANDLINE
         }
-        return command(*args, request=Request(spec, given, out, data_in), **options)
+        return command(*args, request=Request(spec, given, out, data_in, force, as_json), **options)
 
     decorated = data_options(with_request)
     for option in reversed(_OPTIONS):

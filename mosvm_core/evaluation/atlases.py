@@ -91,7 +91,7 @@ def _moved(problem: Problem, dataset: Dataset, train: np.ndarray, validation: np
     """The same people's rows in another reading of the data."""
     row_of = {id: row for row, id in enumerate(dataset.ids)}
     rows = [np.array([row_of[id] for id in problem.dataset.ids[part]]) for part in (train, validation)]
-    return Problem(dataset, dataset.y, rows[0], rows[1], problem.settings, problem.seed, problem.published)
+    return Problem(dataset, dataset.y, rows[0], rows[1], problem.procedure)
 
 
 def _trial(name: str, problem: Problem, method: Method, progress: Progress) -> AtlasTrial:

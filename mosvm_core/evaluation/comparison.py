@@ -1,12 +1,11 @@
 """The record of a contest between a Choice and its rivals, all on one split."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from mosvm_core.models.losses import LossCurve
 
-CHOICE = "tsvm"  # the method name under which the user's Choice takes part
 MAJORITY = "majority"  # gives everyone one label, so its g-mean is 0 on any rows
 
 
@@ -42,8 +41,12 @@ class Comparison:
     rivals: tuple[Entry, ...]
     validation: HeldOut
     test: HeldOut | None = None
-    published: bool = False
-    classifier: str = ""  # identifies the choice, as `Study.classifier` does
+    fingerprint: str = ""  # the choice's `Study.fingerprint`
+
+    def with_rivals_of(self, other: "Comparison") -> "Comparison":
+        """With each rival of the same split that this one lacks, or has scored on fewer rows."""
+        rivals = sorted((*other.rivals, *self.rivals), key=lambda entry: len(entry.test) > 0)
+        return replace(self, rivals=tuple({entry.method: entry for entry in rivals}.values()))
 
     @property
     def rows(self) -> HeldOut:

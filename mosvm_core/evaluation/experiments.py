@@ -88,7 +88,7 @@ def family_trials(problem: Problem, progress: Progress = silent) -> tuple[Family
         builders["Kernel SVM"] = SVC
 
     def run(title: str, X: np.ndarray, new: np.ndarray) -> np.ndarray:
-        estimator = builders[title](class_weight=None if problem.published else "balanced")
+        estimator = builders[title](class_weight=problem.settings.rivals.class_weight)
         return estimator.fit(X, y).decision_function(new)
 
     trials: list[FamilyTrial] = []
@@ -155,7 +155,6 @@ def _ensemble(contest: Contest, progress: Progress) -> tuple["AdaptiveSVMEnsembl
 
 def _problem(problem: Problem, train: np.ndarray, **features: bool) -> Problem:
     """Like `problem`, but with features of its own."""
-    settings = replace(problem.settings, **features)  # type: ignore[arg-type]
-    return Problem(
-        problem.dataset, problem.y, train, problem.validation, settings, problem.seed, problem.published
-    )
+    changed = replace(problem.settings.features, **features)  # type: ignore[arg-type]
+    procedure = problem.procedure.with_settings(features=changed)
+    return Problem(problem.dataset, problem.y, train, problem.validation, procedure)

@@ -8,7 +8,6 @@ import numpy as np
 
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import InputError
-from mosvm_core.evaluation.comparison import CHOICE
 from mosvm_core.evaluation.execution.checkpoints import Checkpoints
 from mosvm_core.evaluation.execution.runner import Outcomes, run_stages
 from mosvm_core.evaluation.execution.stages import Round, Schedule, make_schedule
@@ -23,7 +22,7 @@ from mosvm_core.evaluation.statistics.inference import (
 )
 from mosvm_core.evaluation.validation.description import describe
 from mosvm_core.evaluation.validation.folds import as_baseline_sees, remarks
-from mosvm_core.evaluation.validation.plan import Plan
+from mosvm_core.evaluation.validation.plan import CHOICE, Plan
 from mosvm_core.evaluation.validation.record import (
     NEVER_HELD_OUT,
     ChanceTest,
@@ -99,7 +98,7 @@ def _held_out_results(schedule: Schedule, outcomes: Outcomes) -> Validation:
             f"{method.title} failed in {method.n_failed} of {counted(len(folds), 'fold')}, so it is compared "
             f"with nothing.{effect} The first cause: {method.failure}"
         )
-    if plan.rule.kind == "place" and CHOICE in plan.methods:
+    if plan.procedure.rule == "place" and CHOICE in plan.methods:
         notes.append(
             "You picked that place after seeing most of these people, which no fold can repeat. "
             "The figures may be a little optimistic."
@@ -107,7 +106,7 @@ def _held_out_results(schedule: Schedule, outcomes: Outcomes) -> Validation:
     covariates = as_baseline_sees(dataset, plan).covariates
     return Validation(
         plan=plan,
-        procedure=describe(dataset, plan),
+        description=describe(dataset, plan),
         positive=dataset.positive,
         negative=dataset.negative,
         y=dataset.y,

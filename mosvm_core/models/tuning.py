@@ -13,6 +13,7 @@ from mosvm_core.models.method import Fit, Fitted
 from mosvm_core.progress import Progress, portion
 from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import Problem, fit_features_of
+from mosvm_core.selection.settings import RivalSettings
 from mosvm_core.selection.threshold import balanced_threshold
 
 # With this many validation rows of each class, further folds would add time and no precision that matters.
@@ -30,13 +31,13 @@ class Sample:
     X: np.ndarray
     y: np.ndarray
     seed: int
-    published: bool  # otherwise the classes are to weigh alike
+    rivals: RivalSettings
     report: Callable[[float], None]  # takes the share of the sweep that is done; it raises to cancel
 
     @property
     def class_weights(self) -> np.ndarray:
         """Of the negative and the positive class."""
-        return np.ones(2) if self.published else len(self.y) / 2 / np.bincount(self.y)
+        return len(self.y) / 2 / np.bincount(self.y) if self.rivals.class_weight else np.ones(2)
 
     def progress(self, done: float, step: str) -> None:
         """`report`, for a solver that takes a `Progress`."""
@@ -54,7 +55,7 @@ def grid(**options: Sequence[Any]) -> tuple[Settings, ...]:
 
 def configure(estimator: Any, sample: Sample) -> Any:
     """Give an estimator the sample's seed and class weights, wherever it takes them."""
-    shared = {"random_state": sample.seed, "class_weight": None if sample.published else "balanced"}
+    shared = {"random_state": sample.seed, "class_weight": sample.rivals.class_weight}
     names = estimator.get_params(deep=False)
     return estimator.set_params(**{name: value for name, value in shared.items() if name in names})
 
@@ -102,7 +103,7 @@ def decision_scores(estimator: Any, X: np.ndarray) -> np.ndarray:
 
 def judging_folds(problem: Problem) -> tuple[Problem, ...]:
     """The problems whose validation rows, pooled, judge a setting. `problem` itself comes last."""
-    inner = () if problem.published or _is_ample(problem) else problem.inner
+    inner = problem.inner if problem.settings.rivals.tuned and not _is_ample(problem) else ()
     # Folds are dealt before labels are shuffled, so one can be left with a single class to learn from.
     inner = tuple(fold for fold in inner if len(np.unique(fold.y[fold.train])) == 2)
     if inner and _is_ample(inner[0]):
@@ -123,7 +124,7 @@ class Tuned:
     published: Settings
 
     def __call__(self, problem: Problem, progress: Progress) -> Fitted:
-        folds = () if problem.published else judging_folds(problem)
+        folds = judging_folds(problem) if problem.settings.rivals.tuned else ()
         if not folds:
             return self.untuned(problem, progress)
 
@@ -150,7 +151,7 @@ class Tuned:
 
     def untuned(self, problem: Problem, progress: Progress) -> Fitted:
         """One fit, at the published settings or else in the middle of the grid."""
-        setting = self.published if problem.published else self.grid[len(self.grid) // 2]
+        setting = self.grid[len(self.grid) // 2] if problem.settings.rivals.tuned else self.published
         return _fitted(problem, self._fit_one(setting, problem, progress), setting)
 
     def _fit_one(self, setting: Settings, problem: Problem, progress: Progress) -> Any:
@@ -183,7 +184,7 @@ def describe(setting: Settings) -> str:
 def sample_of(problem: Problem, progress: Progress, step: str) -> Sample:
     problem.features(lambda _, words: progress(0, words))
     X, y = problem.matrix(problem.train), problem.y[problem.train]
-    return Sample(X, y, problem.seed, problem.published, lambda done: progress(done, step))
+    return Sample(X, y, problem.seed, problem.settings.rivals, lambda done: progress(done, step))
 
 
 def _fitted(

@@ -35,13 +35,13 @@ def study_figure(
 ) -> go.Figure:
     """A study's front, with its best point and its recommended blend marked."""
     features, front, _ = study.solved
-    blended = study.recommended and study.recommended.is_blend
+    blend = study.offered.blend
     return front_figure(
         front,
         [COLOURS[colour](point, used) for point, used in zip(study.points, front.n_used, strict=True)],
         colour.replace("Features", features.unit.capitalize()),
-        best=study.best.points[0] if study.best else None,
-        blend=np.array(study.recommended_objectives) if blended else None,
+        best=study.best.points[0],
+        blend=np.array(blend.objectives) if blend and blend.choice.is_blend else None,
         lit=lit,
     )
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from mosvm_core.datasets import DataSpec
 from mosvm_core.datasets.paths import paths_of
 from mosvm_core.evaluation.validation.plan import Plan
+from mosvm_core.options import option
 from mosvm_core.selection.settings import Settings
 from mosvm_core.study import decision
 from mosvm_core.study.record import Study
 
 STUDY = "study.mosvm"
 _IN_UPLOAD = re.compile(r"uploads[/\\][0-9a-f]{32}[/\\]")
-_OPTION_NAMES = {"id_column": "id", "n_points": "points", "fractions": "split"}
 
 
 def commands(study: Study) -> list[str]:
@@ -68,13 +68,12 @@ def _options(values: dict[str, object], usual: object) -> list[str]:
     for name, value in values.items():
         if value == getattr(usual, name):
             continue
-        option = _OPTION_NAMES.get(name, name).replace("_", "-")
         if isinstance(value, bool):
-            words.append(f"--{option}" if value else f"--no-{option}")
+            words.append(option(name, str(value)))
         elif isinstance(value, tuple):
-            words += [f"--{option}", (":" if name == "fractions" else ",").join(map(str, value))]
+            words += [option(name), (":" if name == "fractions" else ",").join(map(str, value))]
         else:
-            words += [f"--{option}", str(value)]
+            words += [option(name), str(value)]
     return words
 
 

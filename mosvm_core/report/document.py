@@ -1,6 +1,7 @@
 """Putting a report's sections into one page that needs no network."""
 
 from datetime import UTC, datetime
+from importlib.resources import files
 from pathlib import Path
 
 import jinja2
@@ -8,21 +9,26 @@ from plotly.offline import get_plotlyjs
 
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.explanation import Explanation, explain, named_weights
+from mosvm_core.options import with_options
+from mosvm_core.outputs import Kind, Output, beginning_with
 from mosvm_core.plots import theme
 from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.report import findings, provenance
 from mosvm_core.report.blocks import Section
 from mosvm_core.selection.problem import Problem
-from mosvm_core.storage import atomic_path
 from mosvm_core.study.record import Study
+from mosvm_core.study.whereabouts import data_paths
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("mosvm_core.report"),
     autoescape=True,
+    finalize=lambda value: with_options(value) if type(value) is str else value,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_HEAD = (files(__package__) / "templates/report.html.j2").read_text("utf-8").partition("<title>")[0]
+KIND = Kind("report", beginning_with(_HEAD.encode()))
 
 
 def render_report(
@@ -34,7 +40,7 @@ def render_report(
 ) -> str:
     """Without the data in `problem`, the parts that need it are left out, and the report says so."""
     if study.front is None and study.validation is None:
-        raise InputError("This study has no result yet. Compute its front first, as with `mosvm front`.")
+        raise InputError("This study has no result yet. Compute its front first.")
     sections = {"Summary": findings.summary(study, problem), "Data": findings.data(study, problem)}
     if study.front is not None:
         features, front, choice = study.solved
@@ -67,9 +73,13 @@ def render_report(
 
 
 def save_report(
-    study: Study, path: Path | str, problem: Problem | None = None, progress: Progress = silent
+    study: Study,
+    path: Path | str,
+    problem: Problem | None = None,
+    progress: Progress = silent,
+    *,
+    force: bool = False,
 ) -> None:
-    """An earlier file at `path` is replaced only by a whole report."""
-    html = render_report(study, problem, progress)
-    with atomic_path(Path(path)) as draft:
-        draft.write_text(html, encoding="utf-8")
+    output = Output(Path(path), KIND, data_paths(study), force)
+    output.check()
+    output.write(render_report(study, problem, progress).encode())

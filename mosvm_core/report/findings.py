@@ -33,13 +33,11 @@ def summary(study: Study, problem: Problem | None) -> Blocks:
     about, (cases, others) = study.summary, study.class_names
     if about.simulated:
         yield Text("Nothing here describes real people.", "caution", "The data is simulated.")
-    if study.front is not None:
-        yield from (Text(one.detail, "caution", one.headline) for one in cautions(study, problem))
-    yield from (Text(warning, "caution") for warning in about.warnings)
+    yield from (Text(one.detail, "caution", one.headline) for one in cautions(study, problem))
     if study.front is not None:
         seen = decision.evidence(study)
         yield Text(
-            f"A linear classifier ({study.solved[2].title.lower()}) was developed to tell {cases} "
+            f"A linear classifier ({study.solved.choice.title.lower()}) was developed to tell {cases} "
             f"from {others}, on {about.n_positive:,} cases and {about.n_negative:,} others. "
             f"{decision.why(study)} {seen.basis}"
         )
@@ -100,7 +98,7 @@ def choice(study: Study) -> Blocks:
     off_front = " A blend lies off the front, and is not itself Pareto-optimal." if chosen.is_blend else ""
     used = f" It uses {decision.features_used(study, chosen):,} of {front.coef.shape[1]:,} {features.unit}."
     yield Text(decision.why(study) + used + off_front, lead=f"{chosen.title}.")
-    scores, look = study.scores_of(chosen), study.commitment
+    scores, look = study.offered.scores_of(chosen), study.commitment
     parts = {"Train (fitted on)": scores.train, "Validation (optimistic)": scores.validation}
     if look and look.test:
         parts = {"Test": look.test, **parts}
@@ -170,7 +168,7 @@ def comparison(study: Study, problem: Problem | None) -> Blocks:
     if contest is None or len(contest.scored) < 2:
         yield Text("No other method was compared.")
         return
-    if contest.classifier != study.classifier:
+    if contest.fingerprint != study.fingerprint:
         yield Text(
             f"Here “your choice” is {contest.choice.settings.lower()}.",
             "caution",
@@ -199,7 +197,7 @@ def validation(study: Study) -> Blocks:
         yield Text("It repeats another procedure than the one that gave the present choice.", "caution")
     if not result.complete:
         yield Text("The run was stopped before it finished.", "caution")
-    yield Text(" ".join([result.procedure, *result.notes]))
+    yield Text(" ".join([result.description, *result.notes]))
     yield Table(pd.DataFrame(answers.summary_rows(result)).drop(columns="Seconds"), "validation")
     for answer in answers.answers(result):
         yield Text(answer.question, "heading")

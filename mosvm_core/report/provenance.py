@@ -24,7 +24,7 @@ def methods(study: Study) -> Blocks:
 
 def reproduction(study: Study) -> Blocks:
     yield Text("\n".join(commands(study)), "code")
-    if study.stopped_early:
+    if study.unfinished:
         yield Text(
             "These commands compute all of it, so their points and choice may differ from those above.",
             "caution",
@@ -135,7 +135,7 @@ def _front(study: Study) -> str:
 
 
 def _judging(study: Study) -> str:
-    choice = study.solved[2]
+    choice = study.solved.choice
     tested = (
         "It was fixed before it was scored on the test rows."
         if study.commitment

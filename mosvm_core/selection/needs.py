@@ -1,8 +1,9 @@
 """What a clinic asks of a classifier."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mosvm_core.errors import InputError
+from mosvm_core.wording import counted
 
 MAX_MISS_COST = 1000.0
 
@@ -34,3 +35,16 @@ class Needs:
         """Whether anything bears on the choice. Prevalence alone only changes how results read."""
         asked = (self.min_sensitivity, self.min_specificity, self.miss_cost, self.max_features)
         return any(value is not None for value in asked)
+
+    def in_words(self) -> str:
+        clauses = [
+            self.min_sensitivity and f"a sensitivity of at least {100 * self.min_sensitivity:g}%",
+            self.min_specificity and f"a specificity of at least {100 * self.min_specificity:g}%",
+            self.miss_cost and f"a missed case to count as {self.miss_cost:g} false alarms",
+            self.max_features and f"at most {counted(self.max_features, 'feature')}",
+        ]
+        return "; ".join(clause for clause in clauses if isinstance(clause, str))
+
+    def bearing(self) -> "Needs":
+        """Without a prevalence that only changes how results read."""
+        return self if self.miss_cost else replace(self, prevalence=None)

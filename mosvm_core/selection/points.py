@@ -1,12 +1,13 @@
 """How each point of a front does on the training and validation rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from mosvm_core.front import Front
 from mosvm_core.selection.choice import Choice
-from mosvm_core.selection.metrics import Metrics, g_means, measure
+from mosvm_core.selection.metrics import Metrics, measure
 from mosvm_core.selection.problem import Problem
 
 OPTIMISM = (
@@ -32,9 +33,9 @@ def score_points(problem: Problem, front: Front) -> tuple[PointScores, ...]:
     return tuple(score_choice(problem, front, Choice((point,))) for point in range(len(front)))
 
 
-def best_point(problem: Problem, front: Front) -> Choice:
-    """The published rule: the best validation g-mean. A tie goes to the smaller model."""
-    g_mean = g_means(problem.y[problem.validation], front.scores(problem.matrix(problem.validation)))
+def best_point(front: Front, points: Sequence[PointScores]) -> Choice:
+    """The best validation g-mean. A tie goes to the smaller model."""
+    g_mean = np.array([point.validation.g_mean for point in points])
     point = int(np.lexsort((front.objectives[:, 0], -g_mean, front.dominated))[0])
     return Choice((point,), "validation", reason="It has the best validation g-mean of any single point.")
 

@@ -115,8 +115,6 @@ def _turns_of_groups(weights: list[list[float]], wanted: list[float]) -> list[in
 
 def _turns_of_rows(n_rows: int, wanted: np.ndarray) -> np.ndarray:
     """The same for single rows of one class. Each part's need only falls, so sorting them gives the turns."""
-    weight = 1 / n_rows
-    held = np.append(0, np.full(int(wanted.max() * n_rows) + 1, weight).cumsum())
-    # The weight cancels, but its rounding settles ties, and a seed must keep giving the same split.
-    needs = (held == 0) + weight * (wanted[:, None] - held) / weight
+    held = np.arange(int(wanted.max() * n_rows) + 2) / n_rows
+    needs = (held == 0) + wanted[:, None] - held
     return np.argsort(-needs, axis=None, kind="stable")[:n_rows] // len(held)

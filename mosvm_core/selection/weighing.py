@@ -5,14 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mosvm_core.errors import InputError
 from mosvm_core.front import Front
-from mosvm_core.progress import Progress, silent
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.metrics import Metrics
 from mosvm_core.selection.needs import Needs
-from mosvm_core.selection.points import score_points
-from mosvm_core.selection.problem import Problem
 
 NO_FEATURE_LIMIT = "Under PCA every original feature has a weight, so their number cannot be limited."
 _ROUNDING = 1e-9  # 4 of 5 meets a need of 80%
@@ -28,10 +24,8 @@ class Shortlist:
         return bool(self.qualifies.any())
 
 
-def shortlist(needs: Needs, front: Front, held_out: Sequence[Metrics], unit: str) -> Shortlist:
-    """Judge each point by its `held_out` metrics. `unit` is what one feature is called."""
-    if needs.max_features is not None and unit == "components":
-        raise InputError(f"{NO_FEATURE_LIMIT} Drop that need, or compute the front without PCA.")
+def shortlist(needs: Needs, front: Front, held_out: Sequence[Metrics]) -> Shortlist:
+    """Judge each point by its `held_out` metrics."""
     sensitivity, specificity, auc = np.array([(m.sensitivity, m.specificity, m.auc) for m in held_out]).T
     shortfall = (
         np.maximum((needs.min_sensitivity or 0) - sensitivity, 0)
@@ -67,12 +61,6 @@ def shortlist(needs: Needs, front: Front, held_out: Sequence[Metrics], unit: str
     else:
         reason = f"Of the {count} points that meet your needs on the validation rows, it {merit}."
     return Shortlist(qualifies, Choice((point,), "needs", reason=reason))
-
-
-def choose_for_needs(problem: Problem, front: Front, needs: Needs, progress: Progress = silent) -> Choice:
-    """The same rule on a problem's validation rows, for a validation to repeat in each fold."""
-    held_out = [point.validation for point in score_points(problem, front)]
-    return shortlist(needs, front, held_out, problem.features(progress).unit).choice
 
 
 def share_of_cases(metrics: Metrics) -> float:

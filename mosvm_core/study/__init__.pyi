@@ -5,8 +5,8 @@ from .export.classifier import save_classifier as save_classifier
 from .export.scoring import predict as predict
 from .export.scoring import read_people as read_people
 from .record import Study as Study
-from .store import load_study as load_study
-from .store import save_study as save_study
+from .saving.store import load_study as load_study
+from .saving.store import save_study as save_study
 from .workflow import Settings as Settings
 from .workflow import choose as choose
 from .workflow import commit as commit

@@ -23,7 +23,7 @@ from mosvm_core.study import decision
 from mosvm_core.study.decision import Evidence
 from mosvm_core.study.record import Study
 from mosvm_core.study.validations import judges_choice
-from mosvm_core.wording import counted
+from mosvm_core.wording import counted, listed
 
 FEW_CASES = 10
 
@@ -38,9 +38,14 @@ class Caution:
 
 
 def cautions(study: Study, problem: Problem | None = None) -> tuple[Caution, ...]:
-    """Without the data, the covariates are judged only where a saved comparison has done so."""
+    """The one list that every page, command, report and exported file gives."""
+    doubts = tuple(Caution("Check the data.", warning) for warning in study.summary.warnings)
+    if study.front is None:
+        return (*doubts, *_validation(study))
     seen = decision.evidence(study)
     return (
+        *doubts,
+        *_unfinished(study),
         *_too_few(study, seen),
         *_chance(study, seen),
         *_covariates(study, problem, seen),
@@ -48,6 +53,13 @@ def cautions(study: Study, problem: Problem | None = None) -> tuple[Caution, ...
         *_needs(study, seen),
         *_reuse(study),
     )
+
+
+def _unfinished(study: Study) -> Iterator[Caution]:
+    if study.unfinished:
+        yield Caution(
+            "The front is unfinished.", "It was stopped early, so a better classifier may be missing."
+        )
 
 
 def people_needed(least: float) -> float:
@@ -101,7 +113,7 @@ def _too_few(study: Study, seen: Evidence) -> Iterator[Caution]:
 
 def _chance(study: Study, seen: Evidence) -> Iterator[Caution]:
     # On the rows that a point was picked on, the best of many looks good by luck alone (Bonferroni).
-    picked = seen.part == "validation" and not study.solved[2].is_blend
+    picked = seen.part == "validation" and not study.solved.choice.is_blend
     tries = len({(p.validation.found, p.validation.cleared) for p in study.points}) if picked else 1
     if chance_p_value(seen.metrics, seen.people) * tries > answers.SIGNIFICANCE:
         allowing = f", given {len(study.points)} points to pick from" if picked else ""
@@ -114,6 +126,10 @@ def _chance(study: Study, seen: Evidence) -> Iterator[Caution]:
 def _covariates(study: Study, problem: Problem | None, seen: Evidence) -> Iterator[Caution]:
     contest = _fresh_contest(study, problem) if problem else _saved_contest(study)
     if contest is None:
+        if problem is None and study.summary.covariates:
+            yield Caution(
+                f"Not checked against {listed(study.summary.covariates)}.", "That needs the study's data."
+            )
         return
     rows, chosen, baseline, used = contest
     if paired_difference(rows, chosen, baseline).low <= 0:
@@ -147,7 +163,7 @@ def _fresh_contest(study: Study, problem: Problem) -> _Contest | None:
 
 def _saved_contest(study: Study) -> _Contest | None:
     saved = study.comparison
-    if not saved or saved.classifier != study.classifier or bool(saved.test) != bool(study.commitment):
+    if not saved or saved.fingerprint != study.fingerprint or bool(saved.test) != bool(study.commitment):
         return None
     baseline = next((entry for entry in saved.scored if entry.method == BASELINE), None)
     if baseline is None:
@@ -157,13 +173,17 @@ def _saved_contest(study: Study) -> _Contest | None:
 
 def _validation(study: Study) -> Iterator[Caution]:
     if study.validation and (sentence := answers.caution(study.validation)):
-        other = "" if judges_choice(study) else " That was another way of choosing than the present one."
+        other = (
+            ""
+            if judges_choice(study) or not study.choice
+            else " That was another way of choosing than the present one."
+        )
         yield Caution("Validation did not bear it out.", sentence + other)
 
 
 def _needs(study: Study, seen: Evidence) -> Iterator[Caution]:
     needs = decision.applicable_needs(study)
-    if lacks := unmet(needs, seen.metrics, decision.features_used(study, study.solved[2])):
+    if lacks := unmet(needs, seen.metrics, decision.features_used(study, study.solved.choice)):
         yield Caution("It does not meet your needs.", f"On the {seen.part} rows {' and '.join(lacks)}.")
     if needs.miss_cost:
         sensitivity, specificity = np.array(

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from mosvm_core.evaluation.comparison import CHOICE, Comparison, Entry
+from mosvm_core.evaluation.comparison import Comparison, Entry
 from mosvm_core.evaluation.contest import Contest, best_timed, held_out
+from mosvm_core.evaluation.validation.plan import CHOICE
 from mosvm_core.models.method import Method
 from mosvm_core.models.registry import METHODS, find_methods
 from mosvm_core.progress import Progress, silent
@@ -36,21 +37,20 @@ def refresh(study: Study, problem: Problem) -> Study:
     """Bring the comparison up to the present choice and commitment. The rivals are kept as they are."""
     _, front, choice = study.solved
     before, test = study.comparison, _open_test_rows(study)
-    if before and before.classifier == study.classifier and (before.test is None) == (test is None):
+    if before and before.fingerprint == study.fingerprint and (before.test is None) == (test is None):
         return study
     X = problem.matrix(problem.validation)
     validation, seconds = best_timed(lambda: choice.scores(front, X))
     tested = np.empty(0) if test is None else choice.scores(front, problem.matrix(test))
     entry = Entry(
-        CHOICE, "Your choice (T-SVM)", choice.title, study.solve_seconds, seconds, validation, tested
+        CHOICE, "Your choice (T-SVM)", choice.title, study.offered.seconds, seconds, validation, tested
     )
     comparison = Comparison(
         choice=entry,
         rivals=before.rivals if before else (),
         validation=held_out(problem, problem.validation),
         test=None if test is None else held_out(problem, test),
-        published=study.settings.published,
-        classifier=study.classifier,
+        fingerprint=study.fingerprint,
     )
     return replace(study, comparison=comparison)
 

@@ -14,8 +14,11 @@ from mosvm_core.selection.metrics import Metrics
 from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.points import OPTIMISM
 from mosvm_core.selection.problem import Problem
-from mosvm_core.selection.weighing import Shortlist, shortlist
+from mosvm_core.selection.procedure import Procedure
+from mosvm_core.selection.weighing import Shortlist
+from mosvm_core.study.history import split_words
 from mosvm_core.study.record import Study
+from mosvm_core.study.workflow import follow
 from mosvm_core.wording import counted
 
 MAX_PINS = 4
@@ -47,7 +50,7 @@ def evidence(study: Study) -> Evidence:
     look = study.commitment
     if look and look.test:
         return _evidence(study, "test", look.test)
-    return _evidence(study, "validation", study.scores_of(study.solved[2]).validation)
+    return _evidence(study, "validation", study.offered.scores_of(study.solved.choice).validation)
 
 
 def _evidence(study: Study, part: Literal["validation", "test"], metrics: Metrics) -> Evidence:
@@ -56,8 +59,7 @@ def _evidence(study: Study, part: Literal["validation", "test"], metrics: Metric
 
 
 def prevalence(study: Study) -> float:
-    data = study.summary
-    return study.needs.prevalence or data.n_positive / (data.n_positive + data.n_negative)
+    return study.needs.prevalence or study.summary.prevalence
 
 
 def prevalence_note(study: Study) -> str:
@@ -68,51 +70,37 @@ def prevalence_note(study: Study) -> str:
 
 
 def features_used(study: Study, choice: Choice) -> int:
-    return int(np.count_nonzero(choice.linear(study.solved[1])[0]))
+    return int(np.count_nonzero(choice.linear(study.solved.front)[0]))
 
 
 def shortlist_of(study: Study) -> Shortlist | None:
-    """None while no need is stated."""
-    features, front, _ = study.solved
-    needs = applicable_needs(study)
-    held_out = [point.validation for point in study.points]
-    return shortlist(needs, front, held_out, features.unit) if needs.stated else None
+    return study.offered.shortlist(study.needs)
 
 
 def applicable_needs(study: Study) -> Needs:
-    """Needs outlive a change of data, and a limit on features means nothing under PCA."""
-    under_pca = study.solved[0].unit == "components"
-    return replace(study.needs, max_features=None) if under_pca else study.needs
+    return study.offered.applicable(study.needs)
 
 
 def needs_sentence(study: Study) -> str:
-    needs = applicable_needs(study)
-    clauses = [
-        needs.min_sensitivity and f"a sensitivity of at least {100 * needs.min_sensitivity:g}%",
-        needs.min_specificity and f"a specificity of at least {100 * needs.min_specificity:g}%",
-        needs.miss_cost and f"a missed case to count as {needs.miss_cost:g} false alarms",
-        needs.max_features and f"at most {counted(needs.max_features, 'feature')}",
-    ]
-    stated = "; ".join(clause for clause in clauses if isinstance(clause, str))
+    stated = applicable_needs(study).in_words()
     return f"Asked for: {stated}." if stated else "None was stated."
 
 
 def recommendation(study: Study) -> Choice:
     """For the stated needs, or else by the default rule."""
-    listed = shortlist_of(study)
-    return listed.choice if listed else study.recommended or study.solved[2]
+    return study.offered.choose(Procedure.recommended(study.settings, study.needs))
 
 
 def state_needs(study: Study, needs: Needs) -> Study:
     """Record the needs, and take the recommendation unless they only change how results read."""
-    stated = replace(study, needs=needs)
-    bearing = [n if n.miss_cost else replace(n, prevalence=None) for n in (study.needs, needs)]
-    return stated if bearing[0] == bearing[1] else replace(stated, choice=recommendation(stated))
+    if needs.bearing() == study.needs.bearing():
+        return replace(study, procedure=replace(study.procedure, needs=needs))
+    return follow(study, Procedure.recommended(study.settings, needs))
 
 
 def why(study: Study) -> str:
     """The reason for the present choice, in the light of the needs as they stand."""
-    choice, advised = study.solved[2], recommendation(study)
+    choice, advised = study.solved.choice, recommendation(study)
     if same(choice, advised):
         return advised.reason
     listed = shortlist_of(study)
@@ -127,7 +115,7 @@ def same(one: Choice, other: Choice) -> bool:
 
 
 def pin(study: Study) -> Study:
-    choice = study.solved[2]
+    choice = study.solved.choice
     if any(same(choice, pinned) for pinned in study.pins):
         return study
     if len(study.pins) >= MAX_PINS:
@@ -143,12 +131,12 @@ def pins_table(study: Study) -> pd.DataFrame:
     """One column a pin. All are judged on the validation rows, so that they compare fairly."""
 
     def column(choice: Choice) -> dict[str, str]:
-        clinic = _evidence(study, "validation", study.scores_of(choice).validation).outlook
+        clinic = _evidence(study, "validation", study.offered.scores_of(choice).validation).outlook
         return {
             f"Missed, of {CROWD:,} seen": str(clinic.missed),
             f"False alarms, of {CROWD:,} seen": str(clinic.false_alarms),
             **{name: f"{percent(r.value)} ({percent_range(r)})" for name, r in clinic.rates().items()},
-            f"{study.solved[0].unit.capitalize()} used": f"{features_used(study, choice):,}",
+            f"{study.solved.features.unit.capitalize()} used": f"{features_used(study, choice):,}",
         }
 
     return pd.DataFrame({choice.title: column(choice) for choice in study.pins}).reset_index(names="Figure")
@@ -163,7 +151,7 @@ def looks_table(study: Study) -> pd.DataFrame:
             "What": look.what,
             "Data": look.data,
             "Seed": look.seed,
-            "Split": ":".join(f"{10 * share:.3g}" for share in look.fractions),
+            "Split": split_words(look.fractions),
             "Test g-mean": f"{look.test.g_mean:.2f}" if look.test else "all rows",
         }
         for look in study.looks

@@ -1,8 +1,8 @@
 """A Study: all of a user's state, as one record."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from mosvm_core.datasets import Dataset, DataSpec, Exclusion
 from mosvm_core.datasets.dataset import data_title
@@ -11,13 +11,16 @@ from mosvm_core.digest import digest
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.comparison import Comparison
 from mosvm_core.evaluation.statistics.inference import count_people
+from mosvm_core.evaluation.validation.plan import Plan
 from mosvm_core.evaluation.validation.record import Validation
 from mosvm_core.features import Features
 from mosvm_core.front import Front
+from mosvm_core.selection.candidates import Candidates
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.metrics import Metrics
 from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.points import PointScores
+from mosvm_core.selection.procedure import Procedure
 from mosvm_core.selection.settings import Settings
 from mosvm_core.selection.splits import PARTS, Fractions, Split
 from mosvm_core.study.naming import class_names
@@ -81,6 +84,10 @@ class DataSummary:
         return self.people.get(part, self.counts[part])
 
     @property
+    def prevalence(self) -> float:
+        return self.n_positive / (self.n_positive + self.n_negative)
+
+    @property
     def n_positive(self) -> int:
         return sum(positive for positive, _ in self.counts.values())
 
@@ -101,65 +108,134 @@ class Look:
     seed: int
     fractions: Fractions
     test: Metrics | None = None  # None for a validation, which scores every row
-    classifier: str = ""  # `Study.classifier` at a commit
+    fingerprint: str = ""  # `Study.fingerprint` at a commit
     roster: str = ""  # `DataSummary.roster`
+
+
+class Solved(NamedTuple):
+    features: Features
+    front: Front
+    choice: Choice
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Study:
-    """The fields from `features` to `solve_seconds` are filled together, by `workflow.solve`."""
+    """All of a user's work on some data, earlier results included. `start_study` makes one.
+
+    Attributes
+    ----------
+    data : DataSpec
+        What was read, and how. The rows themselves are in a `Problem`.
+    procedure : Procedure
+        The `settings`, the `needs`, and the rule that gave `choice`.
+    summary : DataSummary
+    split : Split
+    front, points, best, recommended, choice
+        After `solve`: the front, each point's figures, and three of its classifiers.
+    comparison, validation
+        The latest of each, or None.
+    looks : tuple of Look
+        Every use of test rows. `commitment` is the one for the present choice.
+    history : tuple of Study
+        The results under earlier data and settings, oldest first.
+
+    Examples
+    --------
+    >>> from mosvm_core.study import Settings, solve, start_study
+    >>> study = solve(*start_study("breast-cancer", Settings(n_points=20)))
+    >>> study.choice == study.recommended, study.commitment, len(study.points)
+    (True, None, 20)
+    """
 
     data: DataSpec
-    settings: Settings
+    procedure: Procedure
     summary: DataSummary
     split: Split
-    features: Features | None = None
-    front: Front | None = None
-    points: tuple[PointScores, ...] = ()
-    best: Choice | None = None  # the single point with the best validation g-mean
-    recommended: Choice | None = None
-    recommended_scores: PointScores | None = None  # kept, since a blend has no entry in `points`
-    recommended_objectives: tuple[float, ...] = ()
+    features: Features | None = None  # a version in the history may have given them up
+    candidates: Candidates | None = None
     choice: Choice | None = None
-    solve_seconds: float = 0.0  # for the front and the recommendation, without the features
-    needs: Needs = field(default_factory=Needs)
     pins: tuple[Choice, ...] = ()
     comparison: Comparison | None = None
-    validation: Validation | None = None
-    looks: tuple[Look, ...] = ()  # never dropped, whatever else changes
+    validations: tuple[Validation, ...] = ()  # one for each plan
+    set_aside: str = ""  # when it went into the history
+    # The rest belong to the study as a whole, so a version in the history has none.
+    name: str = ""
+    plan: Plan | None = None  # the validation that was last asked for, finished or not
+    looks: tuple[Look, ...] = ()
+    history: "tuple[Study, ...]" = ()
 
     @property
-    def solved(self) -> tuple[Features, Front, Choice]:
-        """The features, front and choice, for code that runs only once they exist."""
+    def settings(self) -> Settings:
+        return self.procedure.settings
+
+    @property
+    def needs(self) -> Needs:
+        return self.procedure.needs
+
+    @property
+    def origin(self) -> tuple[str, Settings]:
+        """What a version's results were made from."""
+        return self.summary.digest, self.settings
+
+    @property
+    def versions(self) -> "list[Study]":
+        return [*self.history, self]
+
+    @property
+    def front(self) -> Front | None:
+        return self.candidates.front if self.candidates and self.features else None
+
+    @property
+    def solved(self) -> Solved:
+        """For code that runs only once there is a front."""
         if self.features is None or self.front is None or self.choice is None:
-            raise InputError(
-                "This study has no front yet. Compute one on the Front page, or with `mosvm front`."
-            )
-        return self.features, self.front, self.choice
+            raise InputError("This study has no front yet. Compute one first.")
+        return Solved(self.features, self.front, self.choice)
+
+    @property
+    def offered(self) -> Candidates:
+        """`candidates`, for code that runs only once there are some."""
+        if self.candidates is None:
+            raise InputError("This study has no front yet. Compute one first.")
+        return self.candidates
+
+    @property
+    def points(self) -> tuple[PointScores, ...]:
+        return self.offered.points
+
+    @property
+    def best(self) -> Choice:
+        return self.offered.best
+
+    @property
+    def recommended(self) -> Choice:
+        """The choice for someone who states no need."""
+        return self.offered.choose(Procedure.recommended(self.settings))
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether the front is a coarse one, kept when its computation was cancelled."""
+        return self.candidates is not None and not self.candidates.finished
+
+    @property
+    def validation(self) -> Validation | None:
+        return self.validations[-1] if self.validations else None
+
+    def showing(self, validation: Validation) -> "Study":
+        """The study with this as its latest validation, in place of any other of the same plan."""
+        others = (one for one in self.validations if one.plan != validation.plan)
+        return replace(self, validations=(*others, validation))
 
     @property
     def class_names(self) -> tuple[str, str]:
         return class_names(self.summary.positive, self.summary.negative, self.data.label)
 
-    @property
-    def stopped_early(self) -> bool:
-        """Whether the front is a coarse one, kept when its computation was cancelled."""
-        return self.front is not None and self.recommended_scores is None
-
-    def scores_of(self, choice: Choice) -> PointScores:
-        """The figures of a point, or of the recommended blend."""
-        if not choice.is_blend:
-            return self.points[choice.points[0]]
-        if choice != self.recommended or self.recommended_scores is None:
-            raise InputError(
-                "The study has no figures for this blend. Choose a point, or the recommended blend."
-            )
-        return self.recommended_scores
-
     @cached_property
-    def classifier(self) -> str:
+    def fingerprint(self) -> str:
         """Identifies the chosen classifier together with the rows that it would be tested on."""
-        _, front, choice = self.solved
+        if self.choice is None:
+            return ""
+        front, choice = self.offered.front, self.choice
         points = list(choice.points)  # stored numbers only: a blend's sum could round otherwise elsewhere
         rule = [float(number) for number in (*choice.shares, choice.threshold)]
         return digest(self.summary.digest, self.split.test, front.coef[points], front.intercept[points], rule)
@@ -167,9 +243,7 @@ class Study:
     @property
     def commitment(self) -> Look | None:
         """The look that opened the test rows for the present choice, if there was one."""
-        if self.choice is None:
-            return None
-        return next((look for look in self.looks if look.classifier == self.classifier), None)
+        return next((look for look in self.looks if look.test and look.fingerprint == self.fingerprint), None)
 
     @property
     def own_looks(self) -> tuple[Look, ...]:

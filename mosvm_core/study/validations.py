@@ -2,49 +2,34 @@
 
 from dataclasses import replace
 
-from mosvm_core.evaluation.comparison import CHOICE
-from mosvm_core.evaluation.validation.plan import Plan, Rule
+from mosvm_core.evaluation.validation.plan import Plan
 from mosvm_core.evaluation.validation.record import Validation
+from mosvm_core.study.looks import record_look
 from mosvm_core.study.record import Study
-from mosvm_core.study.workflow import record_look
-
-
-def rule_of(study: Study) -> Rule:
-    """The rule that gave the study's choice. A click has none, so its place on the front stands in."""
-    rule = Rule(n_points=study.settings.n_points, max_norm=study.settings.max_norm)
-    choice, front = study.choice, study.front
-    if choice is None or front is None or choice == study.recommended:
-        return rule
-    if choice.rule == "needs":
-        return replace(rule, kind="needs", needs=study.needs)
-    if choice.rule == "validation":
-        return replace(rule, kind="validation")
-    place = choice.shares @ front.objectives[list(choice.points)] / front.scale
-    return replace(rule, kind="place", place=tuple(place.tolist()))
 
 
 def plan_for(study: Study, plan: Plan) -> Plan:
-    """`plan`, with the study's features, seed and rule, so that what is judged is what would be exported."""
-    settings = study.settings
-    return replace(
-        plan,
-        features=settings.features,
-        published=settings.published,
-        seed=settings.seed,
-        rule=rule_of(study),
-    )
+    """`plan`, with the study's procedure and seed, so that what is judged is what would be exported."""
+    return replace(plan, procedure=study.procedure, seed=study.settings.seed)
 
 
 def judges_choice(study: Study) -> bool:
     """Whether the study's validation is of the procedure that gave its present choice."""
     plan = study.validation.plan if study.validation else None
-    return plan is not None and plan.methods[0] == CHOICE and plan == plan_for(study, plan)
+    return plan is not None and plan.tries_choice and plan == plan_for(study, plan) and not study.unfinished
+
+
+def with_own_validation(study: Study) -> Study:
+    """After a change of procedure, show an earlier run of the latest plan under it, if there is one."""
+    wanted = plan_for(study, study.validation.plan) if study.validation else None
+    return next((study.showing(one) for one in study.validations if one.plan == wanted), study)
 
 
 def keep(study: Study, validation: Validation) -> Study:
     """Store a validation. It scores every row, so it is a look; more of the same run is not another."""
-    what = f"{', '.join(validation.plan.methods)}. {validation.procedure}"
-    earlier = study.validation
-    if earlier is None or earlier.plan != validation.plan:
+    earlier = next((one for one in study.validations if one.plan == validation.plan), None)
+    if earlier is None:
+        what = f"{', '.join(validation.plan.methods)}. {validation.description}"
         study = record_look(study, "Validate", what)
-    return replace(study, validation=validation)
+    shown = earlier if earlier and earlier.complete and not validation.complete else validation
+    return replace(study.showing(shown), plan=validation.plan)

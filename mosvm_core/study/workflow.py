@@ -1,117 +1,122 @@
 """The steps that take a study from data to a committed choice. Each returns a new record."""
 
-import os
-import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
-from datetime import UTC, datetime
-from pathlib import Path, PureWindowsPath
-from typing import Any
+
+import numpy as np
 
 from mosvm_core.datasets import Dataset, DataSpec, load_dataset
-from mosvm_core.datasets.files.folders import user_path
-from mosvm_core.datasets.paths import paths_of
 from mosvm_core.errors import DataMissing, InputError
-from mosvm_core.front import Front, refine_front
+from mosvm_core.front import refine_front
 from mosvm_core.progress import Progress, portion, silent
+from mosvm_core.selection.candidates import Candidates, apply_procedure
 from mosvm_core.selection.choice import Choice
-from mosvm_core.selection.metrics import Metrics, measure
-from mosvm_core.selection.points import best_point, blend_objectives, score_choice, score_points
+from mosvm_core.selection.metrics import measure
+from mosvm_core.selection.points import blend_objectives, score_points
 from mosvm_core.selection.problem import Problem
-from mosvm_core.selection.recommend import front_of, recommend
+from mosvm_core.selection.procedure import Procedure, Rule
 from mosvm_core.selection.settings import Settings
 from mosvm_core.selection.splits import split_dataset
-from mosvm_core.study.record import DataSummary, Look, Study
+from mosvm_core.study.looks import record_look
+from mosvm_core.study.merging import merge, succeed
+from mosvm_core.study.record import DataSummary, Study
+from mosvm_core.study.validations import with_own_validation
+from mosvm_core.study.whereabouts import missing_files, with_absolute_paths
 
 
 def start_study(
     data: DataSpec | str, settings: Settings | None = None, progress: Progress = silent
 ) -> tuple[Study, Problem]:
-    """Read and split the data. The Problem holds the rows, which the Study does not."""
+    """Read and split the data.
+
+    Parameters
+    ----------
+    data : DataSpec or str
+        What to read: a catalog name, a table or a folder.
+    settings : Settings, optional
+        The split, the features and the front.
+    progress : callable, optional
+        Takes the fraction done and the step.
+
+    Returns
+    -------
+    study : Study
+        With no front yet.
+    problem : Problem
+        The rows, which a study does not hold.
+
+    Examples
+    --------
+    >>> study, problem = start_study("breast-cancer")
+    >>> study.summary.counts["test"]
+    (42, 71)
+    """
     spec = DataSpec(data) if isinstance(data, str) else data
     return study_of(spec, load_dataset(spec, progress), settings or Settings())
 
 
-def study_of(spec: DataSpec, dataset: Dataset, settings: Settings) -> tuple[Study, Problem]:
-    """A new study of data that is already read."""
-    split = split_dataset(dataset, settings.fractions, settings.seed)
-    study = Study(_with_absolute_paths(spec), settings, DataSummary.of(dataset, split), split)
-    return study, _problem(study, dataset)
+def study_of(
+    spec: DataSpec, dataset: Dataset, settings: Settings, previous: Study | None = None
+) -> tuple[Study, Problem]:
+    """A study of data that is already read. It takes over from `previous`, and loses none of its work."""
+    dealt = (dataset.digest, settings.seed, settings.fractions)
+    # A stored split stands, whatever this version would deal: its test rows must stay test rows.
+    splits = (
+        one.split
+        for one in reversed(previous.versions if previous else [])
+        if (one.summary.digest, one.settings.seed, one.settings.fractions) == dealt
+    )
+    split = next(splits, None) or split_dataset(dataset, settings.fractions, settings.seed)
+    summary = DataSummary.of(dataset, split)
+    study = Study(with_absolute_paths(spec), Procedure.recommended(settings), summary, split)
+    study = succeed(previous, study)
+    return study, problem_of(study, dataset)
+
+
+def settings_for(previous: Study | None, spec: DataSpec, dataset: Dataset) -> Settings:
+    """Those of a study's settings that still apply once `dataset` is read in place of its data."""
+    if previous is None:
+        return Settings()
+    settings, spec = previous.settings, with_absolute_paths(spec)
+    if known := [one for one in previous.versions if one.summary.digest == dataset.digest]:
+        if spec.source != previous.data.source:  # back to data that has results of its own
+            return known[-1].settings
+    elif spec.source != previous.data.source or dataset.kind != previous.summary.kind:
+        plain = Settings(settings.seed, settings.fractions, n_points=settings.n_points)
+        return plain.as_published(settings.published)
+    removed = tuple(name for name in settings.features.regress_out if name in dataset.covariates)
+    return replace(settings, features=replace(settings.features, regress_out=removed))
 
 
 def reopen(study: Study, progress: Progress = silent) -> Problem:
-    """Read a saved study's data again, and refuse it if it is no longer the same."""
+    """Read a saved study's data again, and refuse it if it is no longer the same.
+
+    Parameters
+    ----------
+    study : Study
+    progress : callable, optional
+        Takes the fraction done and the step.
+
+    Examples
+    --------
+    >>> study, _ = start_study("breast-cancer")
+    >>> len(reopen(study).dataset)
+    569
+    """
     if gone := missing_files(study):
-        raise DataMissing(f"This study's data is no longer at {gone[0]}.")
+        raise DataMissing(f"The study's data is no longer at {' and '.join(gone)}.")
     return problem_of(study, load_dataset(study.data, progress))
 
 
-def missing_files(study: Study) -> list[str]:
-    return [path for path in paths_of(study.data).values() if not os.path.exists(path)]
-
-
-def place_in(study: Study, folder: Path) -> DataSpec:
-    """The study's data reference, with each missing file taken from `folder` if one has its name."""
-    gone = missing_files(study)
-    # A Windows path splits at either kind of slash, so a study from any system is understood.
-    near = {
-        name: folder / PureWindowsPath(path).name
-        for name, path in paths_of(study.data).items()
-        if path in gone
-    }
-    found: dict[str, Any] = {name: str(path) for name, path in near.items() if path.exists()}
-    return replace(study.data, **found)
-
-
-def returned(study: Study, given: DataSpec) -> DataSpec | None:
-    """The study's own way of reading, at the given place, if that has the name of its lost data."""
-    lost, name = study.data.source in missing_files(study), PureWindowsPath(study.data.source).name
-    places: dict[str, Any] = paths_of(given)
-    return replace(study.data, **places) if lost and PureWindowsPath(given.source).name == name else None
-
-
 def problem_of(study: Study, dataset: Dataset) -> Problem:
-    """A saved study's rows, from data that is already read."""
+    """A study's rows, from data that is already read."""
     if dataset.digest != study.summary.digest:
         raise InputError(
             f"The data in {study.data.source} has changed since this study was made, so the study's results "
             "do not describe it. Restore the files, or start again from the changed data."
         )
-    return _problem(study, dataset)
-
-
-def succeed(previous: Study | None, study: Study) -> Study:
-    """Let `study` take over from `previous`: every look carries over, and the stated needs choose again."""
-    if previous is None:
-        return study
-    study = replace(with_looks_of(previous, study), needs=previous.needs)
-    if study.front is None or not study.needs.stated:
-        return study
-    from mosvm_core.study.decision import recommendation
-
-    return choose(study, recommendation(study))
-
-
-def with_looks_of(other: Study | None, study: Study) -> Study:
-    """`study`, with the looks of both in order of time."""
-    if other is None:
-        return study
-    # A copy of a look may know its data by an earlier name.
-    known = {replace(look, data="") for look in study.looks}
-    earlier = [look for look in other.looks if replace(look, data="") not in known]
-    joined = replace(study, looks=tuple(sorted([*earlier, *study.looks], key=lambda look: look.time)))
-    if not other.summary.marks & study.summary.marks:
-        return joined
-    # Data that was edited and then renamed shares nothing with its first looks, though each step did.
-    return _renaming(joined, set(other.own_looks) - set(joined.own_looks))
-
-
-def moved(study: Study, spec: DataSpec, dataset: Dataset) -> Study:
-    """The same study, with its data at another place. Its looks take the new name, to go on counting."""
-    if spec == study.data:
-        return study
-    summary = replace(study.summary, name=dataset.name)
-    return _renaming(replace(study, data=_with_absolute_paths(spec), summary=summary), study.own_looks)
+    problem = Problem(dataset, dataset.y, study.split.train, study.split.validation, study.procedure)
+    return problem.with_features(study.features) if study.features else problem
 
 
 def solve(
@@ -120,36 +125,51 @@ def solve(
     progress: Progress = silent,
     on_partial: Callable[[Study], None] | None = None,
 ) -> Study:
-    """Fit the features, compute the front and recommend a choice. `on_partial` gets coarser studies first."""
+    """Fit the features, compute the front, and choose from it by the study's procedure.
+
+    Parameters
+    ----------
+    study, problem
+        As `start_study` gives them.
+    progress : callable, optional
+        Takes the fraction done and the step.
+    on_partial : callable, optional
+        Gets the study with coarser fronts first.
+
+    Examples
+    --------
+    >>> study = solve(*start_study("breast-cancer", Settings(n_points=20)))
+    >>> len(study.front), study.procedure.rule
+    (20, 'blend')
+    """
     features = problem.features(portion(progress, 0, 0.15))
+    if study.candidates and not study.features and _still_fit(study.candidates, problem):
+        return replace(study, features=features)
+    procedure = study.procedure
+    if study.unfinished and procedure.rule == "best":  # it stood in for the blend
+        procedure = Procedure.recommended(procedure.settings, procedure.needs)
 
-    def around(front: Front) -> Study:
-        best = best_point(problem, front)
-        points = score_points(problem, front)
-        return replace(
-            study, features=features, front=front, points=points, best=best, recommended=best, choice=best
-        )
+    def holding(candidates: Candidates) -> Study:
+        followed = candidates.followable(procedure)
+        found = replace(study, procedure=followed, features=features, candidates=candidates, pins=())
+        return merge(replace(found, choice=candidates.choose(followed)), study)
 
-    settings, began = study.settings, time.perf_counter()
-    front = front_of(
-        problem,
-        portion(progress, 0.15, 0.7),
-        n_points=settings.n_points,
-        max_norm=settings.max_norm,
-        on_partial=(lambda coarse: on_partial(around(coarse))) if on_partial else None,
+    candidates, _ = apply_procedure(
+        replace(problem, procedure=procedure),
+        portion(progress, 0.15, 1),
+        every_rule=True,
+        on_partial=(lambda coarse: on_partial(holding(coarse))) if on_partial else None,
     )
-    solved = around(front)
-    if on_partial:
-        on_partial(solved)
-    recommended = recommend(problem, front, portion(progress, 0.7, 1))
-    return replace(
-        solved,
-        recommended=recommended,
-        recommended_scores=score_choice(problem, front, recommended),
-        recommended_objectives=tuple(blend_objectives(problem, front, recommended).tolist()),
-        choice=recommended,
-        solve_seconds=time.perf_counter() - began,
-    )
+    return holding(candidates)
+
+
+def _still_fit(candidates: Candidates, problem: Problem) -> bool:
+    """Whether features that were fitted again are those that a front was computed on."""
+    front = candidates.front
+    if front.coef.shape[1] != problem.matrix(problem.train).shape[1]:
+        return False
+    again = [blend_objectives(problem, front, Choice((point,))) for point in range(len(front))]
+    return bool(np.allclose(again, front.objectives, atol=1e-6 * front.scale.max()))
 
 
 def refine(study: Study, problem: Problem, progress: Progress = silent) -> Callable[[Study], Study]:
@@ -158,68 +178,63 @@ def refine(study: Study, problem: Problem, progress: Progress = silent) -> Calla
     centre = max(zip(choice.shares, choice.points, strict=True))[1]
     X, y = problem.matrix(problem.train), problem.y[problem.train]
     finer = refine_front(front, X, y, centre, progress=progress)
-    points, best = score_points(problem, finer), best_point(problem, finer)
-    return lambda current: replace(current, front=finer, points=points, best=best)
+    candidates = replace(study.offered, front=finer, points=score_points(problem, finer))
+    return lambda current: replace(current, candidates=candidates)
+
+
+def follow(study: Study, procedure: Procedure) -> Study:
+    """Choose again from the same front, by another rule or for other needs."""
+    procedure = study.offered.followable(procedure)
+    return with_own_validation(replace(study, procedure=procedure, choice=study.offered.choose(procedure)))
 
 
 def choose(study: Study, choice: Choice | int) -> Study:
-    """Take a Choice, or the point with this index."""
-    _, front, _ = study.solved
+    """Take another classifier from the front.
+
+    Parameters
+    ----------
+    study : Study
+        One that has a front.
+    choice : Choice or int
+        Such as `study.best` or `study.recommended`, or a point's index.
+
+    Examples
+    --------
+    >>> study = solve(*start_study("breast-cancer", Settings(n_points=20)))
+    >>> choose(study, 7).choice.title, choose(study, study.best).procedure.rule
+    ('Point 7', 'best')
+    """
+    candidates = study.offered
     if isinstance(choice, int):
-        if not 0 <= choice < len(front):
-            raise InputError(f"The front has points 0 to {len(front) - 1}; got {choice}.")
+        if not 0 <= choice < len(candidates.front):
+            raise InputError(f"The front has points 0 to {len(candidates.front) - 1}; got {choice}.")
         choice = Choice((choice,))
-    return replace(study, choice=choice)
+    rules: tuple[Rule, ...] = ("best", "blend", "needs")
+    ruled = (study.procedure.by(rule) for rule in rules)
+    clicked = study.procedure.by("place", candidates.place_of(choice))
+    procedure = next((one for one in ruled if candidates.choose(one) == choice), clicked)
+    return with_own_validation(replace(study, procedure=procedure, choice=choice))
 
 
 def commit(study: Study, problem: Problem, where: str) -> Study:
-    """Open the test rows for the present choice, and record the look."""
+    """Open the test rows for the present choice, and record the look.
+
+    Parameters
+    ----------
+    study, problem
+        A study that has a front, and its rows.
+    where : str
+        Who looked, for the list of looks.
+
+    Examples
+    --------
+    >>> study, problem = start_study("breast-cancer", Settings(n_points=20))
+    >>> study = commit(solve(study, problem), problem, "Python")
+    >>> study.commitment.test.g_mean > 0.9
+    True
+    """
     if study.commitment:
         return study
     _, front, choice = study.solved
     test = measure(problem.y[study.split.test], choice.scores(front, problem.matrix(study.split.test)))
     return record_look(study, where, choice.title, test)
-
-
-def record_look(study: Study, where: str, what: str, test: Metrics | None = None) -> Study:
-    look = Look(
-        time=datetime.now(UTC).isoformat(timespec="seconds"),
-        where=where,
-        what=what,
-        data=study.summary.name,
-        digest=study.summary.digest,
-        seed=study.settings.seed,
-        fractions=study.settings.fractions,
-        test=test,
-        classifier=study.classifier if test else "",
-        roster=study.summary.roster,
-    )
-    return replace(study, looks=(*study.looks, look))
-
-
-def _renaming(study: Study, looks: Collection[Look]) -> Study:
-    """Give these looks the present name of the study's data."""
-    name = study.summary.name
-    return replace(
-        study, looks=tuple(replace(one, data=name) if one in looks else one for one in study.looks)
-    )
-
-
-def _problem(study: Study, dataset: Dataset) -> Problem:
-    settings, split = study.settings, study.split
-    problem = Problem(
-        dataset,
-        dataset.y,
-        split.train,
-        split.validation,
-        settings.features,
-        settings.seed,
-        settings.published,
-    )
-    return problem.with_features(study.features) if study.features else problem
-
-
-def _with_absolute_paths(spec: DataSpec) -> DataSpec:
-    """So that the study reopens from any working folder."""
-    found: dict[str, Any] = {name: str(user_path(path).absolute()) for name, path in paths_of(spec).items()}
-    return replace(spec, **found)

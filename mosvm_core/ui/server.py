@@ -9,7 +9,7 @@ from mosvm_core.datasets.catalog import entries as catalog
 from mosvm_core.datasets.files.folders import user_path
 from mosvm_core.datasets.paths import paths_of
 from mosvm_core.errors import InputError
-from mosvm_core.storage import cache_folder
+from mosvm_core.storage import data_folder
 
 _LOOPBACK = {"localhost", "127.0.0.1", "::1", "[::1]"}
 
@@ -34,7 +34,7 @@ def require_readable(spec: DataSpec) -> None:
     """Refuse a path outside the visitor's uploads on a shared server, however the spec arrived."""
     if may_read_folders():
         return
-    uploads = cache_folder("uploads").resolve()
+    uploads = data_folder("uploads").resolve()
     own_copy = catalog.is_entry(spec.source) and catalog.find_entry(spec.source).access == "own copy"
     if own_copy or any(uploads not in user_path(path).resolve().parents for path in paths_of(spec).values()):
         raise InputError(

@@ -8,9 +8,9 @@ import streamlit as st
 from mosvm_core.datasets import DataSpec
 from mosvm_core.datasets.paths import paths_of
 from mosvm_core.selection.problem import Problem
-from mosvm_core.study import workflow
+from mosvm_core.study import whereabouts
 from mosvm_core.study.record import Study
-from mosvm_core.study.store import is_token, new_token
+from mosvm_core.study.saving.shelf import is_token, new_token
 from mosvm_core.typed import unquoted
 from mosvm_core.ui import shell, sidebar
 from mosvm_core.ui.server import may_read_folders
@@ -50,7 +50,7 @@ def data_if_ready(work: Workspace) -> tuple[Study, Problem] | None:
     if study and problem:
         return study, problem
     if not work.running(DATA):
-        gone = workflow.missing_files(study) if study and may_read_folders() else []
+        gone = whereabouts.missing_files(study) if study and may_read_folders() else []
         if study and gone:
             _ask_where(work, study, gone)
             return None

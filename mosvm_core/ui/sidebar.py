@@ -5,7 +5,7 @@ import streamlit as st
 from mosvm_core import text
 from mosvm_core.errors import MosvmError
 from mosvm_core.study.record import Study
-from mosvm_core.study.store import SUFFIX, load_study, privacy_note, study_bytes
+from mosvm_core.study.saving.store import SUFFIX, load_study, privacy_note, study_bytes
 from mosvm_core.ui.state.workspace import Workspace
 from mosvm_core.ui.widgets import notices
 from mosvm_core.ui.widgets.charts import IMAGE_FORMAT

@@ -67,7 +67,8 @@ class Server:
 
     def link_to(self, study, page="Front"):
         """Put a study on the server, and return the link that opens it."""
-        from mosvm_core.study.store import new_token, save_study
+        from mosvm_core.study.saving.shelf import new_token
+        from mosvm_core.study.saving.store import save_study
 
         token = new_token()
         (self.cache / "studies").mkdir(parents=True, exist_ok=True)

@@ -154,7 +154,7 @@ def test_three_cases_prove_nothing_and_the_folds_used_are_named():
     validation = run(cohort(40, 3, effect=10), Plan(("centroid", "majority")))
     assert validation.differences[0].g_mean.value == 1
     assert validation.differences[0].p_value > 0.01  # the folds agree exactly, which once meant p = 0
-    assert "3 folds" in validation.procedure
+    assert "3 folds" in validation.description
     assert "With only 3 cases" in validation.notes[-1]
 
 

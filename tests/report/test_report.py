@@ -172,7 +172,7 @@ def test_its_commands_make_the_same_study(spec, tmp_path, monkeypatch, point):
         assert result.exit_code == 0, result.output
     again = load_study("study.mosvm")
     assert (again.data, again.settings, again.needs) == (study.data, study.settings, study.needs)
-    assert (again.classifier, again.commitment.test) == (study.classifier, study.commitment.test)
+    assert (again.fingerprint, again.commitment.test) == (study.fingerprint, study.commitment.test)
 
 
 def test_it_keeps_an_uploads_folder_secret_even_under_another_cache(spec, tmp_path, monkeypatch):

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from mosvm_core.selection.recommend import recommend, recommendation
 
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import Cancelled
@@ -14,7 +15,6 @@ from mosvm_core.selection import blend
 from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.points import best_point
 from mosvm_core.selection.problem import Problem
-from mosvm_core.selection.recommend import recommend, recommendation
 from mosvm_core.selection.threshold import balanced_threshold
 
 

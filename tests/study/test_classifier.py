@@ -24,7 +24,7 @@ from mosvm_core.selection.needs import Needs
 from mosvm_core.study import Settings, decision, solve, start_study
 from mosvm_core.study.export.classifier import classifier_bytes, describe, export_classifier, load_classifier
 from mosvm_core.study.export.scoring import drivers, predict, read_people
-from mosvm_core.study.store import study_bytes
+from mosvm_core.study.saving.store import study_bytes
 from mosvm_core.study.workflow import study_of
 
 SAMPLES = Path(__file__).parent / "samples"

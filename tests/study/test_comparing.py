@@ -8,7 +8,7 @@ from mosvm_core.evaluation.contest import Contest
 from mosvm_core.evaluation.standings import standings
 from mosvm_core.models import METHODS, Fitted, Method
 from mosvm_core.study import Settings, comparing, workflow
-from mosvm_core.study.store import load_study, study_bytes
+from mosvm_core.study.saving.store import load_study, study_bytes
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from mosvm_core.datasets import DataSpec
 from mosvm_core.selection.needs import Needs
 from mosvm_core.storage import APP_ROOT
 from mosvm_core.study import choose, save_study, workflow
-from mosvm_core.study.store import new_token, token_path
+from mosvm_core.study.saving.shelf import new_token, token_path
 from mosvm_core.ui import server
 from mosvm_core.ui.decide import relying, scoring
 from mosvm_core.ui.decide.shared import STEP, STEPS

@@ -1,7 +1,7 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from mosvm_core.study.store import new_token
+from mosvm_core.study.saving.shelf import new_token
 from mosvm_core.ui.state.workspace import Workspace
 from mosvm_core.ui.validate import controls as validation_plan
 

@@ -8,7 +8,7 @@ import pytest
 
 from mosvm_core.datasets import DataSpec
 from mosvm_core.study import Settings, load_study, workflow
-from mosvm_core.study.store import new_token, token_path
+from mosvm_core.study.saving.shelf import new_token, token_path
 from mosvm_core.ui import server
 from mosvm_core.ui.state import keeper, workspace
 from mosvm_core.ui.state.workspace import FRONT, Workspace, workspace_for

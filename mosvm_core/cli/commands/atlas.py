@@ -11,8 +11,8 @@ from mosvm_core.cli.files import FILE
 from mosvm_core.cli.study_options import Request, study_options
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.errors import InputError
+from mosvm_core.outputs import Kind, Output
 from mosvm_core.progress import portion
-from mosvm_core.storage import atomic_path
 from mosvm_core.typed import comma_list
 
 if TYPE_CHECKING:
@@ -36,17 +36,19 @@ _NEEDS_SCANS = "--maps needs NIfTI images with one scan a subject, and --atlas l
 )
 @click.option("--method", default="tsvm", show_default=True, help="The method that --compare trains.")
 @study_options
-def command(request: Request, as_json: bool, maps: Path | None, compare: str | None, method: str) -> None:
+def command(request: Request, maps: Path | None, compare: str | None, method: str) -> None:
     """Compare atlases on one split of NIfTI images, or export the learned one."""
     from mosvm_core.datasets.images.from_images import atlases_at_hand
     from mosvm_core.datasets.images.nifti import is_nifti
 
     if maps and not (is_nifti(maps) and maps.parent.is_dir()):
         raise InputError(f"--maps must end in .nii or .nii.gz, in a folder that exists; got {maps}.")
+    if maps:
+        _output(maps, request.spec, request.force).check()
     result: dict[str, Any] = {}
     comparison = None
     if maps and not compare and _has_no_labels(request.spec):
-        return _learn_from_all(request, maps, as_json)
+        return _learn_from_all(request, maps)
     with progress_line() as progress:
         study, problem = request.open(portion(progress, 0, 0.3), solved=False)
         if maps:
@@ -54,30 +56,28 @@ def command(request: Request, as_json: bool, maps: Path | None, compare: str | N
                 raise InputError(_NEEDS_SCANS)
             atlas = problem.features(portion(progress, 0.3, 0.5)).encoder.atlas
             assert atlas
-            result = _write_maps(atlas, maps, len(problem.train))
+            result = _write_maps(atlas, _output(maps, study.data, request.force), len(problem.train))
         if compare or not maps:
             from mosvm_core.evaluation.atlases import compare_atlases
 
             names = comma_list(compare) if compare else atlases_at_hand(study.data)
             comparison = compare_atlases(study.data, problem, names, method, portion(progress, 0.5, 1))
 
+    def as_json() -> dict[str, Any]:
+        return {
+            "simulated": study.summary.simulated,
+            **result,
+            **(_as_json(comparison) if comparison else {}),
+        }
+
     def show() -> None:
-        if as_json:
-            print_json(
-                {
-                    "simulated": study.summary.simulated,
-                    **result,
-                    **(_as_json(comparison) if comparison else {}),
-                }
-            )
-            return
         say(study.summary.title)
         if maps:
             say("Wrote {n_maps} maps, learned from {n_train} training subjects, to {maps}.".format(**result))
         if comparison:
             _print(comparison)
 
-    request.finish(study, show)
+    request.finish(study, problem, as_json, show)
 
 
 def _has_no_labels(spec: DataSpec) -> bool:
@@ -87,7 +87,7 @@ def _has_no_labels(spec: DataSpec) -> bool:
     return user_path(spec.source).is_dir() and label_table(spec) is None
 
 
-def _learn_from_all(request: Request, maps: Path, as_json: bool) -> None:
+def _learn_from_all(request: Request, maps: Path) -> None:
     """Scans with no table of labels have no split, so all of them shape the maps."""
     from mosvm_core.datasets import load_dataset
     from mosvm_core.features.learned_atlas import learn_atlas
@@ -101,17 +101,34 @@ def _learn_from_all(request: Request, maps: Path, as_json: bool) -> None:
             raise InputError(_NEEDS_SCANS)
         atlas = learn_atlas(dataset.samples, size, request.given.get("seed", 0), portion(progress, 0.6, 1))
     warn(dataset.warnings)
-    result = _write_maps(atlas, maps, len(dataset))
-    if as_json:
+    result = _write_maps(atlas, _output(maps, spec, request.force), len(dataset))
+    if request.as_json:
         print_json({"simulated": dataset.simulated} | result)
     else:
         say(f"Wrote {len(atlas.maps)} maps to {maps}. With no labels to split by, every scan was used.")
 
 
-def _write_maps(atlas: "AtlasMaps", path: Path, n_train: int) -> dict[str, Any]:
-    with atomic_path(path) as draft:
+def _output(path: Path, spec: DataSpec, force: bool) -> Output:
+    from mosvm_core.datasets.paths import paths_of
+
+    return Output(path, Kind("learned atlas", _is_learned), paths_of(spec).values(), force)
+
+
+def _is_learned(path: Path) -> bool:
+    import nibabel
+
+    from mosvm_core.datasets.series.aal import LEARNED_MARK
+
+    try:
+        return bool(nibabel.load(path).header["descrip"] == LEARNED_MARK)  # type: ignore[index]
+    except (nibabel.filebasedimages.ImageFileError, OSError, EOFError):
+        return False
+
+
+def _write_maps(atlas: "AtlasMaps", output: Output, n_train: int) -> dict[str, Any]:
+    with output.draft() as draft:
         atlas.image().to_filename(draft)
-    return {"maps": str(path), "n_maps": len(atlas.maps), "n_train": n_train}
+    return {"maps": str(output.path), "n_maps": len(atlas.maps), "n_train": n_train}
 
 
 def _as_json(comparison: "AtlasComparison") -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mosvm_core.cli.common import counts_and_rates, print_json, print_table, progress_line, say, warn
+from mosvm_core.cli.common import counts_and_rates, print_table, progress_line, say, warn
 from mosvm_core.cli.study_options import Request, study_options
 from mosvm_core.errors import InputError
 from mosvm_core.progress import portion
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @click.command(short_help="Score your choice against its rivals on the test rows.")
 @click.option("--methods", metavar="NAME[,...]", help="The rivals to fit.  [default: all but the networks]")
 @study_options
-def command(request: Request, methods: str | None, as_json: bool) -> None:
+def command(request: Request, methods: str | None) -> None:
     """Commit to the recommended choice, and score it against its rivals on the test rows.
 
     Given a saved study, it commits to that study's choice and records the look there.
@@ -35,6 +35,7 @@ def command(request: Request, methods: str | None, as_json: bool) -> None:
         if names and all(obstacles.get(name) for name in names):
             raise InputError(" ".join(f"{name} does not apply. {obstacles[name]}" for name in names))
         study = workflow.commit(study, problem, "Compare")
+        request.save(study)  # a look is on disk before its figures can be seen
         study = comparing.compare(study, problem, names, portion(progress, 0.2, 1))
 
     assert study.comparison
@@ -45,11 +46,7 @@ def command(request: Request, methods: str | None, as_json: bool) -> None:
         for entry in comparison.absent
         if entry.method != "covariates" or entry.applies or entry.method in (names or ())
     )
-    if study.reuse_warning:
-        warn([study.reuse_warning])
-    request.finish(
-        study, lambda: print_json(_as_json(study, comparison)) if as_json else _print(study, comparison)
-    )
+    request.finish(study, problem, lambda: _as_json(study, comparison), lambda: _print(study, comparison))
 
 
 def _as_json(study: "Study", comparison: "Comparison") -> dict[str, Any]:
@@ -58,7 +55,7 @@ def _as_json(study: "Study", comparison: "Comparison") -> dict[str, Any]:
     return {
         "data": study.summary.title,
         "simulated": study.summary.simulated,
-        "published": comparison.published,
+        "published": study.settings.published,
         "rows": comparison.part,
         "looks": len(study.own_looks),
         "methods": {

@@ -1,28 +1,40 @@
 """mosvm export"""
 
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from mosvm_core.cli.choice_options import Wish, choice_options
-from mosvm_core.cli.common import common_options, print_json, say, warn
-from mosvm_core.cli.files import FILE, require_other
+from mosvm_core.cli.common import common_options, print_json, progress_line, say, warn
+from mosvm_core.cli.files import FILE, data_in_option, find_data, force_option, sources_of
+from mosvm_core.errors import InputError
+from mosvm_core.outputs import Output
 
 
 @click.command()
 @click.argument("source", metavar="STUDY", type=FILE)
 @choice_options
 @click.option("--out", type=FILE, required=True, metavar="MODEL", help="Such as clinic.mosvm-model.")
+@force_option
+@data_in_option
 @common_options
-def command(source: Path, wish: Wish, out: Path, seed: int, as_json: bool) -> None:
+def command(
+    source: Path, wish: Wish, out: Path, force: bool, data_in: Path | None, seed: int, as_json: bool
+) -> None:
     """Save a study's choice, without any person's rows. The study's data is not needed."""
     from mosvm_core.study import load_study
-    from mosvm_core.study.export.classifier import describe, export_classifier, save_classifier
+    from mosvm_core.study.export.classifier import KIND, classifier_bytes, describe, export_classifier
 
-    require_other(out, source)
     study = wish.applied_to(load_study(source))
-    classifier = export_classifier(study)
-    save_classifier(classifier, out)
+    output = Output(out, KIND, sources_of(study, source, data_in), force)
+    output.check()
+    problem = None
+    if study.summary.covariates:
+        with suppress(InputError), progress_line() as progress:
+            study, problem = find_data(study, data_in or source.parent, progress)
+    classifier = export_classifier(study, problem)
+    output.write(classifier_bytes(classifier))
     warn(classifier.origin.cautions)
     if as_json:
         print_json({"out": str(out), **vars(classifier.origin)})

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mosvm_core.cli.choice_options import Wish, choice_options
-from mosvm_core.cli.common import counts_and_rates, print_json, print_table, progress_line, say
+from mosvm_core.cli.common import counts_and_rates, print_table, progress_line, say
 from mosvm_core.cli.study_options import Request, study_options
 
 if TYPE_CHECKING:
@@ -17,12 +17,13 @@ if TYPE_CHECKING:
 @click.command(short_help="Compute the front of best trade-offs.")
 @study_options
 @choice_options
-def command(request: Request, wish: Wish, as_json: bool) -> None:
+def command(request: Request, wish: Wish) -> None:
     """Compute the Pareto front, and score its points on the training and validation rows."""
     with progress_line() as progress:
-        study = wish.applied_to(request.open(progress)[0])
-    chosen = study.scores_of(study.solved[2])
-    request.finish(study, lambda: print_json(_as_json(study, chosen)) if as_json else _print(study, chosen))
+        study, problem = request.open(progress)
+    study = wish.applied_to(study)
+    chosen = study.offered.scores_of(study.solved.choice)
+    request.finish(study, problem, lambda: _as_json(study, chosen), lambda: _print(study, chosen))
 
 
 def _as_json(study: "Study", chosen: "PointScores") -> dict[str, Any]:
@@ -43,7 +44,7 @@ def _as_json(study: "Study", chosen: "PointScores") -> dict[str, Any]:
             {name: values[index] for name, values in columns.items()} | scores(point)
             for index, point in enumerate(study.points)
         ],
-        "recommended": study.best.points[0] if study.best else None,
+        "recommended": study.best.points[0],
         "choice": asdict(choice) | scores(chosen),
         "gap": front.gap,
         "max_norm": front.max_norm,
@@ -72,7 +73,7 @@ def _print(study: "Study", chosen: "PointScores") -> None:
     print_table(list(columns), zip(*columns.values(), strict=True))
     say("", "Slack is on the training rows; sensitivity and specificity are on the validation rows.")
     say(f"{data.title}: {data.classes}.", certificate(study))
-    if study.best and study.best != choice:
+    if study.best != choice:
         best = study.best.points[0]
         say(f"Best single point: {best}, with validation g-mean {study.points[best].validation.g_mean:.3f}.")
     say(

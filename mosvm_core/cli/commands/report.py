@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 from mosvm_core.cli.common import common_options, print_json, progress_line, say, warn
-from mosvm_core.cli.files import FILE, data_in_option, find_data, require_other
+from mosvm_core.cli.files import FILE, data_in_option, find_data, force_option, sources_of
 from mosvm_core.errors import DataMissing, InputError
+from mosvm_core.outputs import Output
 from mosvm_core.progress import Progress, portion
 
 if TYPE_CHECKING:
@@ -19,22 +20,28 @@ if TYPE_CHECKING:
 @click.argument("source", metavar="STUDY", type=FILE)
 @click.option("--out", type=FILE, required=True, metavar="FILE.html", help="The report to write.")
 @click.option("--without-data", is_flag=True, help="Report only what the study's file holds.")
+@force_option
 @data_in_option
 @common_options
 def command(
-    source: Path, out: Path, without_data: bool, data_in: Path | None, seed: int, as_json: bool
+    source: Path, out: Path, force: bool, without_data: bool, data_in: Path | None, seed: int, as_json: bool
 ) -> None:
     """Write a study as one HTML file that works offline. It scores no test row that was not yet open."""
-    from mosvm_core.report import save_report
+    from mosvm_core.report.document import KIND, render_report
     from mosvm_core.study import load_study
+    from mosvm_core.study.cautions import cautions
 
-    require_other(out, source)
     study, problem = load_study(source), None
+    output = Output(out, KIND, sources_of(study, source, data_in), force)
+    output.check()
     with progress_line() as progress:
         if not without_data:
             study, problem = _with_data(study, data_in or source.parent, portion(progress, 0, 0.4))
-        save_report(study, out, problem, portion(progress, 0.4, 1))
-    print_json({"out": str(out), "with_data": problem is not None}) if as_json else say(f"Saved as {out}.")
+        output.write(render_report(study, problem, portion(progress, 0.4, 1)).encode())
+    found = [str(one) for one in cautions(study, problem)]
+    result = {"out": str(out), "with_data": problem is not None, "cautions": found}
+    print_json(result) if as_json else say(f"Saved as {out}.")
+    warn(found)
 
 
 def _with_data(study: "Study", folder: Path, progress: Progress) -> "tuple[Study, Problem | None]":

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mosvm_core.cli.common import print_json, print_table, progress_line, say
+from mosvm_core.cli.common import print_table, progress_line, say
 from mosvm_core.cli.study_options import Request, study_options
 from mosvm_core.evaluation.validation.plan import DEFAULT_METHODS, PROTOCOLS, Plan
 from mosvm_core.typed import comma_list
@@ -40,7 +40,6 @@ _WIDTH = 100
 @study_options
 def command(
     request: Request,
-    as_json: bool,
     methods: str,
     jobs: int | None,
     scheduler: str | None,
@@ -60,7 +59,9 @@ def command(
     data = study.summary.title
     request.finish(
         keep(study, validation),
-        lambda: print_json(_as_json(data, validation)) if as_json else _print(data, validation),
+        problem,
+        lambda: _as_json(data, validation),
+        lambda: _print(data, validation),
     )
 
 
@@ -86,7 +87,7 @@ def _as_json(data: str, validation: "Validation") -> dict[str, Any]:
     return {
         "data": data,
         "simulated": validation.simulated,
-        "procedure": validation.procedure,
+        "procedure": validation.description,
         "methods": {method.name: figures(method) for method in validation.methods},
         **p_value(validation.lead),
         "differences": validation.differences,
@@ -100,7 +101,7 @@ def _as_json(data: str, validation: "Validation") -> dict[str, Any]:
 def _print(data: str, validation: "Validation") -> None:
     from mosvm_core.evaluation.answers import answers, summary_rows
 
-    say(textwrap.fill(f"{data}. {validation.procedure}", _WIDTH), "")
+    say(textwrap.fill(f"{data}. {validation.description}", _WIDTH), "")
     rows = summary_rows(validation)
     print_table(list(rows[0]), [list(row.values()) for row in rows])
     for answer in answers(validation):

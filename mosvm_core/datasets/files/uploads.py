@@ -1,4 +1,4 @@
-"""Zips and uploads, laid out as folders in the private cache."""
+"""Zips and uploads, laid out as private folders."""
 
 import hashlib
 import os
@@ -20,7 +20,7 @@ from mosvm_core.datasets.files.folders import is_clutter
 from mosvm_core.digest import digest
 from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, silent
-from mosvm_core.storage import cache_folder
+from mosvm_core.storage import cache_folder, data_folder
 from mosvm_core.wording import quoted
 
 _KEPT_UNPACKED_SECONDS = 7 * 24 * 3600
@@ -34,8 +34,8 @@ def is_zip(name: str) -> bool:
 def keep_upload(files: Sequence[tuple[str, BinaryIO]], progress: Progress = silent) -> Path:
     """Save files, with zips unpacked, under a name no one can guess. Returns the file or their folder."""
     limits.check_bytes(sum(file.seek(0, 2) for _, file in files), limits.MAX_UPLOAD_BYTES, "The upload")
-    _check_quota(cache_folder("uploads"))
-    home = cache_folder("uploads") / secrets.token_hex(16)
+    _check_quota(data_folder("uploads"))
+    home = data_folder("uploads") / secrets.token_hex(16)
     name = _safe_path(files[0][0], "The upload").stem if len(files) == 1 and is_zip(files[0][0]) else "upload"
     with new_folder(home, "the upload") as draft:
         folder, room = draft / name, limits.MAX_UNPACKED_BYTES
@@ -54,7 +54,7 @@ def _check_quota(root: Path) -> None:
     if bytes_used(root) >= limits.MAX_KEPT_BYTES:
         raise InputError(
             f"Earlier uploads fill the limit of {limits.size_in_words(limits.MAX_KEPT_BYTES)}. Whoever runs "
-            "this server can delete old ones from the folder 'uploads' in mosvm's cache."
+            "this server can delete old studies, or old folders from 'uploads' in mosvm's data folder."
         )
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from mosvm_core.archive import Format
 from mosvm_core.digest import digest
 from mosvm_core.errors import MosvmError
-from mosvm_core.evaluation.comparison import CHOICE
 from mosvm_core.evaluation.execution.tasks import Job, Outcome, Task, code_version
-from mosvm_core.storage import cache_folder, prune
+from mosvm_core.evaluation.validation.plan import CHOICE
+from mosvm_core.storage import cache_folder, cause_of, prune
 
 MAX_BYTES = 128 * 1024**2
 _FORMAT = Format("mosvm task", 1, Outcome)
@@ -31,7 +31,7 @@ class Checkpoints:
             code_version(),
             [version(library) for library in _LIBRARIES],
             (dataset.digest, dataset.kind, dataset.regions),
-            (plan.features, plan.published, plan.protocol, plan.seed),
+            (plan.procedure.settings.features, plan.procedure.settings.rivals, plan.protocol, plan.seed),
         )
 
     def load(self, task: Task) -> dict[str, Outcome]:
@@ -48,8 +48,7 @@ class Checkpoints:
                 if not outcome.failure:  # running out of memory, say, need not happen again
                     _FORMAT.write(outcome, self._path(task, name))
         except MosvmError as error:
-            # The cause without the path, since notes go into reports.
-            cause = getattr(error.__cause__, "strerror", None) or "the write failed"
+            cause = cause_of(error)
             self.notes = (
                 f"Some finished tasks could not be kept in the cache folder ({cause}). The figures are not "
                 "affected, but those tasks will be computed again if the run is repeated or resumed. Free "
@@ -65,7 +64,7 @@ class Checkpoints:
         return cache_folder("tasks")
 
     def _path(self, task: Task, name: str) -> Path:
-        rule = self._job.plan.rule if name == CHOICE else None
+        rule = self._job.plan.procedure if name == CHOICE else None
         return self._folder / digest(
             self._common, self._job.folds[task.fold].digest, task.shuffle, name, rule
         )

@@ -14,7 +14,6 @@ from threadpoolctl import ThreadpoolController
 from mosvm_core.datasets import Dataset
 from mosvm_core.digest import digest
 from mosvm_core.errors import MosvmError
-from mosvm_core.evaluation.rules import method_under
 from mosvm_core.evaluation.validation.folds import Fold, as_baseline_sees
 from mosvm_core.evaluation.validation.plan import BASELINE, Plan
 from mosvm_core.evaluation.validation.shuffling import REAL_LABELS, decoy_of, shuffled_labels
@@ -114,9 +113,8 @@ class Job:
         if latest is None or latest[0] != task.fold:
             fold, plan = self.folds[task.fold], self.plan
             dataset = self.dataset if task.shuffle is None else self.decoy
-            problem = Problem(
-                dataset, dataset.y, fold.train, fold.validation, plan.features, fold.seed, plan.published
-            )
+            procedure = plan.procedure.with_settings(seed=fold.seed)
+            problem = Problem(dataset, dataset.y, fold.train, fold.validation, procedure)
             latest = self._latest = (task.fold, problem)
         return latest[1].relabel(shuffled_labels(self.dataset, self.plan.seed, task.shuffle or REAL_LABELS))
 
@@ -128,7 +126,7 @@ class Job:
             problem = replace(problem, dataset=as_baseline_sees(problem.dataset, self.plan))
         start = time.perf_counter()
         try:
-            fitted = method_under(self.plan.rule, name).fit(problem, progress)
+            fitted = METHODS[name].fit(problem, progress)
             scores = np.asarray(fitted.score(fold.test), dtype=float)
             if not np.isfinite(scores).all():
                 raise MosvmError("It gave scores that are not numbers.")

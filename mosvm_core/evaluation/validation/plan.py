@@ -1,11 +1,12 @@
 """What a validation repeats, and how often."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from mosvm_core.errors import InputError
-from mosvm_core.features.settings import FeatureSettings
 from mosvm_core.selection.needs import Needs
+from mosvm_core.selection.procedure import Procedure
+from mosvm_core.selection.settings import Settings
 
 Protocol = Literal["nested", "splits", "sites"]
 PROTOCOLS: dict[Protocol, str] = {
@@ -14,22 +15,12 @@ PROTOCOLS: dict[Protocol, str] = {
     "sites": "Leave one site out",
 }
 DEFAULT_METHODS = ("tsvm", "l1svm", "l2svm")
+CHOICE = "tsvm"  # the method name under which the user's Choice takes part
 BASELINE = "covariates"
 MAX_FOLDS = 50
 MAX_REPEATS = 100
 MAX_PERMUTATIONS = 9999
 _USUAL_REPEATS = {"nested": 3, "splits": 10}
-
-
-@dataclass(frozen=True)
-class Rule:
-    """How the T-SVM's classifier is taken from the front in each fold."""
-
-    kind: Literal["recommended", "validation", "needs", "place"] = "recommended"
-    needs: Needs = field(default_factory=Needs)
-    place: tuple[float, ...] = ()  # of a point picked by hand: its objectives over the front's scale
-    n_points: int = 200
-    max_norm: float | None = None
 
 
 @dataclass(frozen=True)
@@ -43,9 +34,7 @@ class Plan:
     permutations: int = 0
     permute_rivals: bool = True
     learning_curve: bool = False
-    features: FeatureSettings = field(default_factory=FeatureSettings)
-    published: bool = False
-    rule: Rule = field(default_factory=Rule)
+    procedure: Procedure = field(default_factory=Procedure)
     validation_rows: bool = False  # set some aside in each fold, even if the rule does not need them
     seed: int = 0
 
@@ -63,6 +52,13 @@ class Plan:
                 raise InputError(f"The number of {name} must be from {low} to {high}; got {value}.")
         if self.seed < 0:
             raise InputError(f"The seed must be 0 or more; got {self.seed}.")
+        # Plans that give the same figures are equal, so no other change asks for a run again.
+        object.__setattr__(self, "procedure", _as_repeated(self.procedure, CHOICE in self.methods))
+
+    @property
+    def tries_choice(self) -> bool:
+        """Whether the method on trial is the user's own way of choosing from the front."""
+        return self.methods[0] == CHOICE
 
     @property
     def n_repeats(self) -> int:
@@ -72,4 +68,13 @@ class Plan:
     @property
     def needs_validation_rows(self) -> bool:
         """Whether a fold must set some training rows aside to choose on."""
-        return self.validation_rows or self.published or self.rule.kind in ("validation", "needs")
+        return self.validation_rows or self.procedure.uses_validation_rows
+
+
+def _as_repeated(procedure: Procedure, with_front: bool) -> Procedure:
+    """Without what has no bearing inside a fold."""
+    own = procedure.settings
+    if not with_front:
+        return Procedure.recommended(Settings(features=own.features, published=own.published))
+    needs = procedure.needs.bearing() if procedure.rule == "needs" else Needs()
+    return replace(procedure.with_settings(seed=0, fractions=Settings().fractions), needs=needs)

@@ -86,7 +86,7 @@ class Subgroup:
 @dataclass(frozen=True, eq=False)
 class Validation:
     plan: Plan
-    procedure: str  # in words: what was repeated, and on which folds
+    description: str  # what was repeated, and on which folds
     positive: str
     negative: str
     y: np.ndarray

@@ -163,7 +163,9 @@ def _bag(positive: np.ndarray, draws: int, random: np.random.RandomState) -> np.
 def _sweep(settings: Sequence[Settings], sample: Sample) -> Iterator[AdaptiveSVMEnsemble]:
     """Settings differ only in λ, so one pool serves them all."""
     # The published kernel width suits a few features only, so the default contest takes it from the data.
-    pool = AdaptiveSVMEnsemble() if sample.published else AdaptiveSVMEnsemble(gamma="scale", max_samples=1000)
+    pool = (
+        AdaptiveSVMEnsemble(gamma="scale", max_samples=1000) if sample.rivals.tuned else AdaptiveSVMEnsemble()
+    )
     configure(pool, sample).fit(sample.X, sample.y, progress=sample.progress)
     return (pool.with_min_accuracy(setting.get("λ")) for setting in settings)
 

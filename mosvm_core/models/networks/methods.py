@@ -24,9 +24,9 @@ def _fit(name: str, build: type[NetworkClassifier], problem: Problem, progress: 
     if obstacle := method.obstacle(dataset):
         raise NotApplicable(obstacle)
     is_table = dataset.kind == "table"
-    if problem.settings.regress_out and not is_table:
+    if problem.settings.features.regress_out and not is_table:
         raise NotApplicable(
-            f"It reads the series themselves, from which {', '.join(problem.settings.regress_out)} "
+            f"It reads the series themselves, from which {', '.join(problem.settings.features.regress_out)} "
             "cannot be regressed out. Turn that setting off to include it."
         )
     features = problem.features(portion(progress, 0, 0.05))
@@ -43,7 +43,7 @@ def _fit(name: str, build: type[NetworkClassifier], problem: Problem, progress: 
     rows = np.concatenate([problem.train, problem.validation]) if validates else problem.train
     estimator = build(
         standardize=not is_table,  # a table's features are scaled already
-        class_weight=None if problem.published else "balanced",
+        class_weight=problem.settings.rivals.class_weight,
         random_state=problem.seed % 2**32,
     )
     estimator.title = method.title_for(dataset)
@@ -59,7 +59,7 @@ def _fit(name: str, build: type[NetworkClassifier], problem: Problem, progress: 
     threshold, merit = 0.0, float("nan")
     if len(judged):
         y, scores = problem.y[judged], estimator.decision_function(inputs(judged))
-        if not problem.published:
+        if problem.settings.rivals.tuned:
             _, threshold, _ = best_cut(y, scores[None])  # as every other rival has
         merit = measure(y, scores - threshold).g_mean
 

@@ -1,17 +1,19 @@
 """The estimators that the front's linear programme solves."""
 
-from functools import partial
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.model_selection import StratifiedKFold
+from sklearn.utils import check_consistent_length
 
-from mosvm_core.front import compute_front, solve_weighted, two_objective_front
+from mosvm_core.front import solve_weighted, two_objective_front
 from mosvm_core.models.binary import BinaryClassifier, ClassWeight, require_count, require_positive
-from mosvm_core.selection.blend import Rows, blend_front
+from mosvm_core.selection.candidates import apply_procedure
 from mosvm_core.selection.metrics import g_means
-from mosvm_core.selection.problem import INNER_FOLDS
+from mosvm_core.selection.problem import INNER_FOLDS, PlainProblem
+from mosvm_core.selection.procedure import Procedure
+from mosvm_core.selection.settings import Settings
 
 
 class _Linear(BinaryClassifier):
@@ -33,16 +35,15 @@ class TSVM(_Linear):
         self.max_norm = max_norm
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         require_count("n_points", self.n_points)
         rows, positive = self._training_rows(X, y)
-        self.front_ = compute_front(rows, positive, n_points=self.n_points, max_norm=self.max_norm)
-
-        def fold(train: np.ndarray, held_out: np.ndarray) -> tuple[Rows, Rows]:
-            return (rows[train], positive[train]), (rows[held_out], positive[held_out])
-
-        folds = [partial(fold, *parts) for parts in _inner_folds(positive, self.random_state)]
-        self.choice_ = blend_front(self.front_, (rows, positive), folds).choice
+        check_consistent_length(rows, groups)
+        seed = self.random_state if self.random_state is not None else np.random.default_rng().integers(2**31)
+        procedure = Procedure(Settings(int(seed), n_points=self.n_points, max_norm=self.max_norm))
+        problem = PlainProblem.of(rows, positive, None if groups is None else np.asarray(groups), procedure)
+        candidates, self.choice_ = apply_procedure(problem)
+        self.front_ = candidates.front
         coef, intercept = self.choice_.linear(self.front_)
         self.coef_, self.intercept_ = coef[None, :], np.array([intercept])
         return self

@@ -1,34 +1,27 @@
 """The methods that the front's linear programme solves: the T-SVM, the L1-SVM and the B-SVM."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from mosvm_core.front import Front, solve_weighted, two_objective_front
+from mosvm_core.front import solve_weighted, two_objective_front
 from mosvm_core.models.method import Fitted
 from mosvm_core.models.tuning import Sample, Settings, Tuned, describe, grid, on_fewer_rows, sample_of
-from mosvm_core.progress import Progress, portion
-from mosvm_core.selection.blend import Blend
+from mosvm_core.progress import Progress
+from mosvm_core.selection.candidates import apply_procedure
 from mosvm_core.selection.metrics import g_means
 from mosvm_core.selection.problem import Problem
-from mosvm_core.selection.recommend import front_of, recommendation
 
 FRONT_POINTS = 30
 
 
-def fit_tsvm(
-    problem: Problem,
-    progress: Progress,
-    *,
-    choose: Callable[[Problem, Front, Progress], Blend] = recommendation,
-    n_points: int = 200,
-    max_norm: float | None = None,
-) -> Fitted:
-    front = front_of(problem, portion(progress, 0, 0.7), n_points=n_points, max_norm=max_norm)
-    found = choose(problem, front, portion(progress, 0.7, 1))
-    coef, intercept = found.choice.linear(front)
-    return Fitted(lambda rows: problem.matrix(rows) @ coef + intercept, found.choice.title, found.g_mean)
+def fit_tsvm(problem: Problem, progress: Progress) -> Fitted:
+    candidates, choice = apply_procedure(problem, progress)
+    coef, intercept = choice.linear(candidates.front)
+    return Fitted(
+        lambda rows: problem.matrix(rows) @ coef + intercept, choice.title, candidates.guide(choice)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +56,7 @@ _POSITIONS = grid(position=np.linspace(0, 1, FRONT_POINTS)[1:].tolist())
 
 
 def _fit_bsvm(problem: Problem, progress: Progress) -> Fitted:
-    if not problem.published:
+    if problem.settings.rivals.tuned:
         return Tuned(_two_objective_points, _POSITIONS, {})(problem, progress)
     # The paper picks its point as it picks the T-SVM's: by the best validation g-mean.
     points = _two_objective_points(_POSITIONS, sample_of(problem, progress, "Fitting"))

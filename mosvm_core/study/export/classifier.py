@@ -13,6 +13,7 @@ from mosvm_core.datasets.paths import paths_of
 from mosvm_core.errors import InputError
 from mosvm_core.features.encoder import Encoder
 from mosvm_core.features.settings import CONNECTIVITY_KINDS
+from mosvm_core.outputs import Kind, Output
 from mosvm_core.selection.metrics import Metrics
 from mosvm_core.study.naming import class_names
 
@@ -83,6 +84,7 @@ class Classifier:
 
 
 _FORMAT = Format("mosvm classifier", 1, Classifier)
+KIND = Kind("classifier", _FORMAT.recognises)
 
 
 def export_classifier(study: "Study", problem: "Problem | None" = None) -> Classifier:
@@ -154,8 +156,8 @@ def classifier_bytes(classifier: Classifier) -> bytes:
     return _FORMAT.to_bytes(require_anonymous(classifier))
 
 
-def save_classifier(classifier: Classifier, path: Path | str) -> None:
-    _FORMAT.write(require_anonymous(classifier), Path(path))
+def save_classifier(classifier: Classifier, path: Path | str, *, force: bool = False) -> None:
+    Output(Path(path), KIND, force=force).write(classifier_bytes(classifier))
 
 
 def load_classifier(source: Path | str | bytes) -> Classifier:

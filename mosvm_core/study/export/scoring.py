@@ -74,7 +74,7 @@ def read_people(
     given = data if isinstance(data, DataSpec) else DataSpec(str(data))
     for name in classifier.own_files:
         if not getattr(given, name):
-            raise InputError(f"The classifier was trained with your own {name} file. Name it with --{name}.")
+            raise InputError(f"The classifier was trained with your own {name} file. Name it with ‹{name}›.")
     if labelled is None:
         labelled = bool(given.label or given.positive)
     spec = classifier.reading.applied_to(given)
@@ -87,7 +87,7 @@ def read_people(
             raise
         raise InputError(f"{error} The classifier needs each person's {listed(extra)} too.") from error
     changed = [
-        f"--{name.replace('_', '-')} differs from training, so these scores are not the classifier's own."
+        f"‹{name}› differs from training, so these scores are not the classifier's own."
         for name in ("confounds", "band_pass", "smoothing")
         if getattr(spec, name) != getattr(classifier.reading, name)
     ]
@@ -180,7 +180,7 @@ def _require_same_atlas(classifier: Classifier, dataset: Dataset) -> None:
     if other:
         raise InputError(
             f"The classifier was trained on the atlas {quoted(trained.atlas)}, and this data's regions are "
-            "not known to be the same. Use series from that atlas, or name it with --atlas."
+            "not known to be the same. Use series from that atlas, or name it with ‹atlas›."
         )
 
 

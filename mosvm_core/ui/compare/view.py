@@ -110,7 +110,7 @@ def _point_box(work: Workspace, study: Study) -> None:
     choices = [study.recommended, *(Choice((point,)) for point in range(len(study.points))), study.choice]
     by_title = {choice.title: choice for choice in choices if choice}
 
-    st.session_state["compare_choice"] = study.solved[2].title
+    st.session_state["compare_choice"] = study.solved.choice.title
     st.selectbox(
         "Your choice",
         list(by_title),
@@ -135,18 +135,14 @@ def show_figures(work: Workspace, study: Study, comparison: Comparison) -> None:
             _show_front(work, study, comparison)
 
 
-def show_table(work: Workspace, comparison: Comparison) -> None:
+def show_table(work: Workspace, study: Study, comparison: Comparison) -> None:
     table = work.remember("standings", comparison, lambda: standings_table(comparison))
     formats = dict.fromkeys(METRIC_NAMES.values(), "%.3f") | {"Fit (s)": "%.2f", "Decide (ms)": "%.3f"}
     columns = {name: st.column_config.NumberColumn(format=spec) for name, spec in formats.items()}
     columns["Method"] = st.column_config.TextColumn(pinned=True, width=175)
     columns["Settings"] = st.column_config.TextColumn(width="large")
     st.dataframe(table, hide_index=True, column_config=columns, height="content", row_height=28)
-    contest = (
-        "The rivals have the papers' fixed settings."
-        if comparison.published
-        else "The rivals are class-weighted and tuned on held-out rows; fit time includes that tuning."
-    )
+    contest = study.settings.rivals.sentence
     paired = " The differences' intervals allow for the number of rivals." if comparison.test else ""
     words, button = st.columns([3, 1], vertical_alignment="center")
     words.caption(f"All methods share one split and one set of features. {contest}{paired}")
@@ -186,7 +182,7 @@ def _show_front(work: Workspace, study: Study, comparison: Comparison) -> None:
         return View.of(figure, "The rivals among the front's points", family(study))
 
     view = work.remember("rivals_on_front", (comparison, study.front), draw)
-    show_view(view, "rivals_on_front", point_id(study.solved[2]), picker_for(work, study))
+    show_view(view, "rivals_on_front", point_id(study.solved.choice), picker_for(work, study))
 
 
 def _show_growing(

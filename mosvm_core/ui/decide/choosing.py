@@ -51,8 +51,8 @@ def _needs(work: Workspace, study: Study) -> None:
         options = {"placeholder": "Any", "format": "%g" if isinstance(step, float) else None, **more}
         row.number_input(label, low, high, None, step, key=key, on_change=changed, width=_WIDTH, **options)  # type: ignore[call-overload]
 
-    under_pca = study.solved[0].unit == "components"
-    in_data = decision.prevalence(replace(study, needs=replace(needs, prevalence=None)))
+    under_pca = study.solved.features.unit == "components"
+    in_data = study.summary.prevalence
     ask("min_sensitivity", "Cases to find, %", 100, 0.0, 100.0, 5.0, help="The least sensitivity.")
     ask("min_specificity", "Others to clear, %", 100, 0.0, 100.0, 5.0, help="The least specificity.")
     cost_help = "How many false alarms are as bad as one missed case."
@@ -101,7 +101,7 @@ def _front(work: Workspace, study: Study) -> None:
         else f"{lit.sum() or 'None'} of {len(lit)} classifiers meet your needs on the validation rows."
     )
     st.caption(f"{about} {_COLOUR}")
-    show_view(view, "decide_front", point_id(study.solved[2]), picker_for(work, study))
+    show_view(view, "decide_front", point_id(study.solved.choice), picker_for(work, study))
 
 
 def _plain_front(study: Study, lit: np.ndarray | None) -> View:
@@ -113,7 +113,7 @@ def _plain_front(study: Study, lit: np.ndarray | None) -> View:
 
 
 def _choice(work: Workspace, study: Study, problem: Problem | None) -> None:
-    choice, seen, advised = study.solved[2], decision.evidence(study), decision.recommendation(study)
+    choice, seen, advised = study.solved.choice, decision.evidence(study), decision.recommendation(study)
     pinned = any(decision.same(choice, other) for other in study.pins)
     with st.container(border=True, key="choice"):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -142,7 +142,7 @@ def _choice(work: Workspace, study: Study, problem: Problem | None) -> None:
         if not decision.same(choice, advised):
             st.button(f"Take {advised.title.lower()}", on_click=take, args=(work, study, advised))
         about = "It was stopped early, so a better classifier may be missing. Pins are cleared."
-        if problem and study.stopped_early and st.button("Finish the front", help=about):
+        if problem and study.unfinished and st.button("Finish the front", help=about):
             work.solve(study.settings)
             st.rerun()
         next_step(2)
@@ -159,7 +159,7 @@ def _pins(work: Workspace, study: Study) -> None:
     with st.container(horizontal=True):
         for choice in study.pins:
             with st.container(horizontal=True, gap="xxsmall", width="content"):
-                taken = decision.same(choice, study.solved[2])
+                taken = decision.same(choice, study.solved.choice)
                 st.button(
                     f"Choose {choice.title.lower()}",
                     disabled=taken,

@@ -24,7 +24,7 @@ def show(work: Workspace, study: Study, problem: Problem | None) -> None:
         st.caption(text.markdown(decision.prevalence_note(study)))
     with right:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.subheader(study.solved[2].title, anchor=False, width="content")
+            st.subheader(study.solved.choice.title, anchor=False, width="content")
             part_badge(study)
         st.markdown(text.markdown(sentence))
         for cell, (name, rate) in zip([*st.columns(2), *st.columns(2)], clinic.rates().items(), strict=True):

@@ -7,9 +7,10 @@ import streamlit as st
 from mosvm_core import text
 from mosvm_core.errors import InputError
 from mosvm_core.selection.problem import Problem
-from mosvm_core.study import decision, store
+from mosvm_core.study import decision
 from mosvm_core.study.export import classifier
 from mosvm_core.study.record import Study
+from mosvm_core.study.saving import store
 from mosvm_core.ui.decide import relying
 from mosvm_core.ui.decide.shared import classifier_of, next_step
 from mosvm_core.ui.state.workspace import Workspace

@@ -64,9 +64,9 @@ def explanation_so_far(work: Workspace, study: Study, problem: Problem | None) -
 
     if problem:
         job = work.jobs.get(JOB)
-        if job is None or work.memo.get(JOB) != study.classifier:
+        if job is None or work.memo.get(JOB) != study.fingerprint:
             job = work.start(JOB, "Checking how stable the weights are", run)
-            work.memo[JOB] = study.classifier
+            work.memo[JOB] = study.fingerprint
         show_job(work, JOB)
         running = job.running  # asked first, since the job may end between these lines
         if job.preview:
@@ -74,7 +74,7 @@ def explanation_so_far(work: Workspace, study: Study, problem: Problem | None) -
         if not running and st.button("Check how stable the weights are"):
             work.jobs.pop(JOB, None)
             st.rerun()
-    return work.remember("weights", study.classifier, lambda: named_weights(features, front, choice))
+    return work.remember("weights", study.fingerprint, lambda: named_weights(features, front, choice))
 
 
 def _figures(work: Workspace, explanation: Explanation, measure: Measure) -> None:

@@ -14,7 +14,7 @@ from mosvm_core.datasets.files.uploads import keep_upload
 from mosvm_core.errors import InputError
 from mosvm_core.progress import portion
 from mosvm_core.selection.problem import Problem
-from mosvm_core.storage import cache_folder
+from mosvm_core.storage import data_folder
 from mosvm_core.study import workflow
 from mosvm_core.study.export.classifier import Classifier, describe, export_classifier, load_classifier
 from mosvm_core.study.export.scoring import Predictions, predict, read_people, repeats
@@ -44,7 +44,7 @@ class _Scored:
     classifier: Classifier
     people: Dataset
     predictions: Predictions
-    choice: str  # `Study.classifier` at the time; empty for a classifier from a file
+    choice: str  # `Study.fingerprint` at the time; empty for a classifier from a file
 
 
 def show(work: Workspace, study: Study, problem: Problem | None) -> None:
@@ -52,7 +52,7 @@ def show(work: Workspace, study: Study, problem: Problem | None) -> None:
     show_job(work, _JOB)
     job = work.jobs.get(_JOB)
     sidebar.refresh(work)
-    if job and job.preview and job.preview.choice not in ("", study.classifier):
+    if job and job.preview and job.preview.choice not in ("", study.fingerprint):
         st.info("Your choice has changed since those people were scored. Score them again.")
     elif job and job.preview:
         _results(job.preview, f"scored_{id(job)}")
@@ -66,7 +66,7 @@ def _form(work: Workspace, study: Study, problem: Problem | None) -> None:
         left, right = st.columns(2, gap="large")
         left.file_uploader(f"New people: {wanted}", accept_multiple_files=True, key="score_files")
         right.file_uploader(
-            f"A classifier saved earlier, in place of {study.solved[2].title.lower()}", key="score_model"
+            f"A classifier saved earlier, in place of {study.solved.choice.title.lower()}", key="score_model"
         )
         with st.expander("Their diagnoses are known, or the files are on this machine"):
             cells = st.columns(2)
@@ -108,7 +108,7 @@ def _start(work: Workspace, study: Study, problem: Problem | None) -> None:
             what = f"{classifier.origin.choice}, scored as new people"
             work.update(lambda now: workflow.record_look(now, "Decide", what), job)
             predictions = replace(predictions, warnings=(*predictions.warnings, _LOOKED))
-        job.show(_Scored(classifier, people, predictions, "" if model else study.classifier))
+        job.show(_Scored(classifier, people, predictions, "" if model else study.fingerprint))
 
     work.start(_JOB, "Scoring", run)
 
@@ -119,7 +119,7 @@ def _laid_out(uploads: Sequence[tuple[str, BinaryIO]], keep: bool) -> Iterator[s
     if not uploads:
         yield ""
         return
-    path, root = keep_upload(uploads), cache_folder("uploads")
+    path, root = keep_upload(uploads), data_folder("uploads")
     try:
         yield str(path)
     finally:

@@ -60,7 +60,7 @@ def classifier_of(work: Workspace, study: Study, problem: Problem | None) -> Cla
 
 def _state(study: Study, problem: Problem | None) -> tuple[object, ...]:
     """All that the cautions depend on."""
-    return study.classifier, study.needs, len(study.looks), study.validation, problem
+    return study.fingerprint, study.needs, len(study.looks), study.validation, problem
 
 
 def show_cautions(work: Workspace, study: Study, problem: Problem | None) -> None:

@@ -8,7 +8,7 @@ from mosvm_core.features.settings import CONNECTIVITY_KINDS
 from mosvm_core.front.nbi import MAX_POINTS
 from mosvm_core.plots.front import COLOURS
 from mosvm_core.selection.problem import Problem
-from mosvm_core.study import workflow
+from mosvm_core.study import history, workflow
 from mosvm_core.study.record import Study
 from mosvm_core.ui.state.jobs import Job
 from mosvm_core.ui.state.workspace import FRONT, Workspace
@@ -26,7 +26,7 @@ def show_controls(work: Workspace, study: Study, problem: Problem | None) -> str
             "Refine here",
             icon=":material/zoom_in:",
             help="Add points around the selected one.",
-            disabled=busy or bool(study.solved[1].note),
+            disabled=busy or bool(study.solved.front.note),
             on_click=_refine,
             args=(work, problem),
         )
@@ -53,7 +53,7 @@ def show_controls(work: Workspace, study: Study, problem: Problem | None) -> str
 
 
 def _switch_protocol(work: Workspace, study: Study) -> None:
-    work.solve(study.settings.as_published(st.session_state["published"]))
+    work.solve(history.switched(study, st.session_state["published"]))
 
 
 def _refine(work: Workspace, problem: Problem) -> None:
@@ -74,7 +74,7 @@ def _settings_form(work: Workspace, study: Study) -> None:
             "Largest model size, ‖w‖₁",
             min_value=min(0.001, settings.max_norm or 1.0),
             value=settings.max_norm,
-            placeholder=f"From the training rows: {study.solved[1].max_norm:.3g}",
+            placeholder=f"From the training rows: {study.solved.front.max_norm:.3g}",
             disabled=settings.published,
         )
         if data.kind != "table":
@@ -83,7 +83,7 @@ def _settings_form(work: Workspace, study: Study) -> None:
                 "Connectivity", kinds, kinds.index(features.connectivity), CONNECTIVITY_KINDS.__getitem__
             )
             features = replace(features, connectivity=kind)
-        pca = study.solved[0].unit == "components"
+        pca = study.solved.features.unit == "components"
         if st.checkbox("Reduce the features by PCA", pca) != pca:
             features = replace(features, pca=not pca)
         if data.covariates:

@@ -23,7 +23,7 @@ def show_explorer(work: Workspace, study: Study, colour: str, *, coarse: bool) -
         return replace(flat, figures={"front": scene, **flat.figures})
 
     view = work.remember(f"explorer by {colour}", key, coloured)
-    show_view(view, "front", point_id(study.solved[2]), picker_for(work, study))
+    show_view(view, "front", point_id(study.solved.choice), picker_for(work, study))
 
 
 def _flat_view(study: Study, coarse: bool) -> View:
@@ -39,7 +39,7 @@ def _flat_view(study: Study, coarse: bool) -> View:
     if blend and blend.is_blend:
         used = features_used(study, blend)
         fields[plots.BLEND] = {
-            **_metric_fields(study.scores_of(blend)),
+            **_metric_fields(study.offered.scores_of(blend)),
             "title": blend.title,
             "reason": f"Recommended. {blend.reason}",
             "model": f"Uses {used} of {front.coef.shape[1]:,} {features.unit}. A blend lies off the front.",

@@ -1,10 +1,13 @@
-"""A visitor's study in the cache folder: saved after every change, and not lost when the disk is full."""
+"""A visitor's study in the data folder: saved after every change, and not lost when the disk is full."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 
 from mosvm_core.errors import MosvmError
+from mosvm_core.storage import cause_of
 from mosvm_core.study.record import Study
-from mosvm_core.study.store import load_study, save_study, token_path
+from mosvm_core.study.saving.shelf import token_path
+from mosvm_core.study.saving.store import StudyFile
 
 CLOSED = (
     "The test rows stay closed until a look at them can be recorded. "
@@ -47,13 +50,17 @@ class Keeper:
         if self._unsaved or self._token in _stranded:
             _saver.submit(self._save).result()
 
+    @cached_property
+    def _file(self) -> StudyFile:
+        return StudyFile(token_path(self._token), force=True)
+
     def _restore(self) -> Study | None:
         try:
             path = token_path(self._token)
         except MosvmError:
             return None  # the first save says so, and a later one that works takes it back
         try:
-            self._saved = load_study(path) if path.exists() else None
+            self._saved = self._file.load() if path.exists() else None
         except MosvmError as error:
             kept = path.replace(path.with_suffix(".unreadable"))
             self._unrestored = f"{error} It was kept as {kept.name}, and a new study was started."
@@ -66,11 +73,11 @@ class Keeper:
 
     def _write(self, study: Study) -> bool:
         try:
-            save_study(study, token_path(self._token))
+            self._file.save(study)
         except MosvmError as error:
-            cause = getattr(error.__cause__, "strerror", None) or error
+            cause = cause_of(error)
             self._unsaved = (
-                f"The study cannot be saved in the cache folder ({cause}), so your latest work is only in "
+                f"The study cannot be saved in the data folder ({cause}), so your latest work is only in "
                 f"memory. Download it under Save or open. {CLOSED}"
             )
             return False

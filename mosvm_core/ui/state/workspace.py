@@ -12,7 +12,8 @@ from mosvm_core.datasets import DataSpec, load_dataset
 from mosvm_core.errors import Cancelled, InputError, MosvmError
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.settings import Settings
-from mosvm_core.study import workflow
+from mosvm_core.study import whereabouts, workflow
+from mosvm_core.study.merging import merge
 from mosvm_core.study.record import Study
 from mosvm_core.ui.server import require_readable
 from mosvm_core.ui.state.jobs import Job
@@ -85,14 +86,11 @@ class Workspace:
 
     def load(self, spec: DataSpec, settings: Settings | None = None) -> Job:
         """Read other data. If that fails, the present study stays; if it is the study's lost data, too."""
-        if settings is None:
-            now = self.study.settings if self.study else Settings()
-            settings = Settings(now.seed, now.fractions).as_published(now.published)
 
         def work(job: Job) -> None:
             require_readable(spec)
             study, problem = self.current()
-            if study and problem is None and (own := workflow.returned(study, spec)):
+            if study and problem is None and (own := whereabouts.returned(study, spec)):
                 with suppress(InputError):  # then it is other data under the same name
                     require_readable(own)
                     self._reunite(job, own, workflow.reopen(replace(study, data=own), job.progress))
@@ -102,7 +100,8 @@ class Workspace:
             if study and problem is None and dataset.digest == study.summary.digest:
                 self._reunite(job, spec, workflow.problem_of(study, dataset))
             else:
-                self._replace(job, *workflow.study_of(spec, dataset, settings))
+                chosen = settings or workflow.settings_for(study, spec, dataset)
+                self._replace(job, study, *workflow.study_of(spec, dataset, chosen, study))
 
         return self.start(DATA, "Reading the data", work)
 
@@ -114,8 +113,14 @@ class Workspace:
         """Compute the front. The present one stays until the new one is complete."""
 
         def work(job: Job) -> None:
-            study, problem = self._under(settings)
-            self._replace(job, workflow.solve(study, problem, job.progress, job.show), problem)
+            base, study, problem = self._under(settings)
+
+            def show(coarse: Study) -> None:
+                job.show(merge(coarse, self.study, base))
+
+            if study.front is None or study.unfinished:
+                study = workflow.solve(study, problem, job.progress, show)
+            self._replace(job, base, study, problem)
 
         return self.start(FRONT, "Computing the front", work)
 
@@ -128,13 +133,13 @@ class Workspace:
             job.cancel()
             coarse, study = job.preview if name == FRONT else None, self.study
             if coarse and study and study.front is None and coarse.settings == study.settings:
-                self.update(lambda now: replace(workflow.succeed(now, coarse), validation=now.validation))
+                self.update(lambda now: merge(coarse, now))
 
     def open(self, study: Study) -> None:
-        """Take a saved study as it was left, adding this workspace's looks to its own."""
+        """Take a saved study as it was left, with this workspace's own work in its history."""
         with self._lock:
             self._retire_jobs()
-            self.keeper.keep(workflow.with_looks_of(self.study, study))
+            self.keeper.keep(merge(study, self.study))
             self.problem = None
 
     def reopen(self, spec: DataSpec | None = None) -> Job:
@@ -150,26 +155,24 @@ class Workspace:
 
     def _reunite(self, job: Job, spec: DataSpec, problem: Problem) -> None:
         with self._lock:
-            self.update(lambda now: workflow.moved(now, spec, problem.dataset), job)
+            self.update(lambda now: whereabouts.moved(now, spec, problem.dataset), job)
             self.problem = problem
 
-    def _under(self, settings: Settings | None) -> tuple[Study, Problem]:
+    def _under(self, settings: Settings | None) -> tuple[Study, Study, Problem]:
+        """The study as it stands, and the same under other settings, with its rows."""
         study, problem = self.current()
         assert study and problem
-        if settings is None:
-            return study, problem
-        return workflow.study_of(study.data, problem.dataset, settings)
+        if settings in (None, study.settings):
+            return study, study, problem
+        return study, *workflow.study_of(study.data, problem.dataset, settings or study.settings, study)
 
-    def _replace(self, job: Job, study: Study, problem: Problem) -> None:
+    def _replace(self, job: Job, base: Study | None, study: Study, problem: Problem) -> None:
+        """Take a study that was made from `base`, with whatever has been done since."""
         with self._lock:
             job.progress(1, "")
             if problem is not self.problem:
                 self._retire_jobs(keep=job)
-            now = self.study
-            if now and (now.data, now.summary, now.settings) == (study.data, study.summary, study.settings):
-                # A validation needs no front, and may have finished meanwhile.
-                study = replace(study, validation=now.validation)
-            self.keeper.keep(workflow.succeed(self.study, study))
+            self.keeper.keep(merge(study, self.study, base))
             self.problem = problem
             job.show(None)
 

@@ -46,7 +46,7 @@ def commit_button(
         return
 
     def commit(now: Study) -> Study:
-        return workflow.commit(now, problem, where) if now.classifier == shown.classifier else now
+        return workflow.commit(now, problem, where) if now.fingerprint == shown.fingerprint else now
 
     def pressed() -> None:
         change(work, shown, commit)

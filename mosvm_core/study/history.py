@@ -1,0 +1,127 @@
+"""A study's earlier results, listed with the settings that made them, and brought back."""
+
+from dataclasses import dataclass, replace
+
+from mosvm_core.errors import InputError
+from mosvm_core.evaluation.validation.plan import PROTOCOLS
+from mosvm_core.evaluation.validation.record import Validation
+from mosvm_core.features.settings import CONNECTIVITY_KINDS
+from mosvm_core.selection.procedure import RULES
+from mosvm_core.selection.settings import Settings
+from mosvm_core.study.merging import merge
+from mosvm_core.study.record import Study
+from mosvm_core.wording import counted, listed
+
+
+@dataclass(frozen=True)
+class Milestone:
+    """One line of the history: a version of the study, with one of its validations."""
+
+    number: int
+    time: str  # when it was set aside; empty for the present version
+    present: bool
+    data: str
+    settings: str
+    results: str
+
+    @property
+    def when(self) -> str:
+        return (
+            "now"
+            if self.present
+            else f"until {self.time[:16].replace('T', ' ')} UTC"
+            if self.time
+            else "earlier"
+        )
+
+
+def milestones(study: Study) -> list[Milestone]:
+    """Oldest first. The last is the study as it stands."""
+    states = _states(study)
+    return [
+        Milestone(
+            number,
+            version.set_aside,
+            number == len(states),
+            _data(version),
+            _settings(version.settings),
+            _results(version, validation),
+        )
+        for number, (version, validation) in enumerate(states, 1)
+    ]
+
+
+def bring_back(study: Study, number: int) -> Study:
+    """The study at this milestone, with what it held before in its history.
+
+    If it then has no `front`, `workflow.solve` restores that from the data.
+    """
+    states = _states(study)
+    if not 1 <= number <= len(states):
+        raise InputError(f"The history has lines 1 to {len(states)}; got {number}.")
+    version, validation = states[number - 1]
+    back = merge(replace(version, history=(), set_aside=""), study)
+    return replace(back.showing(validation), plan=validation.plan) if validation else back
+
+
+def switched(study: Study, published: bool) -> Settings:
+    """The settings under the other protocol: those that the user left it with, if there are any."""
+    usual = study.settings.as_published(published)
+    left = (one.settings for one in reversed(study.history) if one.summary.digest == study.summary.digest)
+    return next((one for one in left if one.as_published(one.published) == usual), usual)
+
+
+def _states(study: Study) -> list[tuple[Study, Validation | None]]:
+    return [(version, one) for version in study.versions for one in version.validations or (None,)]
+
+
+def _data(version: Study) -> str:
+    spec = version.data
+    words = [
+        version.summary.title,
+        *(f"{column} = {' or '.join(values)}" for column, values in spec.where),
+        spec.ignore and f"without {listed(spec.ignore, 3)}",
+        spec.covariates and f"with {listed(spec.covariates, 3)}",
+    ]
+    return f"{', '.join(word for word in words if isinstance(word, str))} ({version.summary.classes})"
+
+
+def _settings(settings: Settings) -> str:
+    usual, features = Settings().as_published(settings.published), settings.features
+    words = [
+        settings.published and "as published",
+        counted(settings.n_points, "point"),
+        f"seed {settings.seed}",
+        settings.max_norm and f"‖w‖₁ up to {settings.max_norm:g}",
+        settings.fractions != usual.fractions and f"split {split_words(settings.fractions)}",
+        features.connectivity != usual.features.connectivity and CONNECTIVITY_KINDS[features.connectivity],
+        features.pca is not None and ("PCA" if features.pca else "no PCA"),
+        features.regress_out and f"{', '.join(features.regress_out)} regressed out",
+        features.atlas_components != usual.features.atlas_components
+        and f"an atlas of {features.atlas_components}",
+    ]
+    return ", ".join(word for word in words if isinstance(word, str))
+
+
+def split_words(fractions: tuple[float, ...]) -> str:
+    return ":".join(f"{10 * share:.3g}" for share in fractions)
+
+
+def _results(version: Study, validation: Validation | None) -> str:
+    candidates, comparison, words = version.candidates, version.comparison, []
+    if candidates and version.choice:
+        words.append(version.choice.title + ("" if candidates.finished else " of an unfinished front"))
+    if version.needs.stated:
+        words.append(f"needs {version.needs.in_words()}")
+    if version.pins:
+        words.append(counted(len(version.pins), "pin"))
+    if comparison and comparison.rivals:
+        words.append(f"compared with {counted(len(comparison.scored) - 1, 'rival')}")
+    if validation:
+        plan, g_mean = validation.plan, validation.lead.metrics["g_mean"].value
+        rule = f", by {RULES[plan.procedure.rule]}" if plan.tries_choice else ""
+        words.append(
+            f"{'' if validation.complete else 'partly '}validated {', '.join(plan.methods)} "
+            f"({PROTOCOLS[plan.protocol].lower()}{rule}): g-mean {g_mean:.2f}"
+        )
+    return "; ".join(words) or "nothing yet"

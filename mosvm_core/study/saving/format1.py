@@ -1,0 +1,73 @@
+"""Reading study format 1, which held one set of results and no procedure."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from mosvm_core.storage import upload_at_home
+
+Json = dict[str, Any]
+_RULES = {"validation": "best", "picked": "place"}
+
+
+def upgrade(old: Json, array: Callable[[str], np.ndarray]) -> Json:
+    settings, needs = old["settings"], old.get("needs", {})
+    validations = [_validation(old["validation"])] if old.get("validation") else []
+    study: Json = old | {
+        "data": {
+            name: upload_at_home(one) if isinstance(one, str) else one for name, one in old["data"].items()
+        },
+        "procedure": {"settings": settings, "rule": _usual_rule(settings, needs), "needs": needs},
+        "comparison": old.get("comparison") and _comparison(old["comparison"]),
+        "validations": validations,
+        "plan": validations[0]["plan"] if validations else None,
+        "looks": [look | {"fingerprint": look.get("classifier", "")} for look in old.get("looks", [])],
+    }
+    if not (front := old.get("front")):
+        return study
+    choice = old["choice"]
+    study["candidates"] = _candidates(old, array)
+    study["procedure"]["rule"] = rule = _RULES.get(choice["rule"], choice["rule"])
+    if rule == "place":
+        place = choice["shares"] @ array(front["objectives"])[choice["points"]] / array(front["scale"])
+        study["procedure"]["place"] = place.tolist()
+    return study
+
+
+def _usual_rule(settings: Json, needs: Json) -> str:
+    if any(value is not None for name, value in needs.items() if name != "prevalence"):
+        return "needs"
+    return "best" if settings["published"] else "blend"
+
+
+def _candidates(old: Json, array: Callable[[str], np.ndarray]) -> Json:
+    features, scores = old["features"], old["recommended_scores"]
+    own = "connections" if features["encoder"]["connections"] else "columns"
+    blend = {
+        "choice": old["recommended"],
+        "scores": scores,
+        "objectives": old["recommended_objectives"],
+        "g_mean": float("nan"),
+    }
+    return {
+        "front": old["front"],
+        "unit": "components" if array(features["components"]).size else own,
+        "points": old["points"],
+        "blend": blend if old["recommended"]["rule"] == "blend" else None,
+        "finished": scores is not None,
+        "seconds": old["solve_seconds"],
+    }
+
+
+def _comparison(old: Json) -> Json:
+    return old | {"fingerprint": old["classifier"]}
+
+
+def _validation(old: Json) -> Json:
+    plan, rule = old["plan"], old["plan"]["rule"]
+    settings = {name: plan[name] for name in ("features", "published")}
+    settings |= {name: rule[name] for name in ("n_points", "max_norm")}
+    kind = _usual_rule(settings, {}) if rule["kind"] == "recommended" else rule["kind"]
+    procedure = rule | {"settings": settings, "rule": _RULES.get(kind, kind)}
+    return old | {"plan": plan | {"procedure": procedure}, "description": old["procedure"]}

@@ -1,0 +1,73 @@
+"""The dashboard's own studies, kept in the data folder under tokens that no one can guess."""
+
+import re
+import secrets
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from mosvm_core.errors import InputError
+from mosvm_core.storage import data_folder
+from mosvm_core.study.history import milestones
+from mosvm_core.study.saving.store import SUFFIX, load_study
+from mosvm_core.study.whereabouts import data_paths
+
+_TOKEN = re.compile(r"[0-9a-f]{32}")
+
+
+@dataclass(frozen=True)
+class Shelved:
+    token: str
+    name: str
+    results: str
+    saved: str  # local time
+    path: Path
+
+
+def new_token() -> str:
+    return secrets.token_hex(16)
+
+
+def is_token(text: str) -> bool:
+    return bool(_TOKEN.fullmatch(text))
+
+
+def token_path(token: str) -> Path:
+    return data_folder("studies") / f"{token}{SUFFIX}"
+
+
+def shelved() -> Iterator[Shelved]:
+    """Latest first. Each file is read only when its turn comes."""
+    for saved, path in sorted(((path.stat().st_mtime, path) for path in _paths()), reverse=True):
+        try:
+            study = load_study(path)
+            name, results = study.name or study.summary.title, milestones(study)[-1].results
+        except InputError as error:
+            name, results = "Unreadable", str(error)
+        yield Shelved(path.stem, name, results, f"{datetime.fromtimestamp(saved):%Y-%m-%d %H:%M}", path)
+
+
+def delete(token: str) -> None:
+    """Delete a study, with those of its uploads that no other study on the shelf reads."""
+    path = token_path(token)
+    uploads = _uploads(path)
+    for other in _paths() if uploads else ():
+        uploads -= _uploads(other) if other != path else set()
+    path.unlink(missing_ok=True)
+    for folder in uploads:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _paths() -> list[Path]:
+    return [path for path in data_folder("studies").glob(f"*{SUFFIX}") if is_token(path.stem)]
+
+
+def _uploads(path: Path) -> set[Path]:
+    root = data_folder("uploads").resolve()
+    try:
+        places = [Path(place).resolve() for place in data_paths(load_study(path))]
+    except InputError:
+        return set()
+    return {root / place.relative_to(root).parts[0] for place in places if root in place.parents}
