@@ -1,6 +1,5 @@
 """The one way in: from a DataSpec to a Dataset."""
 
-import difflib
 import os
 import re
 from collections import defaultdict
@@ -11,25 +10,29 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from mosvm_core.datasets.catalog import entries as catalog
+from mosvm_core.datasets.catalog.adhd200 import sites_in_copy
+from mosvm_core.datasets.catalog.entries import Entry, find_entry, is_entry, with_defaults
+from mosvm_core.datasets.catalog.readers import is_table, label_frame, read_simulated, spec_of_files
 from mosvm_core.datasets.cohort.from_table import people_table_dataset, table_dataset
 from mosvm_core.datasets.cohort.joining import join_items, read_participants
 from mosvm_core.datasets.cohort.people import row_ids
 from mosvm_core.datasets.dataset import Dataset
 from mosvm_core.datasets.files.folders import (
+    folder_of,
     list_files,
     named_like_participants,
     suffix_of,
     table_files,
     user_path,
 )
-from mosvm_core.datasets.files.uploads import is_zip, unpacked
+from mosvm_core.datasets.paths import locate
+from mosvm_core.datasets.series.from_series import read_series_folder
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.tables.columns import id_columns, person_column
 from mosvm_core.datasets.tables.table import Table, read_table
 from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, portion, silent
-from mosvm_core.wording import listed, quoted
+from mosvm_core.wording import listed
 
 _SERIES_FILE = re.compile(r"^timeseries_(aal|cc|ho)|^roisignals_|_rois_(aal|cc|ho)", re.IGNORECASE)
 _SUBJECT_FILE = re.compile(
@@ -43,7 +46,7 @@ class Source:
 
     kind: Literal["table", "series", "images"]
     path: Path
-    files: tuple[Path, ...]
+    files: list[Path]
     participants: str | None = None  # found beside a table of measurements
 
 
@@ -52,21 +55,69 @@ def load_dataset(
 ) -> Dataset:
     """Read a catalog entry, a table, a folder or a zip.
 
-    Pass `labelled=False` for new people to score: no label is needed, and every row and column stays.
+    Parameters
+    ----------
+    spec : DataSpec, str or path
+        What to read and how. A name or a path alone leaves every option to be worked out from the data.
+    progress : callable, optional
+        Called with the fraction done and the step. Raise `mosvm_core.errors.Cancelled` in it to stop.
+    labelled : bool, default=True
+        False for new people to score: no label is needed, and every row and column stays.
+
+    Returns
+    -------
+    Dataset
+        The samples and labels. Its `notes`, `warnings` and `excluded` say how the files were understood.
+
+    Raises
+    ------
+    InputError
+        If the data cannot be used. The message names the cause.
+
+    Examples
+    --------
+    >>> from mosvm_core.datasets import DataSpec, load_dataset
+    >>> cancer = load_dataset("breast-cancer")
+    >>> cancer.samples.shape, cancer.positive, int(cancer.y.sum())
+    ((569, 30), 'malignant', 212)
+    >>> load_dataset(DataSpec("simulated-adhd", regions="1-10")).samples[0].shape
+    (180, 10)
     """
     spec = spec if isinstance(spec, DataSpec) else DataSpec(os.fspath(spec))
-    if catalog.is_entry(spec.source):
-        return catalog.load_entry(spec, progress, labelled=labelled)
+    if not is_entry(spec.source):
+        return _read_files(spec, progress, labelled)
+    entry, spec = find_entry(spec.source), with_defaults(spec)
+    dataset = _read_entry(entry, spec, progress, labelled)
+    dataset = replace(dataset, name=entry.title, credit=f"{entry.credit} ({entry.licence})")
+    if entry.classes and (spec.label, spec.positive, spec.where) == (entry.label, entry.positive, ()):
+        return replace(dataset, positive=entry.classes[0], negative=entry.classes[1])
+    return dataset
+
+
+def _read_entry(entry: Entry, spec: DataSpec, progress: Progress, labelled: bool) -> Dataset:
+    if entry.name == "simulated-adhd":
+        return read_simulated(spec, labelled)
+    if entry.access == "own copy":
+        spec, participants = sites_in_copy(entry.sites, spec)
+        return _read_files(spec, progress, labelled, Table(participants))
+    share = 0.1 if entry.ready else 0.8
+    fetching = portion(progress, 0, share)
+    if is_table(entry):
+        frame = label_frame(entry, fetching)
+        return table_dataset(frame, spec, entry.title, labelled=labelled, audit=not entry.pixels)
+    return _read_files(spec_of_files(entry, spec, fetching), portion(progress, share, 1), labelled)
+
+
+def _read_files(spec: DataSpec, progress: Progress, labelled: bool, subjects: Table | None = None) -> Dataset:
+    """`subjects` is a participants table that is in no file. With one, the files can only be subjects'."""
     source = find_source(spec, portion(progress, 0, 0.2))
     progress = portion(progress, 0.2, 1)
     if source.kind == "images":
         from mosvm_core.datasets.images.from_images import load_images
 
-        return load_images(replace(spec, source=str(source.path)), progress, labelled=labelled)
-    if source.kind == "series":
-        from mosvm_core.datasets.series.from_series import read_series_folder
-
-        return read_series_folder(source.path, list(source.files), spec, progress, labelled)
+        return load_images(source.path, source.files, spec, progress, labelled, subjects)
+    if source.kind == "series" or subjects is not None:
+        return read_series_folder(folder_of(source.path), source.files, spec, progress, labelled, subjects)
     progress(0, "Reading the table")
     table = read_table(source.path, spec)
     progress(0.6, "Checking the columns")
@@ -80,27 +131,13 @@ def load_dataset(
 
 def find_source(spec: DataSpec, progress: Progress = silent) -> Source:
     """Unpack a zip, and tell a table from series and images."""
-    path = user_path(spec.source)
-    if not spec.source or not os.path.exists(path):
-        close = difflib.get_close_matches(spec.source, [entry.name for entry in catalog.entries()], n=1)
-        hint = (
-            f"Did you mean {quoted(close[0])}?"
-            if close
-            else "Check the path; `mosvm datasets` lists the names."
-        )
-        raise InputError(
-            f"{spec.source or 'An empty path'} does not exist, and is no name in the catalog. {hint}"
-        )
-    if path.is_file() and is_zip(path.name):
-        path = unpacked(path, progress)
-    if path.name in ("", ".."):
-        path = path.resolve()
-    files = list_files(path) if path.is_dir() else [path]
+    path = locate(spec.source, progress)
+    files = list_files(path)
     if any(suffix_of(file) == ".nii" for file in files):
-        from mosvm_core.datasets.images.from_images import holds_images
+        from mosvm_core.datasets.images.discovery import holds_images
 
-        if holds_images(path):
-            return Source("images", path, tuple(files))
+        if holds_images(path, files):
+            return Source("images", path, files)
     arrays = any(suffix_of(file) in (".1d", ".npy", ".mat", ".netts") for file in files)
     as_series = arrays or spec.time_axis or spec.regions or spec.files
     tables = table_files(files) if path.is_dir() else files
@@ -109,15 +146,15 @@ def find_source(spec: DataSpec, progress: Progress = silent) -> Source:
     if not (as_series or unread) and (source := _among_tables(tables, path)):
         return source
     if path.is_dir():
-        return Source("series", path, tuple(files))
+        return Source("series", path, files)
     folder = path.parent.resolve()  # one person's series
-    return Source("series", folder, (folder / path.name,))
+    return Source("series", folder, [folder / path.name])
 
 
 def _among_tables(tables: list[Path], root: Path) -> Source | None:
     """One table, or one beside its participants. None for a set of files that could be subjects' series."""
     if len(tables) == 1 and tables[0] == root:
-        return None if _SERIES_FILE.search(root.name) else Source("table", root, (root,))
+        return None if _SERIES_FILE.search(root.name) else Source("table", root, [root])
     own = [table for table in tables if not named_like_participants(table)] or tables
     if (
         not tables
@@ -130,7 +167,7 @@ def _among_tables(tables: list[Path], root: Path) -> Source | None:
         raise InputError(
             f"{root.name} holds several tables: {listed(table.name for table in tables)}. Give just one."
         )
-    return Source("table", own[0], tuple(tables), str(others[0]) if others else None)
+    return Source("table", own[0], tables, str(others[0]) if others else None)
 
 
 def label_table(spec: DataSpec, progress: Progress = silent) -> Table | None:
@@ -139,12 +176,12 @@ def label_table(spec: DataSpec, progress: Progress = silent) -> Table | None:
     if source.kind == "images":
         from mosvm_core.datasets.images.from_images import volume_labels
 
-        if (labels := volume_labels(replace(spec, source=str(source.path)))) is not None:
+        if (labels := volume_labels(source.path, source.files, spec)) is not None:
             return labels
     if source.kind == "table":
         spec = replace(spec, participants=spec.participants or source.participants)
         return _participants_of_table(spec) if spec.participants else read_table(source.path, spec)
-    return read_participants(source.path if source.path.is_dir() else source.path.parent, spec)
+    return read_participants(folder_of(source.path), spec)
 
 
 def _participants_of_table(spec: DataSpec) -> Table:
@@ -160,7 +197,7 @@ def _joined_tables(table: Table, spec: DataSpec, name: str, labelled: bool) -> D
     person = person_column(frame, own_spec, barred)
     if person is None:
         raise InputError(
-            f"{name} needs a column of IDs to be joined by. Choose --id from {listed(frame.columns)}."
+            f"{name} needs a column of IDs to be joined by. Choose ‹id_column› from {listed(frame.columns)}."
         )
     rows = defaultdict(list)
     for place, id in enumerate(row_ids(frame, person)):

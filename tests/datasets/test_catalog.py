@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from mosvm_core.datasets import DataSpec, load_dataset
 from mosvm_core.datasets.catalog import adhd200
-from mosvm_core.datasets.catalog import entries as catalog
+from mosvm_core.datasets.catalog.entries import entries, find_entry
 from mosvm_core.datasets.catalog.fetchers import FETCHERS
 from mosvm_core.datasets.catalog.simulated import simulate_cohort
 from mosvm_core.datasets.catalog.simulated_images import write_simulated_images
@@ -23,10 +23,8 @@ def own_cache(tmp_path, monkeypatch):
 
 
 def test_every_entry_is_credited_and_every_download_has_a_fetcher_and_a_size():
-    assert all(entry.credit and entry.licence for entry in catalog.entries())
-    assert {entry.name for entry in catalog.entries() if entry.access == "download" and entry.size} == set(
-        FETCHERS
-    )
+    assert all(entry.credit and entry.licence for entry in entries())
+    assert {entry.name for entry in entries() if entry.access == "download" and entry.size} == set(FETCHERS)
 
 
 @pytest.mark.parametrize(
@@ -45,8 +43,8 @@ def test_offline_entries(name, positive, counts, n_features):
         counts,
         n_features,
     )
-    label = catalog.find_entry(name).label
-    assert read_choices(DataSpec(name)).values[label][catalog.find_entry(name).positive[0]] == counts[1]
+    label = find_entry(name).label
+    assert read_choices(DataSpec(name)).values[label][find_entry(name).positive[0]] == counts[1]
     assert dataset.simulated == name.startswith("simulated") and not dataset.warnings
 
 
@@ -91,8 +89,8 @@ def test_any_simulated_cohort_is_finite_and_seeded(n_subjects, n_volumes, seed):
 
 
 def test_the_papers_sets_say_how_to_get_a_copy(own_cache, tmp_path):
-    assert catalog.find_entry("kki").status == "needs your copy"
-    with pytest.raises(InputError, match=r"NITRC.*mosvm datasets --adhd200"):
+    assert find_entry("kki").status == "needs your copy"
+    with pytest.raises(InputError, match=r"NITRC.*‹own_copy›"):
         load_dataset("kki")
     with pytest.raises(InputError, match="holds no site's table"):
         adhd200.set_own_copy(tmp_path)

@@ -3,7 +3,11 @@
 import gzip
 import hashlib
 import io
+import shutil
 import socket
+import ssl
+import subprocess
+import sys
 import tarfile
 import threading
 import zipfile
@@ -18,8 +22,9 @@ import requests
 from nilearn.datasets.func import adhd_ids
 
 from mosvm_core.datasets import DataSpec, load_dataset
-from mosvm_core.datasets.catalog import entries as catalog
+from mosvm_core.datasets.catalog import downloads
 from mosvm_core.datasets.catalog.downloads import download, is_downloaded
+from mosvm_core.datasets.catalog.entries import entries, find_entry
 from mosvm_core.datasets.images.atlases import load_atlas
 from mosvm_core.datasets.series.aal import AAL_CODES, aal_regions
 from mosvm_core.errors import Cancelled, InputError
@@ -34,6 +39,10 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         url = f"https:/{self.path}"
         self.server.requested.append(url)
+        if refusals := self.server.refusals.get(url):
+            self.send_response(refusals.pop(0))
+            self.send_header("Retry-After", self.server.retry_after)
+            return self.end_headers()
         if (body := self.server.files.get(url)) is None:
             return self.send_error(404)
         self.send_response(200)
@@ -50,10 +59,12 @@ def web(tmp_path, monkeypatch):
     monkeypatch.setenv("MOSVM_CACHE", str(tmp_path / "cache"))
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.files, server.broken, server.requested, server.port = {}, set(), [], server.server_port
+    server.refusals, server.retry_after, server.scheme = {}, "", "http"
+    monkeypatch.setattr(downloads, "_RETRY_SECONDS", (0, 0, 0))
     send = requests.adapters.HTTPAdapter.send
 
     def send_to_stand_in(adapter, request, **options):
-        request.url = f"http://127.0.0.1:{server.port}/{request.url.removeprefix('https://')}"
+        request.url = f"{server.scheme}://127.0.0.1:{server.port}/{request.url.removeprefix('https://')}"
         return send(adapter, request, **(options | {"proxies": {}}))
 
     monkeypatch.setattr(requests.adapters.HTTPAdapter, "send", send_to_stand_in)
@@ -113,23 +124,23 @@ def serve_abide(web, count=12):
 
 def test_liver_disorders_is_fetched_once_and_says_what_its_label_is(web, liver):
     web.files[LIVER] = liver
-    assert catalog.find_entry("liver-disorders").status == "download, under 1 MB"
+    assert find_entry("liver-disorders").status == "download, under 1 MB"
     dataset = load_dataset("liver-disorders")
     assert (len(dataset), dataset.y.sum(), dataset.n_features) == (345, 145, 6)
     assert "not a diagnosis" in " ".join(dataset.warnings)
     assert load_dataset("liver-disorders").digest == dataset.digest and web.requested == [LIVER]
-    assert catalog.find_entry("liver-disorders").status == "downloaded"
+    assert find_entry("liver-disorders").status == "downloaded"
 
 
 def test_cardiotocography_has_only_the_measures(web, real_data):
-    web.files[catalog.find_entry("cardiotocography").url] = (real_data / "uci" / "CTG.xls").read_bytes()
+    web.files[find_entry("cardiotocography").url] = (real_data / "uci" / "CTG.xls").read_bytes()
     dataset, clean = load_dataset("cardiotocography"), pd.read_csv(real_data / "uci" / "fetal_health.csv")
     np.testing.assert_allclose(dataset.samples, clean.iloc[:, :21], atol=1e-3)
     assert (dataset.y == (clean["fetal_health"] > 1)).all()
 
 
 def test_cni2019_resumes_after_a_break(web, real_data):
-    root, url = real_data / "cni2019", catalog.find_entry("cni2019").url
+    root, url = real_data / "cni2019", find_entry("cni2019").url
     web.files = {
         f"{url}/{path.relative_to(root).as_posix()}": path.read_bytes() for path in root.rglob("*.csv")
     }
@@ -147,8 +158,8 @@ def test_mnist_is_fifty_nines_at_half_the_resolution(web, monkeypatch):
     np.savez(
         packed := io.BytesIO(), x_train=np.tile(digits[:, None, None], (28, 28)).astype("u1"), y_train=digits
     )
-    entry = replace(catalog.find_entry("mnist"), sha256=hashlib.sha256(packed.getvalue()).hexdigest())
-    monkeypatch.setattr(catalog, "entries", lambda: (entry,))
+    entry = replace(find_entry("mnist"), sha256=hashlib.sha256(packed.getvalue()).hexdigest())
+    monkeypatch.setattr("mosvm_core.datasets.catalog.entries.entries", lambda: (entry,))
     web.files[entry.url] = packed.getvalue()
     dataset = load_dataset("mnist")
     assert (len(dataset), dataset.y.sum(), dataset.n_features) == (1050, 50, 196)
@@ -216,7 +227,7 @@ def test_a_wrong_file_never_reaches_the_cache(web, body, message):
     assert not is_downloaded("liver-disorders")
 
 
-@pytest.mark.parametrize("name", [entry.name for entry in catalog.entries() if entry.access == "download"])
+@pytest.mark.parametrize("name", [entry.name for entry in entries() if entry.access == "download"])
 def test_offline_a_download_says_why(web, name):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -231,7 +242,7 @@ def test_a_download_reports_its_bytes_and_can_be_cancelled():
     def fetch(folder):
         (folder / "part").write_bytes(bytes(500_000))
         released.wait(30)
-        yield
+        yield []
         steps.append("finished")
 
     def cancel_at_half(fraction, step):
@@ -244,3 +255,94 @@ def test_a_download_reports_its_bytes_and_can_be_cancelled():
     released.set()
     assert (download("slow", "a slow file", fetch) / "part").exists()
     assert steps == ["finished"]
+
+
+@pytest.mark.parametrize("status", [429, 500, 503])
+def test_a_busy_server_is_asked_again(web, liver, status):
+    web.files[LIVER], web.refusals[LIVER] = liver, [status] * 3
+    assert len(load_dataset("liver-disorders")) == 345 and len(web.requested) == 4
+
+
+def test_each_part_has_its_own_tries_and_no_whole_file_comes_twice(web):
+    urls = serve_abide(web)
+    web.refusals = {urls[1]: [503] * 3, urls[10]: [429] * 3}
+    assert len(load_dataset("abide")) == 11 and len(web.requested) == 1 + 11 + 6
+
+
+@pytest.mark.parametrize(("status", "n_tries"), [(503, 4), (403, 1)])
+def test_a_server_that_keeps_refusing_is_named(web, status, n_tries):
+    web.refusals[LIVER] = [status] * 9
+    with pytest.raises(InputError, match=f"answered {status}"):
+        load_dataset("liver-disorders")
+    assert len(web.requested) == n_tries
+
+
+def test_the_wait_that_a_server_asks_for_is_kept_and_can_be_cancelled(web, liver):
+    web.files[LIVER], web.refusals[LIVER], web.retry_after = liver, [429], "3600"
+
+    def cancel_once_refused(fraction, step):
+        if web.requested:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        load_dataset("liver-disorders", cancel_once_refused)
+    assert web.requested == [LIVER] and len(load_dataset("liver-disorders")) == 345
+
+
+def test_one_bad_file_costs_only_its_own_part(web):
+    urls = serve_abide(web)
+    web.files[urls[10]] = PORTAL
+    with pytest.raises(InputError, match="thrown away"):
+        load_dataset("abide")
+    serve_abide(web)
+    assert len(load_dataset("abide")) == 11
+    assert [web.requested.count(url) for url in urls[:11]] == [1] * 10 + [2]
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the stand-in's certificate")
+def test_a_proxys_certificate_can_be_trusted_by_every_fetcher(web, liver, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = (
+        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=stand-in -addext subjectAltName=IP:127.0.0.1"
+    )
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    web.socket, web.scheme = context.wrap_socket(web.socket, server_side=True), "https"
+    web.files = {LIVER: liver, SMITH: gzip.compress(image(np.random.default_rng(0).random((4, 4, 4, 10))))}
+    monkeypatch.setattr(requests.adapters, "DEFAULT_CA_BUNDLE_PATH", requests.certs.where())  # to restore it
+    for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"):
+        monkeypatch.delenv(name, raising=False)
+    with pytest.raises(InputError, match="is not trusted"):
+        load_atlas("smith")
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "absent.pem"))
+    with pytest.raises(InputError, match=r"absent\.pem do not exist"):
+        load_atlas("smith")
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate))
+    assert len(load_atlas("smith").regions.names) == 10 and len(load_dataset("liver-disorders")) == 345
+
+
+RIVAL = """
+from mosvm_core.datasets.catalog.downloads import download
+
+def fetch(folder):
+    yield []
+    (folder / "by the rival").touch()
+
+print(download("one", "one", fetch, lambda fraction, step: print(step, flush=True)))
+"""
+
+
+def test_a_second_process_waits_for_the_first_and_fetches_nothing():
+    rivals = []
+
+    def fetch(folder):
+        yield []
+        rivals.append(subprocess.Popen([sys.executable, "-c", RIVAL], stdout=subprocess.PIPE, text=True))
+        for _ in range(4):  # it has begun, and reports on this draft
+            assert rivals[0].stdout.readline().startswith("Downloading")
+        (folder / "by the first").touch()
+
+    folder = download("one", "one", fetch)
+    assert rivals[0].communicate()[0].splitlines()[-1] == str(folder)
+    assert [path.name for path in folder.iterdir()] == ["by the first"]

@@ -218,11 +218,11 @@ def test_a_damaged_image_is_named(folder, damage, reason, atlas):
         ({"repetition_time": 2000}, "must be in seconds"),
         ({"smoothing": float("nan")}, "0.1 to 50 mm"),
         ({"drop_volumes": 500}, "has 0 volumes"),
-        ({"atlas": "harvard"}, "--atlas must be one of"),
+        ({"atlas": "harvard"}, "‹atlas› must be one of"),
         ({"atlas": "absent.nii"}, "does not exist"),
         ({"mask": "absent.nii"}, "does not exist"),
         ({"confounds": ("csf",)}, "There is none"),
-        ({"files": "*.img"}, "fits --files"),
+        ({"files": "*.img"}, "fits ‹files›"),
     ],
 )
 def test_bad_settings_are_refused(folder, options, message):
@@ -234,7 +234,7 @@ def test_the_time_between_volumes_is_never_guessed(tmp_path):
     spec = DataSpec("", band_pass=(0.01, 0.1))
     assert plan_run(save(tmp_path / "a.nii", bold(0), seconds=2500, unit="msec"), spec).repetition_time == 2.5
     unknown = save(tmp_path / "b.nii", bold(0), seconds=1, unit="unknown")
-    with pytest.raises(InputError, match="--tr"):
+    with pytest.raises(InputError, match="‹repetition_time›"):
         plan_run(unknown, spec)
     assert plan_run(unknown, replace(spec, repetition_time=3)).repetition_time == 3
     (tmp_path / "b.json").write_text(json.dumps({"RepetitionTime": 0.8}))

@@ -7,14 +7,11 @@ from typing import TYPE_CHECKING
 from mosvm_core.datasets.files.folders import user_path
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.errors import InputError
-from mosvm_core.progress import Progress
 from mosvm_core.storage import atomic_path, cache_folder
 from mosvm_core.wording import listed, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from mosvm_core.datasets.dataset import Dataset
 
 RELEASE_PAGE = "https://www.nitrc.org/frs/?group_id=383"
 HOW_TO_GET = (
@@ -42,27 +39,18 @@ def set_own_copy(folder: Path) -> tuple[str, ...]:
     return sites
 
 
-def load_sites(sites: tuple[str, ...], spec: DataSpec, progress: Progress, labelled: bool) -> "Dataset":
-    from mosvm_core.datasets.loading import find_source
-    from mosvm_core.datasets.series.from_series import read_series_folder
-    from mosvm_core.datasets.tables.table import Table
-
+def sites_in_copy(sites: tuple[str, ...], spec: DataSpec) -> "tuple[DataSpec, pd.DataFrame]":
+    """The spec, pointed at those sites' files in the copy; and every site's participants."""
     if (folder := own_copy()) is None:
         raise InputError(
             f"{quoted(spec.source)} is read from your own copy of ADHD-200, from {RELEASE_PAGE}. "
-            f"{HOW_TO_GET} Then run: mosvm datasets --adhd200 FOLDER"
+            f"{HOW_TO_GET} Then name the folder once, with ‹own_copy›."
         )
     table = read_sites(folder)
     if absent := [site for site in sites if not (table["site"] == site).any()]:
         raise InputError(f"Your copy of ADHD-200 has no table for {listed(absent)}. {HOW_TO_GET}")
     files = spec.files or (_FILTERED if next(folder.rglob(_FILTERED), None) else None)
-    spec = replace(spec, source=str(folder), files=files, where=(("site", sites), *spec.where))
-    source = find_source(spec)
-    if source.kind == "images":
-        from mosvm_core.datasets.images.from_images import load_images
-
-        return load_images(spec, progress, labelled=labelled, participants=Table(table))
-    return read_series_folder(folder, list(source.files), spec, progress, labelled, Table(table))
+    return replace(spec, source=str(folder), files=files, where=(("site", sites), *spec.where)), table
 
 
 def _note() -> Path:

@@ -4,10 +4,11 @@ import errno
 import os
 import shutil
 import threading
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from mosvm_core.datasets.files.disk import bytes_used, cannot_save
@@ -15,12 +16,20 @@ from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, silent
 from mosvm_core.storage import cache_folder
 
-Fetch = Callable[[Path], Iterator[None]]
-"""Fills a folder and checks what came, pausing between files. Raises if anything is wrong."""
+if TYPE_CHECKING:
+    from requests import RequestException
+
+Fetch = Callable[[Path], Iterator[list[Path]]]
+"""Fills a folder part by part, passing over what is there, and raises if a part is bad.
+
+Before each part it yields the files and folders to throw away in that case.
+"""
 
 _TIMEOUT = (5, 30)  # seconds to connect, and between bytes
 _NO_ROOM = tuple(map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)))
-_LOCKS: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+_BUSY = (429, *range(500, 600))
+_RETRY_SECONDS = (1, 4, 15)  # before each further try of one part, after such an answer
+_LONGEST_WAIT = 60  # seconds, whatever the server asks for
 
 
 def is_downloaded(name: str) -> bool:
@@ -42,8 +51,7 @@ def download(name: str, title: str, fetch: Fetch, progress: Progress = silent, m
 
     def work() -> None:
         try:
-            with _LOCKS[name]:
-                _fill(folder, draft, fetch, title, abandoned)
+            _fill(folder, draft, fetch, title, abandoned)
             outcome.set_result(None)
         except BaseException as error:
             outcome.set_exception(error)
@@ -73,36 +81,79 @@ def fetch_checked(url: str, sha256: str, path: Path) -> None:
 
 
 def _fill(folder: Path, draft: Path, fetch: Fetch, title: str, abandoned: threading.Event) -> None:
-    import requests
+    """Whole files stay in the draft, so the next try resumes. One process or thread has it at a time."""
+    from filelock import FileLock
+    from requests import RequestException
 
-    if folder.is_dir() or abandoned.is_set():
-        return
+    _trust_own_certificates()
     try:
-        draft.mkdir(mode=0o700, exist_ok=True)
-        for _ in fetch(draft):
-            if abandoned.is_set():
-                return
-        draft.rename(folder)
-    except requests.RequestException as error:  # whole files stay in the draft, so the next try resumes
-        host = urlsplit(str(error.request.url)).hostname if error.request else "the server"
-        if error.response is not None:
-            why = f"{host} answered {error.response.status_code} {error.response.reason}. Try again later."
-        elif isinstance(error, requests.exceptions.SSLError):
-            why = f"the certificate of {host} is not trusted. Check your proxy's settings."
-        elif isinstance(error, requests.ConnectionError | requests.Timeout):
-            why = f"{host} cannot be reached. Check the connection, or choose data that works offline."
-        else:
-            why = "the connection broke. Try again: finished files are kept."
-        raise InputError(f"Cannot download {title}: {why}") from error
+        with FileLock(folder.with_name(f"{folder.name}.lock")):
+            _fetch_patiently(folder, draft, fetch, abandoned)
+    except RequestException as error:
+        raise InputError(f"Cannot download {title}: {_network_trouble(error)}") from error
     except Exception as error:  # parsers fail in many ways on a proxy's page sent in place of data
-        shutil.rmtree(draft, ignore_errors=True)
         if reason := _disk_trouble(error):
             raise InputError(cannot_save(title, reason)) from error
         detail = " ".join(str(error).split())[:160].rstrip(".")
         raise InputError(
             f"Cannot download {title}: what arrived is damaged or is something else ({detail}). "
-            "It was thrown away. Try again."
+            "That part was thrown away. Try again."
         ) from error
+
+
+def _fetch_patiently(folder: Path, draft: Path, fetch: Fetch, abandoned: threading.Event) -> None:
+    """nilearn's fetchers take no session, so they are retried from here."""
+    from requests import RequestException
+
+    refusals: Counter[int] = Counter()
+    while not (folder.is_dir() or abandoned.is_set()):
+        place, part = 0, [draft]
+        try:
+            draft.mkdir(mode=0o700, exist_ok=True)
+            for place, part in enumerate(fetch(draft)):  # noqa: B007  (the handlers use them)
+                if abandoned.is_set():
+                    return
+            draft.rename(folder)
+        except RequestException as error:
+            answer = error.response
+            if answer is None or answer.status_code not in _BUSY or refusals[place] == len(_RETRY_SECONDS):
+                raise
+            asked = answer.headers.get("Retry-After", "")
+            seconds = int(asked) if asked.isdecimal() else _RETRY_SECONDS[refusals[place]]
+            refusals[place] += 1
+            abandoned.wait(min(seconds, _LONGEST_WAIT))
+        except Exception as error:
+            for path in [draft] if _disk_trouble(error) else part:
+                shutil.rmtree(path, ignore_errors=True)
+                path.unlink(missing_ok=True)
+            raise
+
+
+def _trust_own_certificates() -> None:
+    """nilearn sends prepared requests, for which Requests does not look in the environment."""
+    from requests import adapters, utils
+
+    bundle = (
+        os.environ.get("REQUESTS_CA_BUNDLE")
+        or os.environ.get("CURL_CA_BUNDLE")
+        or utils.DEFAULT_CA_BUNDLE_PATH
+    )
+    if not os.path.exists(bundle):
+        raise InputError(f"The certificates {bundle} do not exist. Check REQUESTS_CA_BUNDLE.")
+    adapters.DEFAULT_CA_BUNDLE_PATH = bundle
+
+
+def _network_trouble(error: "RequestException") -> str:
+    import requests
+
+    host = urlsplit(str(error.request.url)).hostname if error.request else "the server"
+    if error.response is not None:
+        return f"{host} answered {error.response.status_code} {error.response.reason}. Try again later."
+    if isinstance(error, requests.exceptions.SSLError):
+        return f"the certificate of {host} is not trusted. Set REQUESTS_CA_BUNDLE to your proxy's own."
+    if isinstance(error, requests.ConnectionError | requests.Timeout):
+        return f"{host} cannot be reached. Check the connection, or choose data that works offline."
+    return "the connection broke. Try again: finished files are kept."
 
 
 def _disk_trouble(error: Exception) -> str | None:

@@ -3,18 +3,16 @@
 import tomllib
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import msgspec
 
+from mosvm_core.datasets.catalog.adhd200 import own_copy
+from mosvm_core.datasets.catalog.downloads import is_downloaded
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.errors import InputError
-from mosvm_core.progress import Progress, silent
 from mosvm_core.storage import DATA_ROOT
 from mosvm_core.wording import listed, quoted
-
-if TYPE_CHECKING:
-    from mosvm_core.datasets.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -47,9 +45,6 @@ class Entry:
     @property
     def ready(self) -> bool:
         """Whether it loads with no download and no further step."""
-        from mosvm_core.datasets.catalog.adhd200 import own_copy
-        from mosvm_core.datasets.catalog.downloads import is_downloaded
-
         if self.access == "own copy":
             return own_copy() is not None
         return self.access == "offline" or is_downloaded(self.name)
@@ -86,16 +81,3 @@ def with_defaults(spec: DataSpec) -> DataSpec:
     if (spec.label or entry.label).casefold() != entry.label.casefold():
         return spec
     return replace(spec, label=entry.label, positive=spec.positive or entry.positive)
-
-
-def load_entry(spec: DataSpec, progress: Progress = silent, *, labelled: bool = True) -> "Dataset":
-    """Read an entry, downloading it first if need be. The spec's options apply as they do to files."""
-    from mosvm_core.datasets.catalog.readers import read_entry
-
-    entry = find_entry(spec.source)
-    spec = with_defaults(spec)
-    dataset = read_entry(entry, spec, progress, labelled)
-    dataset = replace(dataset, name=entry.title, credit=f"{entry.credit} ({entry.licence})")
-    if entry.classes and (spec.label, spec.positive, spec.where) == (entry.label, entry.positive, ()):
-        return replace(dataset, positive=entry.classes[0], negative=entry.classes[1])
-    return dataset

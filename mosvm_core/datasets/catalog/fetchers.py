@@ -15,23 +15,24 @@ PARTICIPANTS = "participants.csv"
 _ABIDE_BATCH = 10
 
 
-def _cni2019(entry: Entry, folder: Path) -> Iterator[None]:
+def _cni2019(entry: Entry, folder: Path) -> Iterator[list[Path]]:
     for line in (DATA_ROOT / "cni2019.sha256").read_text("utf-8").splitlines():
         sha256, name = line.split()
         local = name.replace("Training/", "subjects/") if name.startswith("Training/") else PARTICIPANTS
+        yield [folder / local]
         fetch_checked(f"{entry.url}/{name}", sha256, folder / local)
-        yield
 
 
-def _adhd200(entry: Entry, folder: Path) -> Iterator[None]:
-    from nilearn.datasets import fetch_adhd
+def _adhd200(entry: Entry, folder: Path) -> Iterator[list[Path]]:
+    import nibabel
+    from nilearn.datasets.func import adhd_ids, fetch_adhd
 
-    from mosvm_core.datasets.images.nifti import read_volumes
-
-    for count in range(1, 41):
+    home = folder / "adhd"
+    listing = home / "ADHD200_40subs_motion_parameters_and_phenotypics.csv"
+    for count, subject in enumerate(adhd_ids(), 1):
+        yield [home / "data" / subject, listing]
         fetched = fetch_adhd(count, data_dir=folder, verbose=0)
-        read_volumes(Path(fetched.func[-1]))
-        yield
+        np.asarray(nibabel.Nifti1Image.from_filename(fetched.func[-1]).dataobj)  # fails if it is cut short
     people = fetched.phenotypic  # not in the order of the scans; the reader joins them by ID
     table = {
         "participant_id": people["Subject"],
@@ -40,21 +41,24 @@ def _adhd200(entry: Entry, folder: Path) -> Iterator[None]:
         "iq": people["full_4_iq"].fillna(people["full_2_iq"]),
     }
     pd.DataFrame(table).to_csv(folder / PARTICIPANTS, index=False)
-    Path(fetched.func[0]).parents[1].rename(folder / "subjects")
+    (home / "data").rename(folder / "subjects")
 
 
-def _abide(entry: Entry, folder: Path) -> Iterator[None]:
+def _abide(entry: Entry, folder: Path) -> Iterator[list[Path]]:
     from nilearn.datasets import fetch_abide_pcp
 
+    home = folder / "ABIDE_pcp"
+    subjects, listing = home / "cpac" / "filt_noglobal", home / "Phenotypic_V1_0b_preprocessed1.csv"
+    yield [listing]
     people = fetch_abide_pcp(folder, derivatives=[], verbose=0).phenotypic
     for first in range(0, len(people), _ABIDE_BATCH):
-        ids = people["SUB_ID"].iloc[first : first + _ABIDE_BATCH].tolist()
+        batch = people.iloc[first : first + _ABIDE_BATCH]
+        yield [listing, *(subjects / f"{name}_rois_aal.1D" for name in batch["FILE_ID"])]
         fetched = fetch_abide_pcp(
-            folder, band_pass_filtering=True, derivatives=["rois_aal"], verbose=0, SUB_ID=ids
+            folder, band_pass_filtering=True, derivatives=["rois_aal"], verbose=0, SUB_ID=[*batch["SUB_ID"]]
         )
         if any(series.shape[1:] != (116,) for series in fetched.rois_aal):
             raise ValueError("a file does not hold 116 regions")
-        yield
     table = {
         "participant_id": people["FILE_ID"],
         "diagnosis": people["DX_GROUP"].map({1: "autism", 2: "control"}),
@@ -64,7 +68,7 @@ def _abide(entry: Entry, folder: Path) -> Iterator[None]:
         "site": people["SITE_ID"],
     }
     pd.DataFrame(table).to_csv(folder / PARTICIPANTS, index=False)
-    (folder / "ABIDE_pcp" / "cpac" / "filt_noglobal").rename(folder / "subjects")
+    subjects.rename(folder / "subjects")
 
 
 def _mnist(path: Path) -> pd.DataFrame:
@@ -91,11 +95,11 @@ def _liver_disorders(path: Path) -> pd.DataFrame:
     return pd.read_csv(path, names=["mcv", "alkphos", "sgpt", "sgot", "gammagt", "drinks", "selector"])
 
 
-def _one_file(convert: Callable[[Path], pd.DataFrame]) -> Callable[[Entry, Path], Iterator[None]]:
-    def fetch(entry: Entry, folder: Path) -> Iterator[None]:
+def _one_file(convert: Callable[[Path], pd.DataFrame]) -> Callable[[Entry, Path], Iterator[list[Path]]]:
+    def fetch(entry: Entry, folder: Path) -> Iterator[list[Path]]:
         path = folder / entry.url.rpartition("/")[2]
+        yield [path]
         fetch_checked(entry.url, entry.sha256, path)
-        yield
         convert(path).to_csv(folder / TABLE, index=False)
 
     return fetch

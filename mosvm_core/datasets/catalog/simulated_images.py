@@ -14,8 +14,7 @@ from mosvm_core.datasets.catalog.simulated import (
     simulate_cohort,
 )
 from mosvm_core.datasets.dataset import Dataset
-from mosvm_core.datasets.files.disk import new_folder
-from mosvm_core.datasets.images.atlases import write_region_names
+from mosvm_core.datasets.files.disk import new_folder, write_region_names
 from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, silent
 from mosvm_core.storage import cache_folder

@@ -46,6 +46,11 @@ def save_array(array: np.ndarray, path: Path) -> None:
         draft.write_bytes(buffer.getbuffer())
 
 
+def write_region_names(path: Path, names: tuple[str, ...]) -> None:
+    rows = "".join(f"{number}\t{name}\n" for number, name in enumerate(names, 1))
+    path.write_text(f"index\tname\n{rows}", "utf-8")
+
+
 def bytes_used(root: Path) -> int:
     """The room that a folder takes, while others may be writing to it."""
     total = 0

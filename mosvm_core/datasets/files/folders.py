@@ -53,6 +53,10 @@ def user_path(text: str) -> Path:
     return Path(os.path.expanduser(text))
 
 
+def folder_of(source: Path) -> Path:
+    return source if source.is_dir() else source.parent
+
+
 def fits_pattern(path: Path, pattern: str) -> bool:
     return fnmatch(path.name, pattern) or (bool(Path(pattern).parts) and path.match(pattern))
 
@@ -63,7 +67,9 @@ def is_clutter(name: str) -> bool:
 
 
 def list_files(root: Path) -> list[Path]:
-    """Every file below a folder. Links to folders are followed, each folder once."""
+    """Every file below a folder, or the one file. Links to folders are followed, each folder once."""
+    if not root.is_dir():
+        return [root]
     files: list[Path] = []
     seen = set()
     for folder, folders, names in os.walk(root, followlinks=True):
@@ -122,7 +128,7 @@ def series_files(files: list[Path], root: Path, spec: DataSpec) -> tuple[list[Pa
     if pattern := spec.files:
         found = [path for path in found if fits_pattern(path, pattern)]
         if not found:
-            raise InputError(f"No series file in {root.name} fits --files {quoted(pattern)}.")
+            raise InputError(f"No series file in {root.name} fits ‹files› {quoted(pattern)}.")
     else:
         found = [
             path
@@ -174,7 +180,7 @@ def _one_atlas(paths: list[Path], root: Path, spec: DataSpec) -> tuple[list[Path
     wanted = (spec.atlas or "aal").lower()
     if wanted not in atlases:
         raise InputError(
-            f"{root.name} holds series for the atlases {listed(atlases)}. Choose one with --atlas."
+            f"{root.name} holds series for the atlases {listed(atlases)}. Choose one with ‹atlas›."
         )
     others = listed(name for name in atlases if name != wanted)
-    return by_atlas[wanted], (f"The {quoted(wanted)} files were read. --atlas chooses another: {others}.",)
+    return by_atlas[wanted], (f"The {quoted(wanted)} files were read. ‹atlas› chooses another: {others}.",)

@@ -5,13 +5,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from nibabel import Nifti1Image
 
+from mosvm_core.datasets.catalog.downloads import download
 from mosvm_core.datasets.dataset import Regions
+from mosvm_core.datasets.files.disk import write_region_names
 from mosvm_core.datasets.files.folders import user_path
 from mosvm_core.datasets.images import nifti
 from mosvm_core.datasets.images.cleaning import Run
 from mosvm_core.datasets.series.aal import AAL_CODES, LEARNED_MARK, aal_regions
 from mosvm_core.datasets.spec import DataSpec
+from mosvm_core.datasets.tables.table import read_table
 from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, silent
 from mosvm_core.wording import listed, quoted
@@ -57,7 +61,6 @@ class Atlas:
         if grid.key == self.grid.key:
             return self.volume
         if grid.key not in self._resampled:
-            from nibabel import Nifti1Image
             from nilearn.image import resample_img
 
             self._resampled.clear()  # cohorts nearly always have one grid, and maps are large
@@ -95,20 +98,19 @@ def atlas_title(name: str) -> str:
 def load_atlas(name: str, progress: Progress = silent) -> Atlas:
     """A published atlas by name, which is downloaded once, or the user's own file."""
     if (known := name.casefold()) in ("aal", "msdl", "smith"):
-        from mosvm_core.datasets.catalog.downloads import download
-
         title = f"the {ATLASES[known]} atlas"
         folder = download(f"atlas-{known}", title, lambda into: _fetch(known, into), progress)
         return read_atlas(next(folder.glob("atlas.nii*")), ATLASES[known])
     if not nifti.is_nifti(Path(name)):
-        raise InputError(f"--atlas must be one of {listed(ATLASES)}, or a NIfTI file; got {quoted(name)}.")
+        raise InputError(f"‹atlas› must be one of {listed(ATLASES)}, or a NIfTI file; got {quoted(name)}.")
     return read_atlas(user_path(name))
 
 
-def _fetch(name: str, folder: Path) -> Iterator[None]:
+def _fetch(name: str, folder: Path) -> Iterator[list[Path]]:
     """Leave the atlas as atlas.nii with its atlas.tsv, the form in which users give their own."""
     from nilearn import datasets
 
+    yield [folder]
     names: tuple[str, ...] = ()
     if name == "aal":  # the default version, AAL3, has other regions
         fetched = datasets.fetch_atlas_aal("SPM12", data_dir=folder, verbose=0)
@@ -124,12 +126,6 @@ def _fetch(name: str, folder: Path) -> Iterator[None]:
         write_region_names(folder / "atlas.tsv", names)
     if read_atlas(path).regions.names != (names or aal_regions().names):
         raise ValueError("it has other regions than expected")
-    yield
-
-
-def write_region_names(path: Path, names: tuple[str, ...]) -> None:
-    rows = "".join(f"{number}\t{name}\n" for number, name in enumerate(names, 1))
-    path.write_text(f"index\tname\n{rows}", "utf-8")
 
 
 def read_atlas(path: Path, title: str = "") -> Atlas:
@@ -162,8 +158,6 @@ def read_atlas(path: Path, title: str = "") -> Atlas:
 
 def _region_names(path: Path, codes: list[int]) -> tuple[str, ...]:
     if (sidecar := path.with_name(f"{nifti.stem(path)}.tsv")).is_file():
-        from mosvm_core.datasets.tables.table import read_table
-
         table = read_table(sidecar, DataSpec(str(sidecar))).frame
         if not {"index", "name"} <= set(table):
             raise InputError(f"{quoted(sidecar.name)} must have the columns 'index' and 'name'.")

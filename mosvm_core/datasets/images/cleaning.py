@@ -117,12 +117,14 @@ def check_cleaning(spec: DataSpec) -> None:
     """Refuse settings that could suit no image."""
     check_dropped(spec.drop_volumes)
     if spec.smoothing and not 0.1 <= spec.smoothing <= 50:
-        raise InputError(f"--smoothing must be from 0.1 to 50 mm; got {spec.smoothing:g}.")
+        raise InputError(f"‹smoothing› must be from 0.1 to 50 mm; got {spec.smoothing:g}.")
     if spec.repetition_time is not None and not _plausible(spec.repetition_time):
-        raise InputError(f"--tr must be in seconds, from 0.05 to 30; got {spec.repetition_time:g}.")
+        raise InputError(
+            f"‹repetition_time› must be in seconds, from 0.05 to 30; got {spec.repetition_time:g}."
+        )
     if spec.band_pass and not 0 <= spec.band_pass[0] < spec.band_pass[1] < math.inf:
         raise InputError(
-            "--band-pass needs a low then a higher frequency in Hz, such as 0.01,0.08; "
+            "‹band_pass› needs a low then a higher frequency in Hz, such as 0.01,0.08; "
             f"got {spec.band_pass[0]:g} and {spec.band_pass[1]:g}."
         )
 
@@ -132,7 +134,7 @@ def check_length(path: Path, n_volumes: int, spec: DataSpec) -> None:
     if n_volumes < least:
         raise InputError(
             f"A run in {quoted(path.name)} has {counted(max(n_volumes, 0), 'volume')} to use, and {least} "
-            f"are needed{' to filter it' if spec.band_pass else ''}. Check the file and --drop-volumes."
+            f"are needed{' to filter it' if spec.band_pass else ''}. Check the file and ‹drop_volumes›."
         )
 
 
@@ -145,14 +147,14 @@ def plan_run(path: Path, spec: DataSpec, mask: Path | None = None, confounds: Pa
         seconds = spec.repetition_time or _repetition_time(path, header)
         if spec.band_pass[1] >= 0.5 / seconds:
             raise InputError(
-                f"{name} has a volume every {seconds:g} s, so --band-pass must end below "
+                f"{name} has a volume every {seconds:g} s, so ‹band_pass› must end below "
                 f"{0.5 / seconds:.3g} Hz; got {spec.band_pass[1]:g}."
             )
     names, values = _read_confounds(confounds, spec, header.n_volumes) if confounds else ((), None)
     if len(names) + 2 >= kept:
         raise InputError(
             f"Regressing {len(names)} confounds out of the {kept} volumes of {name} would leave no signal. "
-            "Name fewer with --confounds."
+            "Name fewer with ‹confounds›."
         )
     return Run(
         path, header, mask, spec.drop_volumes, spec.smoothing or None, spec.band_pass, seconds, values, names
@@ -182,11 +184,13 @@ def _repetition_time(path: Path, header: nifti.Header) -> float:
         try:
             seconds = json.loads(sidecar.read_bytes()).get("RepetitionTime", seconds)
         except (OSError, ValueError, AttributeError) as error:
-            raise InputError(f"{quoted(sidecar.name)} cannot be read. Mend it, or give --tr.") from error
+            raise InputError(
+                f"{quoted(sidecar.name)} cannot be read. Mend it, or give ‹repetition_time›."
+            ) from error
     if seconds is None or not _plausible(seconds):
         raise InputError(
-            f"{quoted(path.name)} does not state a believable time between volumes, which --band-pass "
-            "needs. Give it with --tr SECONDS."
+            f"{quoted(path.name)} does not state a believable time between volumes, which ‹band_pass› "
+            "needs. Give it with ‹repetition_time›, in seconds."
         )
     return seconds
 
@@ -198,7 +202,7 @@ def _read_confounds(path: Path, spec: DataSpec, n_volumes: int) -> tuple[tuple[s
         for pattern in spec.confounds or USUAL_CONFOUNDS
     }
     if absent := [pattern for pattern in spec.confounds if not fits[pattern]]:
-        raise InputError(f"{name} has no column {listed(absent)}. Choose --confounds from {listed(table)}.")
+        raise InputError(f"{name} has no column {listed(absent)}. Choose ‹confounds› from {listed(table)}.")
     # A table with none of the usual names, such as SPM's rp_*.txt, holds only what is to be removed.
     columns = list(dict.fromkeys(column for found in fits.values() for column in found)) or list(table)
     if len(table) != n_volumes:
@@ -209,5 +213,5 @@ def _read_confounds(path: Path, spec: DataSpec, n_volumes: int) -> tuple[tuple[s
     if gaps := [
         column for column, cells in zip(columns, values.T, strict=True) if not np.isfinite(cells).all()
     ]:
-        raise InputError(f"{name} has gaps or text in {listed(gaps)}. Name others with --confounds.")
+        raise InputError(f"{name} has gaps or text in {listed(gaps)}. Name others with ‹confounds›.")
     return tuple(columns), values

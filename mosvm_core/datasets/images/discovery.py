@@ -2,27 +2,34 @@
 
 import re
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
-from mosvm_core.datasets.files.folders import fits_pattern, list_files, user_path
+from mosvm_core.datasets.files.folders import fits_pattern, folder_of, user_path
 from mosvm_core.datasets.images.nifti import is_nifti, read_header, stem
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.errors import InputError
 from mosvm_core.wording import counted, listed, quoted
 
-TEXT_SUFFIXES = {".tsv", ".csv", ".txt", ".1d", ".par"}
-_ENTITY = re.compile(r"(?:^|_)(task|space|cohort|res)-([A-Za-z0-9]+)")
+_TEXT_SUFFIXES = {".tsv", ".csv", ".txt", ".1d", ".par"}
+_SERIES_SUFFIXES = _TEXT_SUFFIXES | {".npy", ".mat"}
+_GRID_ENTITIES = ("space", "cohort", "res")
 _NOT_A_SCAN = re.compile(r"(?i)^atlas|(^|[_-])(atlas|probseg|dwi|sbref)$")
 _CONFOUNDS = re.compile(r"(?i)confound|regressor|nuisance|^rp_|\.par$")
 _SPACES = ("MNI152NLin2009cAsym", "MNI152NLin6Asym", "MNI")
 
 
-def files_under(source: Path) -> list[Path]:
-    return list_files(source) if source.is_dir() else [source]
+def holds_images(source: Path, paths: list[Path]) -> bool:
+    """Whether its scans are NIfTI. A folder of region series that also keeps its atlas is not."""
+    if not source.is_dir():
+        return is_nifti(source)
+    n_scans = len(list(islice(filter(may_be_scan, paths), 2)))
+    n_series = sum(path.suffix.lower() in _SERIES_SUFFIXES and not is_confounds(path) for path in paths)
+    return n_scans > 1 or (n_series <= 3 if n_scans else sum(map(is_nifti, paths)) > n_series)
 
 
 def is_confounds(path: Path) -> bool:
-    return path.suffix.lower() in TEXT_SUFFIXES and bool(_CONFOUNDS.search(path.name))
+    return path.suffix.lower() in _TEXT_SUFFIXES and bool(_CONFOUNDS.search(path.name))
 
 
 def may_be_scan(path: Path) -> bool:
@@ -42,46 +49,47 @@ def choose_scans(source: Path, paths: list[Path], spec: DataSpec) -> tuple[list[
     named = {user_path(path).resolve() for path in (spec.atlas, spec.mask) if path}
     images = [path for path in paths if is_nifti(path) and path.resolve() not in named]
     if spec.files and not (images := [path for path in images if fits_pattern(path, spec.files)]):
-        raise InputError(f"No NIfTI file in {quoted(source.name)} fits --files {quoted(spec.files)}.")
+        raise InputError(f"No NIfTI file in {quoted(source.name)} fits ‹files› {quoted(spec.files)}.")
     if preprocessed := [path for path in images if stem(path).endswith("desc-preproc_bold")]:
         return _one_variant(preprocessed, spec)
     if not (scans := [path for path in images if may_be_scan(path)]):
         raise InputError(
             f"None of the {counted(len(images), 'NIfTI file')} in {quoted(source.name)} is a 4-D scan. "
-            "Join each run's volumes into one file first, for example with fslmerge -t."
+            "Join each run's volumes into one file first, for example with FSL's fslmerge."
         )
     return scans, ()
 
 
 def _one_variant(paths: list[Path], spec: DataSpec) -> tuple[list[Path], tuple[str, ...]]:
     """fMRIPrep writes each run in several spaces, which must not be mistaken for further runs."""
-    entities = {path: dict(_ENTITY.findall(path.name)) for path in paths}
-    spaces = (
-        [path for path in paths if entities[path].get("space", "").startswith(name)] for name in _SPACES
-    )
+    from nilearn.interfaces.bids import parse_bids_filename
+
+    entities = {path: parse_bids_filename(path)["entities"] for path in paths}
+    task = {path: entities[path].get("task") or "" for path in paths}
+    space = {path: entities[path].get("space") or "" for path in paths}
+    spaces = ([path for path in paths if space[path].startswith(name)] for name in _SPACES)
     if not (kept := next(filter(None, spaces), paths if spec.files else [])):
         raise InputError(
-            "None of these fMRIPrep images is in MNI space. Run fMRIPrep with --output-spaces "
-            "MNI152NLin2009cAsym, or choose images in another shared space with --files."
+            "None of these fMRIPrep images is in MNI space. Add MNI152NLin2009cAsym to fMRIPrep's output "
+            "spaces, or choose images in another shared space with ‹files›."
         )
-    tasks = sorted({entities[path].get("task", "") for path in kept})
+    tasks = sorted({task[path] for path in kept})
     if len(tasks) > 1 and not spec.files:
-        kept = [path for path in kept if entities[path].get("task", "").lower().startswith("rest")]
+        kept = [path for path in kept if task[path].lower().startswith("rest")]
         if not kept:
             raise InputError(
-                f"These images hold the tasks {listed(tasks)}. "
-                f"Choose one, such as --files '*task-{tasks[0]}_*'."
+                f"These images hold the tasks {listed(tasks)}. Choose one with ‹files='*task-{tasks[0]}_*'›."
             )
     grids = {
-        path: "_".join(f"{key}-{value}" for key, value in entities[path].items() if key != "task")
+        path: "_".join(f"{key}-{value}" for key, value in entities[path].items() if key in _GRID_ENTITIES)
         for path in kept
     }
     chosen = Counter(grids.values()).most_common(1)[0][0]
     kept = [path for path in kept if grids[path] == chosen]
-    tasks = sorted({entities[path].get("task", "") for path in kept})
+    tasks = sorted({task[path] for path in kept})
     return kept, (
         f"fMRIPrep derivatives: {len(kept):,} of the {len(paths):,} preprocessed images are used, those of "
-        f"task {listed(tasks)} in {quoted(chosen)}. Choose others with --files.",
+        f"task {listed(tasks)} in {quoted(chosen)}. Choose others with ‹files›.",
     )
 
 
@@ -103,7 +111,7 @@ def confounds_beside(scan: Path, tables: list[Path]) -> Path | None:
     if len(best) > 1:
         raise InputError(
             f"{listed(path.name for path in best)} could each be the confounds of {quoted(scan.name)}. "
-            "Keep one, or use --confounds none."
+            "Keep one, or use ‹confounds=none›."
         )
     return best[0] if best else None
 
@@ -114,6 +122,5 @@ def _words(name: str) -> set[str]:
 
 
 def atlas_beside(source: Path) -> Path | None:
-    folder = source.parent if is_nifti(source) else source
-    candidates = (folder / "atlas.nii.gz", folder / "atlas.nii")
+    candidates = (folder_of(source) / name for name in ("atlas.nii.gz", "atlas.nii"))
     return next((path for path in candidates if path.is_file()), None)

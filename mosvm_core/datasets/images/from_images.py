@@ -2,13 +2,12 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from mosvm_core.datasets.catalog import entries as catalog
 from mosvm_core.datasets.catalog.downloads import is_downloaded
+from mosvm_core.datasets.catalog.entries import find_entry, is_entry
 from mosvm_core.datasets.catalog.readers import spec_of_files
 from mosvm_core.datasets.catalog.simulated import IMAGE_MARK, as_simulated
 from mosvm_core.datasets.cohort.joining import join_files, join_items, read_participants
@@ -16,40 +15,28 @@ from mosvm_core.datasets.cohort.people import People
 from mosvm_core.datasets.cohort.subjects import files_by_subject
 from mosvm_core.datasets.dataset import Dataset
 from mosvm_core.datasets.files.disk import save_array
-from mosvm_core.datasets.files.folders import user_path
-from mosvm_core.datasets.images import discovery as image_files
-from mosvm_core.datasets.images import nifti
+from mosvm_core.datasets.files.folders import folder_of, list_files, user_path
+from mosvm_core.datasets.images import discovery, nifti
 from mosvm_core.datasets.images.atlases import ATLASES, LEARNED, Atlas, load_atlas
 from mosvm_core.datasets.images.cleaning import Run, check_cleaning, describe_cleaning, plan_run
 from mosvm_core.datasets.images.scans import Scan
 from mosvm_core.datasets.images.volumes import find_volume_labels, load_volumes
-from mosvm_core.datasets.loading import find_source
+from mosvm_core.datasets.paths import locate
 from mosvm_core.datasets.series.from_series import join_runs, series_dataset
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.tables.table import Table
 from mosvm_core.digest import digest
 from mosvm_core.errors import InputError, MosvmError
-from mosvm_core.progress import Progress, portion, silent
+from mosvm_core.progress import Progress, portion
 from mosvm_core.storage import cache_folder, prune
 from mosvm_core.wording import counted, quoted
 
 _CACHE_BYTES = {"scans": 20 * 1024**3, "region-series": 2 * 1024**3, "digests": 4 * 1024**2}
-_SERIES_SUFFIXES = image_files.TEXT_SUFFIXES | {".npy", ".mat"}
 
 
-def holds_images(source: Path) -> bool:
-    """Whether its scans are NIfTI. A folder of region series that also keeps its atlas is not."""
-    if not source.is_dir():
-        return nifti.is_nifti(source)
-    paths = image_files.files_under(source)
-    n_scans = len(list(islice(filter(image_files.may_be_scan, paths), 2)))
-    n_series = sum(p.suffix.lower() in _SERIES_SUFFIXES and not image_files.is_confounds(p) for p in paths)
-    return n_scans > 1 or (n_series <= 3 if n_scans else sum(map(nifti.is_nifti, paths)) > n_series)
-
-
-def chosen_atlas(spec: DataSpec) -> str:
+def _chosen_atlas(source: Path, named: str | None = None) -> str:
     """The user's choice, else the folder's own atlas, else one to learn: the default never downloads."""
-    atlas = spec.atlas or str(image_files.atlas_beside(Path(spec.source)) or LEARNED)
+    atlas = named or str(discovery.atlas_beside(source) or LEARNED)
     return atlas if nifti.is_nifti(Path(atlas)) else atlas.casefold()
 
 
@@ -57,45 +44,43 @@ def is_image_cohort(spec: DataSpec, dataset: Dataset) -> bool:
     """Whether the data was read from subjects' images, so that another atlas could read it."""
     if dataset.kind != "series":
         return dataset.kind == "scans"
-    if catalog.is_entry(spec.source):
-        return catalog.find_entry(spec.source).images
-    return find_source(spec).kind == "images"
+    if is_entry(spec.source):
+        return find_entry(spec.source).images
+    source = locate(spec.source)
+    return discovery.holds_images(source, list_files(source))
 
 
 def atlases_at_hand(spec: DataSpec) -> list[str]:
     """Those that need no download: the learned one, the spec's and the folder's, and any fetched before."""
     default = replace(spec, atlas=None)
-    if catalog.is_entry(spec.source):
-        default = spec_of_files(catalog.find_entry(spec.source), default)
-    else:
-        default = replace(default, source=str(find_source(spec).path))
-    own = [chosen_atlas(spec)] if spec.atlas else []
+    if is_entry(spec.source):
+        default = spec_of_files(find_entry(spec.source), default)
+    own = [_chosen_atlas(locate(default.source), named) for named in (spec.atlas, default.atlas)]
     fetched = [name for name in ATLASES if is_downloaded(f"atlas-{name}")]
-    return list(dict.fromkeys([LEARNED, *own, chosen_atlas(default), *fetched]))
+    return list(dict.fromkeys([LEARNED, *own, *fetched]))
 
 
-def volume_labels(spec: DataSpec) -> Table | None:
+def volume_labels(source: Path, paths: list[Path], spec: DataSpec) -> Table | None:
     """The table of labels, if the source is one image with a label a volume."""
-    source = Path(spec.source)
-    scans, _ = image_files.choose_scans(source, image_files.files_under(source), spec)
-    found = find_volume_labels(source if source.is_dir() else source.parent, scans, spec, labelled=False)
+    scans, _ = discovery.choose_scans(source, paths, spec)
+    found = find_volume_labels(folder_of(source), scans, spec, labelled=False)
     return found[1] if found else None
 
 
 def load_images(
-    spec: DataSpec, progress: Progress = silent, *, labelled: bool = True, participants: Table | None = None
+    source: Path, paths: list[Path], spec: DataSpec, progress: Progress, labelled: bool, table: Table | None
 ) -> Dataset:
+    """`table` lists the participants, where no file does."""
     check_cleaning(spec)
-    source = Path(spec.source)
-    root, paths = source if source.is_dir() else source.parent, image_files.files_under(source)
-    scans, notes = image_files.choose_scans(source, paths, spec)
+    root = folder_of(source)
+    scans, notes = discovery.choose_scans(source, paths, spec)
     if found := find_volume_labels(root, scans, spec, labelled):
         return load_volumes(found[0], found[1].frame, spec, progress, labelled)
     if spec.mask:
         nifti.read_header(user_path(spec.mask))  # a bad mask is no one subject's fault
-    people, files = _join(scans, root, spec, labelled, participants)
+    people, files = _join(scans, root, spec, labelled, table)
     people, subjects = _plan(people.noting(*notes), files, paths, portion(progress, 0, 0.05))
-    atlas_name = chosen_atlas(spec)
+    atlas_name = _chosen_atlas(source, spec.atlas)
     atlas = None if atlas_name == LEARNED else load_atlas(atlas_name, portion(progress, 0.05, 0.1))
     for folder, max_bytes in _CACHE_BYTES.items():
         with suppress(MosvmError):  # no room even for the folder
@@ -117,7 +102,7 @@ def load_images(
     if atlas and atlas.learned and labelled:
         leak = (
             "This atlas file was learned by mosvm. If it was learned from these subjects, held-out ones "
-            "helped to shape it: use --atlas learned instead."
+            "helped to shape it: use ‹atlas=learned› instead."
         )
         people = people.noting(warnings=(leak,))
     name = root.resolve().name
@@ -147,22 +132,22 @@ def _plan(
     spec = people.spec
     unwanted = [name.casefold() for name in spec.confounds] == ["none"]
     tables: dict[Path, list[Path]] = {}
-    for path in [] if unwanted else filter(image_files.is_confounds, paths):
+    for path in [] if unwanted else filter(discovery.is_confounds, paths):
         tables.setdefault(path.parent, []).append(path)
     if spec.confounds and not unwanted and not tables:
         raise InputError(
-            "--confounds needs a table beside each image, with 'confounds' in its name, such as "
+            "‹confounds› needs a table beside each image, with 'confounds' in its name, such as "
             "sub-01_confounds.tsv. There is none."
         )
 
     def plan(path: Path) -> Run:
-        confounds = image_files.confounds_beside(path, tables.get(path.parent, []))
+        confounds = discovery.confounds_beside(path, tables.get(path.parent, []))
         if tables and not confounds:  # cleaning some people and not others would itself be a confound
             raise InputError(
                 f"{quoted(path.name)} has no confounds table, and other images do. Add it, or use "
-                "--confounds none."
+                "‹confounds=none›."
             )
-        return plan_run(path, spec, image_files.mask_beside(path, spec), confounds)
+        return plan_run(path, spec, discovery.mask_beside(path, spec), confounds)
 
     subjects, failures = [], {}
     for place, own in enumerate(files):
@@ -211,7 +196,7 @@ def _describe_atlas(atlas: Atlas | None) -> str:
     if atlas is None:
         return (
             "The atlas is learned from the training subjects alone. For a fixed one, choose AAL, MSDL, "
-            "Smith or a file (--atlas)."
+            "Smith or a file as ‹atlas›."
         )
     how = "its voxels' mean" if atlas.volume.ndim == 3 else "the least-squares fit of its map"
     regions = atlas.regions

@@ -92,7 +92,7 @@ def _reduce(runs: tuple[Run, ...], progress: Progress) -> tuple[Outline, np.ndar
     if any(run.header.grid.key != grid.key for run in runs):
         raise InputError(
             f"The runs of {quoted(runs[0].path.name)} lie on different grids. Resample them to one, or "
-            "choose one with --files."
+            "choose one with ‹files›."
         )
     parts = []
     for place, run in enumerate(runs):

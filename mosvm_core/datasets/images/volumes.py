@@ -6,15 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mosvm_core.datasets import limits
 from mosvm_core.datasets.cohort.people import row_ids, select_people
 from mosvm_core.datasets.dataset import Dataset
 from mosvm_core.datasets.files.folders import is_clutter, table_files, user_path
-from mosvm_core.datasets.images import discovery as image_files
-from mosvm_core.datasets.images import nifti
+from mosvm_core.datasets.images import discovery, nifti
 from mosvm_core.datasets.images.cleaning import Run, check_length, describe_cleaning, plan_run, standardised
 from mosvm_core.datasets.images.scans import brain_signals
-from mosvm_core.datasets.limits import MIN_VOLUMES
+from mosvm_core.datasets.limits import MAX_CELLS, MAX_COLUMNS, MIN_VOLUMES
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.tables.columns import find_column, id_columns, matching_column, person_column
 from mosvm_core.datasets.tables.table import Table, read_table
@@ -37,7 +35,7 @@ def find_volume_labels(
         paths = [user_path(spec.participants)]
     else:
         paths = table_files(sorted(path for path in root.iterdir() if not is_clutter(path.name)))
-        paths = [path for path in paths if not image_files.is_confounds(path)]
+        paths = [path for path in paths if not discovery.is_confounds(path)]
     tried, fitting = [], []
     for path in paths:
         try:
@@ -58,7 +56,7 @@ def find_volume_labels(
         return None
     raise InputError(
         f"{quoted(image.name)} has {counted(n_volumes, 'volume')}, and needs one table with a label for each"
-        f"{' (' + '; '.join(tried[:3]) + ')' if tried else ''}. Name it with --participants FILE, or "
+        f"{' (' + '; '.join(tried[:3]) + ')' if tried else ''}. Name it with ‹participants›, or "
         "give a folder with one image a subject."
     )
 
@@ -68,25 +66,25 @@ def load_volumes(
 ) -> Dataset:
     if spec.atlas or spec.covariates or spec.confounds not in ((), ("none",)):
         raise InputError(
-            "--atlas, --confounds and --covariates do not apply to labelled volumes, whose columns are "
-            "voxels. Choose those with --mask."
+            "‹atlas›, ‹confounds› and ‹covariates› do not apply to labelled volumes, whose columns are "
+            "voxels. Choose those with ‹mask›."
         )
     runs = next(filter(None, (matching_column(table.columns, name) for name in _RUN_COLUMNS)), None)
-    runs = runs or (find_column(table, spec.group, "--group") if spec.group else None)
+    runs = runs or (find_column(table, spec.group, "‹group›") if spec.group else None)
     person = person_column(table, spec, id_columns(table))
     if runs is None and person is None:
         raise InputError(
             "Neighbouring volumes are alike, so whole runs must be held out. Add a column 'run' to the "
-            "table of labels, or name its column of runs with --group."
+            "table of labels, or name its column of runs with ‹group›."
         )
     spec = replace(spec, group=spec.group or runs)
     people = select_people(table, row_ids(table, person), spec, labelled)
-    run = plan_run(path, replace(spec, drop_volumes=0), image_files.mask_beside(path, spec))
+    run = plan_run(path, replace(spec, drop_volumes=0), discovery.mask_beside(path, spec))
     mask, signals = brain_signals(run, portion(progress, 0, 0.7))
-    if signals.shape[1] > (most := min(limits.MAX_COLUMNS, limits.MAX_CELLS // max(len(people), 1))):
+    if signals.shape[1] > (most := min(MAX_COLUMNS, MAX_CELLS // max(len(people), 1))):
         raise InputError(
             f"{quoted(path.name)} has {signals.shape[1]:,} voxels with a signal, and the limit for this many "
-            f"volumes is {most:,}. Choose fewer with --mask."
+            f"volumes is {most:,}. Choose fewer with ‹mask›."
         )
     inside = f" inside {quoted(run.mask.name)}" if run.mask else ""
     people = people.noting(
@@ -114,7 +112,7 @@ def load_volumes(
             )
     elif spec.drop_volumes or spec.band_pass:
         raise InputError(
-            f"--drop-volumes and --band-pass need runs that keep at least {MIN_VOLUMES} volumes."
+            f"‹drop_volumes› and ‹band_pass› need runs that keep at least {MIN_VOLUMES} volumes."
         )
     else:
         people = people.noting("The volumes do not form long runs, so their values are used as they are.")
