@@ -14,7 +14,7 @@ from mosvm_core.datasets.cohort.labels import (
 )
 from mosvm_core.datasets.loading import find_source, label_table
 from mosvm_core.datasets.spec import DataSpec
-from mosvm_core.datasets.tables.table import Table
+from mosvm_core.datasets.tables.table import TypedTable
 from mosvm_core.errors import InputError
 
 _MAX_OFFERED = 60
@@ -33,11 +33,11 @@ class Choices:
 def read_choices(spec: DataSpec) -> Choices:
     """Raises InputError if there is nothing at the path. A table that cannot be read offers no columns."""
     kind: str
-    table: Table | None
+    table: TypedTable | None
     if catalog.is_entry(spec.source):
         entry, spec = catalog.find_entry(spec.source), catalog.with_defaults(spec)
         kind = "table" if is_table(entry) else "images" if entry.images else "series"
-        table = Table(label_frame(entry)) if entry.ready else None
+        table = TypedTable(label_frame(entry)) if entry.ready else None
     else:
         kind = find_source(spec).kind
         try:

@@ -16,48 +16,150 @@ def data_title(name: str, simulated: bool) -> str:
 
 @dataclass(frozen=True)
 class Exclusion:
+    """Someone who was left out.
+
+    Parameters
+    ----------
+    id, reason : str
+        Who, and why.
+
+    Examples
+    --------
+    >>> Exclusion("P07", "no file has this ID").id
+    'P07'
+    """
+
     id: str
     reason: str
 
 
+@dataclass(frozen=True)
+class RowFilter:
+    """What `DataSpec.where` kept of a table."""
+
+    condition: str  # such as "site is 3"
+    n_kept: int
+    n_rows: int
+
+    def __str__(self) -> str:
+        return f"only where {self.condition}: {self.n_kept:,} of {self.n_rows:,} rows"
+
+
+@dataclass
+class Remarks:
+    """What a reader has to say, gathered as it goes."""
+
+    notes: list[str] = field(default_factory=list)  # how the files were understood
+    warnings: list[str] = field(default_factory=list)  # what could mislead
+
+
 @dataclass(frozen=True, eq=False)
 class Regions:
-    """The columns of region series."""
+    """The columns of region series.
 
-    atlas: str  # "AAL", or "" where it is not known
+    Parameters
+    ----------
+    atlas : str
+        "AAL", or "" where it is not known.
+    names : tuple of str
+        One for each column.
+    centres : ndarray of shape (regions, 3), optional
+        In MNI millimetres.
+
+    Examples
+    --------
+    >>> from mosvm_core.datasets import load_dataset
+    >>> load_dataset("simulated-adhd").regions.names[:2]
+    ('Precentral_L', 'Precentral_R')
+    """
+
+    atlas: str
     names: tuple[str, ...]
-    centres: np.ndarray | None = None  # (regions, 3) in MNI millimetres
+    centres: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Samples with their labels, and an account of how they were read.
 
-    `samples` has one entry a person or row, and its form follows `kind`:
+    `load_dataset` makes one from files or the catalog. Each array has one entry a person or row.
 
-    - "table": a DataFrame of float and text columns, with NaN for gaps;
-    - "series": an object array of (time, regions) float arrays;
-    - "scans": an object array of `Scan`s, whose atlas is still to be learned from training subjects.
+    Parameters
+    ----------
+    name : str
+        What pages and reports call the data.
+    kind : {"table", "series", "scans"}
+        The form of `samples`.
+    samples : DataFrame or ndarray of objects
+        A table has float and text columns, with NaN for gaps. Series are (time, regions) float arrays.
+        Scans are images on disk, whose atlas is still to be learned from training subjects.
+    y : ndarray of bool
+        True for the condition of interest.
+    ids : ndarray of str
+        Who each sample is.
+    positive, negative : str
+        The names of the two classes.
+    labelled : bool, default=True
+        False for new people to score, whose `y` means nothing.
+    groups : ndarray of int, optional
+        Rows that share a group stay on one side of every split.
+    covariates : DataFrame, optional
+        Whichever of sex, age, iq and site were found.
+    predictors : DataFrame, optional
+        The participants' columns that were asked for as extra predictors, beside series or scans.
+    regions : Regions, optional
+        The columns of region series.
+    excluded : tuple of Exclusion
+        Who was left out, each with the reason. Rows that `row_filter` passed over are not listed.
+    notes : tuple of str
+        How the files were understood. Notes and warnings name a setting as ‹label›.
+    warnings : tuple of str
+        What could mislead; shown before any result.
+    credit : str
+        Whom to cite for the data.
+    simulated : bool, default=False
+        Whether the data is made up.
+    planted : tuple of (int, int)
+        The altered connections of a simulated cohort.
+    row_filter : RowFilter, optional
+        How many of the table's rows met `DataSpec.where`.
+
+    Attributes
+    ----------
+    n_features : int
+        Columns of a table, or regions of series.
+    digest : str
+        Changes with anything that could change a result.
+
+    Examples
+    --------
+    >>> from mosvm_core.datasets import load_dataset
+    >>> dataset = load_dataset("breast-cancer")
+    >>> dataset.kind, len(dataset), dataset.n_features
+    ('table', 569, 30)
+    >>> dataset.positive, int(dataset.y.sum())
+    ('malignant', 212)
     """
 
     name: str
     kind: Literal["table", "series", "scans"]
     samples: pd.DataFrame | np.ndarray
-    y: np.ndarray  # True for the condition of interest
-    ids: np.ndarray  # text
-    positive: str = "positive"  # the classes' names
+    y: np.ndarray
+    ids: np.ndarray
+    positive: str = "positive"
     negative: str = "negative"
-    labelled: bool = True  # False for new people to score, whose `y` means nothing
-    groups: np.ndarray | None = None  # rows that share a group stay on one side of every split
-    covariates: pd.DataFrame = field(default_factory=pd.DataFrame)  # whichever of sex, age, iq, site exist
-    predictors: pd.DataFrame = field(default_factory=pd.DataFrame)  # columns asked for as extra predictors
+    labelled: bool = True
+    groups: np.ndarray | None = None
+    covariates: pd.DataFrame = field(default_factory=pd.DataFrame)
+    predictors: pd.DataFrame = field(default_factory=pd.DataFrame)
     regions: Regions | None = None
     excluded: tuple[Exclusion, ...] = ()
-    notes: tuple[str, ...] = ()  # how the files were understood
-    warnings: tuple[str, ...] = ()  # what could mislead; shown before any result
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
     credit: str = ""
     simulated: bool = False
-    planted: tuple[tuple[int, int], ...] = ()  # the altered connections of a simulated cohort
+    planted: tuple[tuple[int, int], ...] = ()
+    row_filter: RowFilter | None = None
 
     def __len__(self) -> int:
         return len(self.y)

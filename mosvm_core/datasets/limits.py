@@ -24,7 +24,7 @@ def check_bytes(n_bytes: int, limit: int, what: str) -> None:
 
 def check_dropped(n_volumes: int) -> None:
     if n_volumes < 0:
-        raise InputError(f"--drop-volumes must be 0 or more; got {n_volumes}.")
+        raise InputError(f"‹drop_volumes› must be 0 or more; got {n_volumes}.")
 
 
 def check_shape(n_rows: int, n_columns: int) -> None:

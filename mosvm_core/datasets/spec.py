@@ -8,7 +8,69 @@ from typing import Literal
 class DataSpec:
     """A catalog name, a table or a folder, with the options that shape what is read.
 
-    Empty options are worked out from the data where that is unambiguous.
+    Empty options are worked out from the data where that is unambiguous. A column is given by its name, or
+    by its position from 1. The exact name wins; failing that, case and punctuation do not matter.
+
+    Parameters
+    ----------
+    source : str
+        A catalog name, or the path of a table, a folder or a zip.
+    participants : str, optional
+        The path of a table of IDs and labels, to be joined by ID. By default, the one with the files.
+    label : str, optional
+        The column to predict.
+    positive : tuple of str
+        The label's values that count as cases.
+    where : tuple of (str, tuple of str)
+        Columns, each with the values of the rows to keep.
+    ignore : tuple of str
+        Columns to leave out.
+    covariates : tuple of str
+        The participants' columns to add as predictors; in a table, columns to keep whatever the checks say.
+    group : str, optional
+        A column whose rows with one value stay on one side of every split.
+    id_column : str, optional
+        The column that names each person.
+    sheet : str, optional
+        A workbook's sheet.
+    header : int, optional
+        The row that names the columns, counted from 1; 0 for none.
+    decimal : {".", ","}, optional
+        The decimal mark, which settles numbers such as 1,234.
+    encoding : str, optional
+        A text file's encoding, such as "gbk".
+    missing : tuple of str
+        Further spellings of a missing value.
+    categorical : tuple of str
+        Columns to read as categories whatever they hold.
+    files : str, optional
+        Which series or images of a folder to read, such as "*_aal.1D".
+    time_axis : {"rows", "columns"}, optional
+        Where time runs in a series file.
+    regions : str, optional
+        "all", names, or numbers from 1 such as "1-90,95". By default 1-90 for AAL, and otherwise all.
+    atlas : str, optional
+        An atlas's name, or for images its file.
+    drop_volumes : int, default=0
+        How many volumes to drop from the start of each run.
+    confounds : tuple of str
+        For images, the confounds to regress out, or "none".
+    band_pass : (float, float), optional
+        For images, the band to keep, in hertz.
+    smoothing : float, optional
+        For images, the FWHM in millimetres.
+    repetition_time : float, optional
+        For images, the seconds between volumes, where the files lack it.
+    mask : str, optional
+        For images, the path of a mask of the voxels to use.
+
+    Examples
+    --------
+    >>> from mosvm_core.datasets import DataSpec, load_dataset
+    >>> spec = DataSpec("breast-cancer", positive=("benign",), ignore=("mean radius",))
+    >>> dataset = load_dataset(spec)
+    >>> int(dataset.y.sum()), dataset.n_features
+    (357, 29)
     """
 
     source: str
@@ -19,26 +81,20 @@ class DataSpec:
     ignore: tuple[str, ...] = ()
     covariates: tuple[str, ...] = ()
     group: str | None = None
-
-    # Tables, the participants table included.
     id_column: str | None = None
     sheet: str | None = None
-    header: int | None = None  # the row that names the columns, counted from 1; 0 for none
+    header: int | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None
-    missing: tuple[str, ...] = ()  # further spellings of a missing value
-    categorical: tuple[str, ...] = ()  # columns to read as categories whatever they hold
-
-    # Region series.
-    files: str | None = None  # a pattern such as "*_aal.1D"
+    missing: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()
+    files: str | None = None
     time_axis: Literal["rows", "columns"] | None = None
-    regions: str | None = None  # "all", or numbers from 1 such as "1-90,95"
-
-    # Images. `atlas` and `drop_volumes` apply to region series too.
-    atlas: str | None = None  # a name or a file
+    regions: str | None = None
+    atlas: str | None = None
     drop_volumes: int = 0
     confounds: tuple[str, ...] = ()
-    band_pass: tuple[float, float] | None = None  # Hz
-    smoothing: float | None = None  # FWHM in millimetres
-    repetition_time: float | None = None  # seconds
+    band_pass: tuple[float, float] | None = None
+    smoothing: float | None = None
+    repetition_time: float | None = None
     mask: str | None = None

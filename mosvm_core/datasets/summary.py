@@ -22,6 +22,14 @@ def size_of(dataset: Dataset) -> str:
     return f"{subjects}, {counted(dataset.n_features, 'region')}, {volumes} volumes each"
 
 
+def account_of(dataset: Dataset) -> str:
+    """Its size, and what became of the other rows."""
+    if dataset.row_filter:
+        others = f"; {len(dataset.excluded):,} more left out" * bool(dataset.excluded)
+        return f"{size_of(dataset)}; {dataset.row_filter}{others}"
+    return f"{size_of(dataset)}; {f'{len(dataset.excluded):,}' if dataset.excluded else 'no one'} left out"
+
+
 def class_titles(positive: str, negative: str) -> tuple[str, str]:
     """The names of the cases and the controls, spelled out where they are only codes."""
     if positive[:2].isalpha() and negative[:2].isalpha():
@@ -47,14 +55,11 @@ def covariates_by_class(dataset: Dataset) -> list[tuple[str, str, str]]:
             rows.append((f"{title}, mean ± SD", _mean(cases), _mean(controls)))
         else:
             levels = column.value_counts().index
-            rows += [
-                (f"{title}: {level}", _share(cases == level), _share(controls == level))
-                for level in sorted(levels[:_MAX_LEVELS])
-            ]
-            if len(rest := levels[_MAX_LEVELS:]):
-                rows.append(
-                    (f"{title}: {len(rest)} others", _share(cases.isin(rest)), _share(controls.isin(rest)))
-                )
+            shown = {str(level): [level] for level in sorted(levels[:_MAX_LEVELS])}
+            if rest := list(levels[_MAX_LEVELS:]):
+                shown[f"{len(rest)} others"] = rest
+            for level, values in shown.items():
+                rows.append((f"{title}: {level}", _share(cases.isin(values)), _share(controls.isin(values))))
         if column.hasnans:
             rows.append((f"{title} missing", _share(cases.isna()), _share(controls.isna())))
     return rows

@@ -1,6 +1,7 @@
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -25,6 +26,28 @@ def test_uploaded_series_are_joined_and_outlive_a_refresh(page, server, tmp_path
     expect(read).to_be_visible()
     expect(page.get_by_text("17.0 ± 3.9")).to_be_visible()
     expect(page.get_by_text("Mean connectivity by class")).to_be_visible()
+
+
+def test_a_second_table_replaces_the_first_and_is_offered_as_its_labels(page, server, tmp_path):
+    values = np.random.default_rng(0).normal(size=(60, 4))
+    people = pd.DataFrame({"id": [f"P{row}" for row in range(60)], "dx": [0, 0, 1] * 20})
+    people.join(pd.DataFrame(values[:, :3]).add_prefix("x")).to_csv(tmp_path / "blood.csv", index=False)
+    people.assign(z=values[:, 3]).head(45).to_csv(tmp_path / "clinical.csv", index=False)
+
+    page.goto(f"{server.url}/Data")
+    settle(page)
+    page.get_by_role("radio", name="Upload").click()
+    upload = page.get_by_test_id("stMain").locator("input[type=file]")
+    upload.set_input_files(tmp_path / "blood.csv")
+    expect(page.get_by_text("60 rows, 3 columns; no one left out")).to_be_visible()
+    upload.set_input_files(tmp_path / "clinical.csv")
+    expect(page.get_by_text("45 rows, 1 column; no one left out")).to_be_visible()
+    page.get_by_text("blood.csv, with labels from clinical.csv").click()
+    expect(page.get_by_text("45 rows, 3 columns; 15 left out")).to_be_visible()
+
+    people.assign(z=values[:, 3]).head(54).to_csv(tmp_path / "clinical.csv", index=False)
+    upload.set_input_files(tmp_path / "clinical.csv")  # corrected, under the same name
+    expect(page.get_by_text("54 rows, 1 column; no one left out")).to_be_visible()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can change a running process's limits")

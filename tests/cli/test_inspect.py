@@ -26,7 +26,15 @@ def test_json(table):
     read = json.loads(result.stdout)
     assert [read[key] for key in ("n_samples", "n_positive", "n_negative", "n_features")] == [19, 13, 6, 1]
     assert read["excluded"] == [{"id": "P0", "reason": "no label: 'grade' is missing"}]
+    assert read["row_filter"] == {"condition": "site is a", "n_kept": 20, "n_rows": 40}
     assert sum(part["positive"] for part in read["split"].values()) == 13
+
+
+def test_the_heading_accounts_for_every_row(table):
+    words = inspect(table, "--label", "grade", "--positive", "1", "--where", "site=A").stdout
+    assert words.startswith(
+        "trial: 19 rows, 2 columns; only where site is A: 20 of 40 rows; 1 more left out."
+    )
 
 
 def test_words(table):

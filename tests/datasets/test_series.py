@@ -12,7 +12,7 @@ from scipy.io import savemat
 from mosvm_core.datasets import DataSpec, load_dataset
 from mosvm_core.datasets.cohort.joining import join_files
 from mosvm_core.datasets.series.aal import AAL_CODES
-from mosvm_core.datasets.tables.table import Table
+from mosvm_core.datasets.tables.table import TypedTable
 from mosvm_core.errors import Cancelled, InputError
 
 N = 6
@@ -55,6 +55,14 @@ FORMS = {
     ),
     "sub-{:03d}/timeseries.csv": lambda path, values: np.savetxt(path, values.T, "%.4f", ","),
     "{}.npy": np.save,
+    "commas{}.txt": lambda path, v: pd.DataFrame(v).to_csv(
+        path, sep=" ", decimal=",", header=False, index=False
+    ),
+    "tabs{}.txt": lambda path, values: np.savetxt(path, values, "%.4f", "\t", "\t\n"),
+    "comments{}.1D": lambda path, v: np.savetxt(
+        path, v, "%.4f", header='<matrix\n type = "12*x', footer="</matrix>"
+    ),
+    "totals{}.csv": lambda path, v: path.write_text(named(v).to_csv() + "Total" + ",1.5" * v.shape[1]),
     "sub-{:02d}_task-emotion_motioncorrected.1D": plain,
     "codes{}.csv": lambda path, v: pd.DataFrame(v.T, AAL_CODES[: v.shape[1]]).to_csv(path, header=False),
     "P{:02d}_2023011{}.txt": plain,
@@ -134,8 +142,8 @@ def test_the_participants_are_not_read_in_place_of_unreadable_series(load):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"files": "."}, "fits --files"),
-        ({"files": "../*"}, "fits --files"),
+        ({"files": "."}, "fits (--files|‹files›)"),
+        ({"files": "../*"}, "fits (--files|‹files›)"),
         ({"drop_volumes": -20}, "0 or more"),
         ({"participants": "~copy.csv"}, "does not exist"),
     ],
@@ -249,6 +257,15 @@ def test_a_title_or_units_are_not_the_names_of_regions(load):
 
     assert_read(load(cohort(), "{:03d}.csv", titled), cohort())
     assert load(cohort(), "{:03d}.csv", with_units).regions.names == tuple(named(cohort()[0]))
+
+
+@pytest.mark.parametrize("separator", [" ", ","])
+def test_names_in_a_comment(load, separator):
+    def write(path, values):
+        np.savetxt(path, values, "%.4f", separator, header="One scan\n" + " ".join("abcdefghijkl"))
+
+    assert_read(dataset := load(cohort(), write=write), cohort())
+    assert dataset.regions.names == tuple("abcdefghijkl")
 
 
 def test_an_empty_last_region_keeps_its_subject(load):
@@ -367,7 +384,7 @@ def test_reading_can_be_cancelled(load, tmp_path):
 def test_every_file_finds_its_own_id(numbers, file, id):
     table = pd.DataFrame({"id": [id.format(number) for number in numbers]})
     paths = [Path("data", file.format(number)) for number in numbers]
-    people, files = join_files(paths, Path("data"), DataSpec(""), False, Table(table))
+    people, files = join_files(paths, Path("data"), DataSpec(""), False, TypedTable(table))
     assert (list(people.ids), files) == (list(table["id"]), [(path,) for path in paths])
 
 

@@ -1,8 +1,10 @@
 """A table as people really save it reads as the clean one does, or is refused with the cause."""
 
+import csv
 import gzip
 import io
 import zipfile
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mosvm_core.datasets import DataSpec, limits
+from mosvm_core.datasets.tables import delimited
 from mosvm_core.datasets.tables.table import read_table
 from mosvm_core.errors import InputError
 
@@ -118,7 +121,7 @@ def test_named_encoding(read):
 
 
 def test_an_unknown_encoding_is_not_passed_over(read):
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="‹encoding›"):
         read(CSV, encoding="klingon")
 
 
@@ -155,7 +158,7 @@ def test_a_category_named_like_a_summary_stays(read):
 
 def test_a_mark_in_doubt_is_asked_about(read):
     content = "a;b\n1,234;1\n2,500;2\n"
-    with pytest.raises(InputError, match=r"'1,234' in column 'a'.*--decimal"):
+    with pytest.raises(InputError, match=r"'1,234' in column 'a'.*‹decimal=,›"):
         read(content)
     assert list(read(content, decimal=",").frame["a"]) == [1.234, 2.5]
     assert list(read(content, decimal=".").frame["a"]) == [1234, 2500]
@@ -191,6 +194,7 @@ def test_a_cut_off_row_is_pointed_out(read):
         (HEADER, "no rows"),
         (CSV.replace("1234.5", "1,234.5", 1), "row 4 has 6 cells"),
         ('a,b\n1,"x\n2,y\n3,z\n', "row 2 has a quotation mark"),
+        ('a,b\n1,"x\n2,y\n3,"z"\n', "row 2 has a quotation mark"),
         ('"a,b"\n"1,2"\n"3,4"\n', "each row is one cell"),
         ("a,b\n1,5,2\n1,5,3\n", "row 2 has 3 cells"),
         ("<html><table></table></html>", "HTML"),
@@ -230,3 +234,18 @@ def test_numbers_come_back_to_the_last_bit(tmp_path_factory, rows, marks):
     frame = pd.DataFrame([[0.5] * 3, *rows], columns=["a", "b", "c"])
     frame.to_csv(path, index=False, sep=marks[0], decimal=marks[1])
     assert np.array_equal(read_table(path, DataSpec("")).frame, frame)
+
+
+@given(
+    st.lists(st.lists(st.text('ab1 ,;\t"\né', max_size=5), min_size=2, max_size=5), min_size=1, max_size=6),
+    st.sampled_from(",;\t"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_what_the_csv_module_writes_comes_back(rows, separator, quoting):
+    csv.writer(written := io.StringIO(), delimiter=separator, quoting=quoting, lineterminator="\n").writerows(
+        rows
+    )
+    with mock.patch.object(delimited, "find_separator", return_value=separator):
+        grid = delimited.parse_text(written.getvalue())
+    read = [grid.row(place)[:length] for place, length in enumerate(grid.lengths)]
+    assert read == [[" ".join(cell.split()) for cell in row] for row in rows]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from mosvm_core.datasets import DataSpec, load_dataset
 from mosvm_core.datasets.choices import read_choices, with_guesses
-from mosvm_core.datasets.summary import covariates_by_class
+from mosvm_core.datasets.summary import account_of, covariates_by_class
 from mosvm_core.errors import InputError
 from mosvm_core.selection.splits import split_dataset
 
@@ -55,7 +55,7 @@ def test_evident_cases(load, words):
 
 def test_one_and_two_are_not_guessed(load):
     frame = BASE.assign(dx=np.where(CASES, 1, 2))
-    with pytest.raises(InputError, match=r"'2' \(90\), '1' \(30\).*--positive"):
+    with pytest.raises(InputError, match=r"'2' \(90\), '1' \(30\).*‹positive›"):
         load(frame)
     assert np.array_equal(load(frame, positive=("1.0",)).y, CASES)
 
@@ -125,6 +125,23 @@ def test_a_slip_in_a_label_is_pointed_out(load, slip):
 def test_refusals(load, frame, options, cause):
     with pytest.raises(InputError, match=cause):
         load(frame, **options)
+
+
+@pytest.mark.parametrize(("first", "second"), [("b", "B"), ("B", "b"), ("Age", "age"), ("a b", "a_b")])
+def test_the_exact_name_wins(load, first, second):
+    frame = BASE.assign(**{first: np.arange(N) % 7, second: np.arange(N) % 11})
+    for name, other in ((first, second), (second, first)):
+        assert list(load(frame, ignore=(name,)).samples) == ["x", "z", other]
+        assert list(load(frame, group=name).samples) == ["x", "z", other]
+        assert list(load(frame, categorical=(name,)).samples.select_dtypes("str")) == [name]
+        assert len(load(frame, where=((name, ("0", "1")),))) == (frame[name] < 2).sum()
+
+
+def test_every_row_is_accounted_for(load):
+    frame = changed("dx", r0="pending", r1="pending").assign(Site=np.arange(N) % 3)
+    assert account_of(load(frame.tail(100))) == "100 rows, 3 columns; no one left out"
+    filtered = load(frame, where=(("site", ("0",)),))
+    assert account_of(filtered) == "39 rows, 3 columns; only where Site is 0: 40 of 120 rows; 1 more left out"
 
 
 def test_a_missing_file():
@@ -240,12 +257,12 @@ def test_noise_never_gives_the_label_away(seed, n_rows):
     generator = np.random.default_rng(seed)
     noise = np.c_[generator.normal(size=(n_rows, 100)), generator.integers(0, 2, (n_rows, 100))]
     found = find_give_aways(pd.DataFrame(noise).rename(columns=str), np.arange(n_rows) < 4)
-    assert (found.recodings, found.suspects) == ((), {})
+    assert found == ([], {})
 
 
 @pytest.mark.parametrize("code", [999, -99, 999.9])
 def test_a_far_code_is_pointed_out_and_can_be_made_a_gap(load, code):
-    assert f"--missing={code}" in load(changed("x", r3=code)).warnings[0]
+    assert f"‹missing={code}›" in load(changed("x", r3=code)).warnings[0]
     assert load(changed("x", r3=code), missing=(str(code),)).samples["x"].isna().sum() == 1
 
 

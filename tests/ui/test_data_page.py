@@ -1,10 +1,13 @@
 """The Data page, driven without a browser."""
 
+from dataclasses import fields
+
 import numpy as np
 import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from mosvm_core import text
 from mosvm_core.datasets import DataSpec
 from mosvm_core.errors import InputError
 from mosvm_core.storage import APP_ROOT
@@ -12,6 +15,7 @@ from mosvm_core.ui import server
 from mosvm_core.ui.data import source as data_source
 from mosvm_core.ui.state.workspace import DATA, workspace_for
 from mosvm_core.ui.widgets import progress
+from mosvm_core.ui.widgets.labels import LABELS
 
 IMAGE = "![x](y.png)"
 
@@ -65,7 +69,7 @@ def test_each_widget_reaches_the_study(visitor, table):
     assert (work.study.summary.n_positive, len(app.info)) == (30, 0)
     visitor.do(app.selectbox("data_filter").set_value("site"))
     visitor.do(app.multiselect("data_where").set_value(["A"]))
-    assert any("only where site is A" in caption.value for caption in app.caption)
+    assert any(text.markdown("only where site is A: 60 of 90 rows") in line.value for line in app.caption)
     visitor.do(app.multiselect("data_ignore").set_value(["z"]))
     assert work.problem.dataset.samples.shape == (60, 2)
     visitor.do(app.number_input("data_test").set_value(30))
@@ -74,6 +78,31 @@ def test_each_widget_reaches_the_study(visitor, table):
     visitor.do(app.selectbox("data_label").set_value("site"))
     visitor.do(app.multiselect("data_positive").set_value(["A"]))
     assert "Only one class" in app.error[0].value
+
+
+def test_columns_that_differ_only_in_case_are_left_out_as_named(visitor, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 4)), columns=list("beBE"))
+    frame.assign(dx=[0, 0, 1] * 20).to_csv(tmp_path / "t.csv", index=False)
+    visitor.name_path(tmp_path / "t.csv")
+    for name in "be":
+        visitor.do(visitor.app.multiselect("data_ignore").select(name))
+    assert visitor.app.multiselect("data_ignore").value == ["b", "e"]
+    assert list(visitor.work.problem.dataset.samples) == ["B", "E"]
+
+
+def test_messages_name_the_widgets_and_no_option(visitor, tmp_path):
+    frame = pd.DataFrame(
+        {"id": range(60), "visit id": 1, "x": [999, *np.sin(range(59))], "dx": [0, 0, 1] * 20}
+    )
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    visitor.name_path(tmp_path / "t.csv")
+    app = visitor.app
+    labels = [widget.label for widget in (*app.selectbox, *app.multiselect, *app.number_input)]
+    words = " ".join([*labels, *(said.value for said in (*app.warning, *app.markdown))]).replace("\\", "")
+    assert "“Also missing” set to 999" in words and "“Also use” adds one" in words
+    assert {"Also missing", "Also use"} <= set(labels)
+    assert "--" not in words and "‹" not in words
+    assert {field.name for field in fields(DataSpec)} <= set(LABELS)
 
 
 def test_one_and_two_are_asked_about(visitor, tmp_path):

@@ -54,6 +54,7 @@ def _as_json(dataset: "Dataset", counts: Counts, warnings: tuple[str, ...]) -> d
         "split": {
             part: {"positive": cases, "negative": controls} for part, (cases, controls) in counts.items()
         },
+        "row_filter": dataset.row_filter,
         "excluded": dataset.excluded,
         "notes": dataset.notes,
         "warnings": warnings,
@@ -62,10 +63,10 @@ def _as_json(dataset: "Dataset", counts: Counts, warnings: tuple[str, ...]) -> d
 
 
 def _print(dataset: "Dataset", counts: Counts) -> None:
-    from mosvm_core.datasets.summary import class_titles, covariates_by_class, feature_names, size_of
+    from mosvm_core.datasets.summary import account_of, class_titles, covariates_by_class, feature_names
     from mosvm_core.wording import listed
 
-    say(f"{dataset.title}: {size_of(dataset)}; {len(dataset.excluded):,} left out.", "")
+    say(f"{dataset.title}: {account_of(dataset)}.", "")
     totals = {"All": (dataset.y.sum(), (~dataset.y).sum()), **counts}
     rows = [(part.capitalize(), f"{cases:,}", f"{controls:,}") for part, (cases, controls) in totals.items()]
     header = ["", *class_titles(dataset.positive, dataset.negative)]

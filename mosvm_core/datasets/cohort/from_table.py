@@ -4,8 +4,14 @@ import pandas as pd
 
 from mosvm_core.datasets.cohort.audits import find_duplicates
 from mosvm_core.datasets.cohort.people import People, row_ids, select_people
-from mosvm_core.datasets.cohort.predictors import as_given, audited, named_columns, read_predictors
-from mosvm_core.datasets.dataset import Dataset
+from mosvm_core.datasets.cohort.predictors import (
+    as_given,
+    audited,
+    describe_types,
+    named_columns,
+    read_predictors,
+)
+from mosvm_core.datasets.dataset import Dataset, Remarks
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.tables.columns import find_column, id_columns, person_column
 from mosvm_core.errors import InputError
@@ -36,34 +42,30 @@ def people_table_dataset(
     spec, frame, y = people.spec, people.frame, people.classes.y
     if people.label is None:
         return people.dataset(name, "table", as_given(frame))
-    kept = set(named_columns(frame, spec.covariates, "--covariates"))
-    categorical = set(named_columns(frame, spec.categorical, "--categorical"))
-    ignored = set(named_columns(frame, spec.ignore, "--ignore"))
-    group = spec.group and find_column(frame, spec.group, "--group")
+    kept, categorical, ignored = (
+        set(named_columns(frame, spec, setting)) for setting in ("covariates", "categorical", "ignore")
+    )
+    group = spec.group and find_column(frame, spec.group, "‹group›")
     unused = {*barred, person, group} - kept - {None, people.label}
-    if person:
-        people = people.noting(f"Column {quoted(person)} holds the IDs.")
-        if n_unnamed := int(frame[person].isna().sum()):
-            unnamed = (
-                f"Column {quoted(person)} is empty in {counted(n_unnamed, 'row')}, each taken for another "
-                "person. If a person has several rows, as under a merged cell, give each row the ID."
-            )
-            people = people.noting(warnings=(unnamed,))
+    remarks = Remarks([f"Column {quoted(person)} holds the IDs."] if person else [])
+    if person and (n_unnamed := int(frame[person].isna().sum())):
+        remarks.warnings.append(
+            f"Column {quoted(person)} is empty in {counted(n_unnamed, 'row')}, each taken for another "
+            "person. If a person has several rows, as under a merged cell, give each row the ID."
+        )
     if others := [column for column in barred if column in unused and column != person]:
-        people = people.noting(f"Not used as features: {listed(others)}. --covariates adds one.")
+        remarks.notes.append(f"Not used as features: {listed(others)}. ‹covariates› adds one.")
 
     features = frame.drop(columns=list(unused | ignored | {people.label}))
-    predictors = read_predictors(features, people.ids, kept, categorical, screen=audit)
-    if predictors.frame.columns.empty:
+    features = read_predictors(features, people.ids, kept, categorical, remarks, screen=audit)
+    if features.columns.empty:
         raise InputError(
-            " ".join(["No column is left to learn from.", *predictors.notes, *predictors.warnings])
-            + " A table needs measurements beside its IDs and label; for series, name their folder as DATA."
+            " ".join(["No column is left to learn from.", *remarks.notes, *remarks.warnings])
+            + " A table needs measurements beside its IDs and label; for series, give their folder instead."
         )
     twins = None
     if audit:
-        predictors = audited(predictors, y, kept)
-        twins, sentence = find_duplicates(predictors.frame, people.ids, y)
-        if sentence:
-            people = people.noting(sentence) if twins is None else people.noting(warnings=(sentence,))
-    people = people.noting(*predictors.described(), warnings=predictors.warnings)
-    return people.dataset(name, "table", predictors.frame, twins)
+        features = audited(features, y, kept, remarks)
+        twins = find_duplicates(features, people.ids, y, remarks)
+    describe_types(features, remarks)
+    return people.noting(*remarks.notes, warnings=remarks.warnings).dataset(name, "table", features, twins)

@@ -17,14 +17,14 @@ from mosvm_core.datasets.files.folders import list_files, participants_files, pa
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.tables.cells import as_text, match_keys
 from mosvm_core.datasets.tables.columns import id_columns, person_column
-from mosvm_core.datasets.tables.table import Table, read_table
+from mosvm_core.datasets.tables.table import TypedTable, read_table
 from mosvm_core.errors import InputError
 from mosvm_core.wording import counted, listed, quoted
 
 Item = TypeVar("Item")
 
 
-def read_participants(root: Path, spec: DataSpec) -> Table | None:
+def read_participants(root: Path, spec: DataSpec) -> TypedTable | None:
     """The table that was named, or else the one that lies with the files."""
     if spec.participants:
         return read_table(user_path(spec.participants), spec)
@@ -34,7 +34,7 @@ def read_participants(root: Path, spec: DataSpec) -> Table | None:
     if len({path.parent for path in found}) < len(found):
         raise InputError(
             f"Several tables could list the participants: {listed(path.name for path in found)}. Name one "
-            "with --participants FILE."
+            "with ‹participants›."
         )
     tables = [read_table(path, spec) for path in found]  # several, where each site or subject has its own
     frame = pd.concat([table.frame for table in tables], ignore_index=len(tables) > 1)
@@ -49,35 +49,32 @@ def join_files(
     root: Path,
     spec: DataSpec,
     labelled: bool = True,
-    participants: Table | None = None,
+    participants: TypedTable | None = None,
 ) -> tuple[People, list[tuple[Path, ...]]]:
     """The people who have both a row and files, and each one's files: one for each run."""
     subjects = files_by_subject(paths, root)
-    if participants is not None:
-        found = participants
-    elif labelled or spec.participants or spec.covariates or spec.where:
-        found = read_participants(root, spec) or _table_of_folders(subjects, root)
-    else:
-        found = Table(pd.DataFrame({"id": list(subjects)}))
+    if not (participants or labelled or spec.participants or spec.covariates or spec.where):
+        participants = TypedTable(pd.DataFrame({"id": list(subjects)}))
+    found = participants or read_participants(root, spec) or _table_of_folders(subjects, root)
     contexts = [path_from(root, files[0]) for files in subjects.values()]
     return join_items(subjects, found, spec, labelled, contexts)
 
 
-def _table_of_folders(subjects: dict[str, tuple[Path, ...]], root: Path) -> Table:
+def _table_of_folders(subjects: dict[str, tuple[Path, ...]], root: Path) -> TypedTable:
     """Labels from a layout such as ADHD/ and control/."""
     folders = [files[0].relative_to(root).parts[0] for files in subjects.values()]
     if not 2 <= len(set(folders)) <= min(4, len(folders) / 3):
         raise InputError(
             f"{root.name} has files for {counted(len(subjects), 'subject')}, but no table of their labels. "
-            "Name one with --participants FILE, or upload it with them."
+            "Name one with ‹participants›, or upload it with them."
         )
     note = "There is no participants table, so each subject's folder is its label."
-    return Table(pd.DataFrame({"id": list(subjects), "label": folders}), warnings=(note,))
+    return TypedTable(pd.DataFrame({"id": list(subjects), "label": folders}), warnings=(note,))
 
 
 def join_items(
     subjects: Mapping[str, tuple[Item, ...]],
-    table: Table,
+    table: TypedTable,
     spec: DataSpec,
     labelled: bool = True,
     contexts: list[str] | None = None,
@@ -93,7 +90,9 @@ def join_items(
     if column != "id" or frame.shape[1] > 2:
         people = people.noting(f"Joined by the IDs in column {quoted(column)}.")
     if len(strays) > len(names) / 5:
-        warning = f"{len(strays):,} of {len(names):,} subjects match no ID in {quoted(column)}. Check --id."
+        warning = (
+            f"{len(strays):,} of {len(names):,} subjects match no ID in {quoted(column)}. Check ‹id_column›."
+        )
         people = people.noting(warnings=(warning,))
     return people, [tuple(item for name in owners[id] for item in subjects[name]) for id in people.ids]
 
@@ -110,21 +109,19 @@ def _best_match(
         candidates = [likeliest]
     elif not candidates:
         candidates = [name for name in frame.columns[:2] if frame[name].nunique() > len(frame) / 2][:1]
-    tried = []
+    tried = {}
     for column in dict.fromkeys(candidates):
-        ids = row_ids(frame, column)
-        known = list(as_text(frame[column]).dropna())
-        matches = match_ids(names, known, contexts)
-        tried.append((column, ids, matches))
+        matches = tried[column] = match_ids(names, list(as_text(frame[column]).dropna()), contexts)
         if all(matches):
             break
     if not tried:
-        raise InputError(f"No column holds IDs. Choose --id from {listed(frame.columns)}.")
-    column, ids, matches = max(tried, key=lambda attempt: sum(map(bool, attempt[2])))
+        raise InputError(f"No column holds IDs. Choose ‹id_column› from {listed(frame.columns)}.")
+    column = max(tried, key=lambda name: sum(map(bool, tried[name])))
+    ids, matches = row_ids(frame, column), tried[column]
     if not any(matches):
         raise InputError(
             f"No ID matches. The subjects are {listed(names, 3)}, and column {quoted(column)} holds "
-            f"{listed(ids, 3)}. Check --participants, or name the column of IDs with --id."
+            f"{listed(ids, 3)}. Check ‹participants›, or name the column of IDs with ‹id_column›."
         )
     return column, ids, matches
 
@@ -142,7 +139,7 @@ def _owners(names: list[str], matches: list[list[str]]) -> tuple[dict[str, list[
         if len(claimants) > 1 and len(set(map(without_run_number, claimants))) > 1:
             owners[id] = [name for name in claimants if id_tokens(name) == id_tokens(id)]
             strays += [
-                Exclusion(name, f"ID {quoted(id)} fits several subjects: {listed(claimants)}; --files picks")
+                Exclusion(name, f"ID {quoted(id)} fits several subjects: {listed(claimants)}; ‹files› picks")
                 for name in claimants
                 if name not in owners[id]
             ]
@@ -151,20 +148,14 @@ def _owners(names: list[str], matches: list[list[str]]) -> tuple[dict[str, list[
 
 def _one_row_each(people: People, owners: Mapping[str, object], noun: str) -> People:
     """Leave out those with no file, and keep the first of an ID's rows unless their labels differ."""
-    ids = pd.Series(people.ids)
-    repeated = ids.duplicated().to_numpy()
-    torn: set[str] = set()
+    repeated = pd.Series(people.ids).duplicated().to_numpy()
+    reasons = {id: f"no {noun} has this ID" for id in people.ids if id not in owners}
     if repeated.any():
         if people.label:
             labels = match_keys(people.frame[people.label]).groupby(people.ids).nunique()
-            torn = set(labels.index[labels > 1])
+            reasons |= dict.fromkeys(labels.index[labels > 1], "listed more than once, with different labels")
         people = replace(people, rows=people.rows[~repeated]).noting(
-            f"The first row is used for IDs listed twice: {listed(ids[repeated].unique(), 5)}."
+            f"The first row is used for IDs listed twice, which skips {counted(repeated.sum(), 'row')}: "
+            f"{listed(dict.fromkeys(people.ids[repeated]), 5)}."
         )
-    reasons = {place: f"no {noun} has this ID" for place, id in enumerate(people.ids) if id not in owners}
-    reasons |= {
-        place: "listed more than once, with different labels"
-        for place, id in enumerate(people.ids)
-        if id in torn
-    }
-    return people.without(reasons)
+    return people.without({place: reasons[id] for place, id in enumerate(people.ids) if id in reasons})

@@ -52,16 +52,12 @@ def label_candidates(frame: pd.DataFrame) -> list[str]:
 def label_column(frame: pd.DataFrame, spec: DataSpec) -> str:
     """The column that the user named, or the only one that can be meant."""
     if spec.label:
-        label = find_column(frame, spec.label, "--label")
-        if (
-            f"{label} (2)" in frame.columns
-            and spec.label == label
-            and not frame[label].equals(frame[f"{label} (2)"])
-        ):
-            first = frame.columns.get_loc(label) + 1
+        label = find_column(frame, spec.label, "‹label›")
+        twin = f"{label} (2)"
+        if spec.label == label and twin in frame and not frame[label].equals(frame[twin]):
             raise InputError(
-                f"Two different columns are named {quoted(label)}. Use --label {first} for the first, "
-                f"or --label '{label} (2)'."
+                f"Two different columns are named {quoted(label)}. Give ‹label› the position of the first, "
+                f"{frame.columns.get_loc(label) + 1}, or the name '{twin}'."
             )
         return label
     candidates = label_candidates(frame)
@@ -86,7 +82,7 @@ def label_column(frame: pd.DataFrame, spec: DataSpec) -> str:
         if likely:
             break
     hint = f"Likely ones: {listed(candidates, 6)}" if candidates else f"There are {listed(frame.columns)}"
-    raise InputError(f"Say which column holds the label, with --label COLUMN. {hint}.")
+    raise InputError(f"Say which column holds the label, with ‹label›. {hint}.")
 
 
 def is_diagnosed(column: pd.Series) -> np.ndarray:
@@ -123,24 +119,22 @@ def read_classes(column: pd.Series, positive: tuple[str, ...], known: pd.Series)
     if len(counts) < 2:
         raise InputError(
             f"Only one class is left: column {name} holds {tally(counts)}. A classifier needs cases "
-            "and controls: check --label and --where."
+            "and controls: check ‹label› and ‹where›."
         )
     positive = positive or evident_positive(list(counts))
     if not positive:
-        raise InputError(
-            f"Column {name} holds {tally(counts)}. Say which count as cases, with --positive VALUE[,VALUE]."
-        )
+        raise InputError(f"Column {name} holds {tally(counts)}. Say which count as cases, with ‹positive›.")
     wanted, known_keys = set(map(match_key, positive)), set(match_keys(known).dropna().unique())
     if absent := [value for value in positive if match_key(value) not in known_keys]:
         raise InputError(
-            f"Column {name} never holds {listed(absent)}. Choose --positive from {tally(counts)}."
+            f"Column {name} never holds {listed(absent)}. Choose ‹positive› from {tally(counts)}."
         )
     cases = {value: count for value, count in counts.items() if match_key(value) in wanted}
     controls = {value: count for value, count in counts.items() if value not in cases}
     if not cases or not controls:
         raise InputError(
             f"Only one class is left: {'every' if cases else 'no'} row is positive. Column {name} holds "
-            f"{tally(counts)}. Check --positive and --where."
+            f"{tally(counts)}. Check ‹positive› and ‹where›."
         )
     warnings = []
     if len(controls) > MAX_LABEL_VALUES:
@@ -148,17 +142,17 @@ def read_classes(column: pd.Series, positive: tuple[str, ...], known: pd.Series)
     elif alike := [value for value in controls if any(_resembles(value, case) for case in cases)]:
         warnings.append(
             f"{listed(alike)} in column {name} looks like a positive value but counts as negative. "
-            "If it is a case, add it to --positive."
+            "If it is a case, add it to ‹positive›."
         )
     elif len(controls) > 1 and (rare := [value for value, count in controls.items() if count <= 2]):
         warnings.append(
             f"Rare values of column {name} count as negative: {listed(rare)}. If they are slips or not "
-            "diagnoses, correct them or name them in --missing."
+            "diagnoses, correct them or name them in ‹missing›."
         )
     elif len(controls) <= _FEW and (others := likely_positive(list(controls))):
         warnings.append(
             f"Column {name} also holds {listed(others)}, counted with the controls. If that is wrong, name "
-            "them in --positive, or leave them out with --where."
+            "them in ‹positive›, or leave them out with ‹where›."
         )
     if plain_name(str(column.name)) in ("selector", "column7") and label_values(known) == _LIVER_SELECTOR:
         warnings.append(

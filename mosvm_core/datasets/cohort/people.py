@@ -1,6 +1,6 @@
 """Who is in the data: IDs, labels, groups and covariates, from a table with one row a sample."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -10,13 +10,13 @@ import pandas as pd
 
 from mosvm_core.datasets.cohort.audits import duplicates_warning
 from mosvm_core.datasets.cohort.labels import Classes, is_diagnosed, label_column, label_values, read_classes
-from mosvm_core.datasets.cohort.predictors import extra_predictors
-from mosvm_core.datasets.dataset import Dataset, Exclusion
+from mosvm_core.datasets.cohort.predictors import describe_types, extra_predictors
+from mosvm_core.datasets.dataset import Dataset, Exclusion, Remarks, RowFilter
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.tables.cells import as_text, match_key, match_keys
 from mosvm_core.datasets.tables.columns import find_column, matching_column, read_covariates
 from mosvm_core.errors import InputError
-from mosvm_core.wording import counted, listed, quoted
+from mosvm_core.wording import either, listed, quoted
 
 _LONGEST_ID = 200  # every ID takes the room of the longest
 
@@ -33,6 +33,7 @@ class People:
     excluded: tuple[Exclusion, ...] = ()
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    row_filter: RowFilter | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -52,8 +53,8 @@ class People:
         excluded = tuple(Exclusion(str(ids[place]), reason) for place, reason in sorted(reasons.items()))
         return replace(self, rows=np.delete(self.rows, list(reasons)), excluded=self.excluded + excluded)
 
-    def noting(self, *notes: str, warnings: tuple[str, ...] = ()) -> "People":
-        return replace(self, notes=self.notes + notes, warnings=self.warnings + warnings)
+    def noting(self, *notes: str, warnings: Sequence[str] = ()) -> "People":
+        return replace(self, notes=self.notes + notes, warnings=(*self.warnings, *warnings))
 
     def finding_copies(self, keys: Sequence[Hashable]) -> "tuple[People, np.ndarray]":
         """Given a key for each person's scan, warn of equal ones. Also returns the `twins` for `dataset`."""
@@ -87,19 +88,16 @@ class People:
 
         Samples that share a code in `twins` are copies of each other, and are kept together.
         """
-        classes, frame, people = self.classes, self.frame, self
+        classes, frame, labelled = self.classes, self.frame, self.label is not None
+        remarks = Remarks([*classes.notes, *self.notes], [*classes.warnings, *self.warnings])
         if kind != "table":
-            items, samples = samples, np.empty(len(samples), object)
-            for place, item in enumerate(items):
-                samples[place] = item
+            samples = np.fromiter(samples, object, len(samples))
             if self.spec.covariates:
-                extra = extra_predictors(frame, self.ids, self.spec, classes.y if self.label else None)
-                fields["predictors"] = extra.frame
-                people = self.noting(*extra.described(), warnings=extra.warnings)
-        groups = None
-        if self.label is not None:
-            people, links = people._links(frame)
-            groups = linked_groups(links if twins is None else [*links, twins])
+                y = classes.y if labelled else None
+                fields["predictors"] = extra_predictors(frame, self.ids, self.spec, y, remarks)
+                describe_types(fields["predictors"], remarks)
+        if labelled:
+            fields["groups"] = _linked_groups([*self._links(frame, remarks), twins])
         return Dataset(
             name,
             kind,
@@ -108,83 +106,78 @@ class People:
             self.ids,
             classes.positive,
             classes.negative,
-            labelled=self.label is not None,
-            groups=groups,
+            labelled=labelled,
             covariates=read_covariates(frame).reset_index(drop=True),
             excluded=self.excluded,
-            notes=classes.notes + people.notes,
-            warnings=classes.warnings + people.warnings,
+            notes=tuple(remarks.notes),
+            warnings=tuple(remarks.warnings),
+            row_filter=self.row_filter,
             **fields,
         )
 
-    def _links(self, frame: pd.DataFrame) -> "tuple[People, list[np.ndarray]]":
-        """Codes that tie rows together: a repeated ID, and --group."""
-        people = self
-        codes, distinct = pd.factorize(
-            pd.Series(self.ids).str.lower().str.removeprefix("sub-").str.lstrip("0")
-        )
-        links = [codes]
-        if len(distinct) < len(self):
-            people = people.noting(
-                f"IDs repeat: {len(self):,} rows come from {len(distinct):,} IDs. The rows of one ID stay on "
+    def _links(self, frame: pd.DataFrame, remarks: Remarks) -> Iterator[np.ndarray]:
+        """Codes that tie rows together: a repeated ID, and `spec.group`."""
+        codes, ids = pd.factorize(pd.Series(self.ids).str.lower().str.removeprefix("sub-").str.lstrip("0"))
+        if len(ids) < len(self):
+            remarks.notes.append(
+                f"IDs repeat: {len(self):,} rows come from {len(ids):,} IDs. The rows of one ID stay on "
                 "one side of every split."
             )
+            yield codes
         if self.spec.group:
-            name = find_column(frame, self.spec.group, "--group")
+            name = find_column(frame, self.spec.group, "‹group›")
             if name == self.label:
-                raise InputError(f"Column {quoted(name)} is the label. --group names a family, site or run.")
-            codes, distinct = pd.factorize(match_keys(frame[name]))
-            links.append(codes)
-            people = people.noting(
-                f"Splits keep each of the {len(distinct):,} values of {quoted(name)} whole."
-            )
-        return people, links
+                raise InputError(f"Column {quoted(name)} is the label. ‹group› names a family, site or run.")
+            codes, values = pd.factorize(match_keys(frame[name]))
+            remarks.notes.append(f"Splits keep each of the {len(values):,} values of {quoted(name)} whole.")
+            yield codes
 
 
-def linked_groups(links: list[np.ndarray]) -> np.ndarray | None:
+def _linked_groups(links: list[np.ndarray | None]) -> np.ndarray | None:
     """Number the sets of rows tied together by sharing any code (-1 ties none); None if no two are."""
-    n_rows = len(links[0])
-    links = [codes for codes in links if (codes >= 0).any() and np.bincount(codes[codes >= 0]).max() > 1]
-    if not links:
+    ties = np.array(
+        [codes for codes in links if codes is not None and (np.bincount(codes + 1)[1:] > 1).any()]
+    )
+    if not len(ties):
         return None
     from scipy.sparse import coo_array, csgraph
 
-    rows = np.concatenate([np.flatnonzero(codes >= 0) for codes in links])
-    hubs = np.concatenate([codes[codes >= 0] + n_rows * (1 + step) for step, codes in enumerate(links)])
+    n_rows, (kinds, rows) = ties.shape[1], np.nonzero(ties >= 0)
+    hubs = ties[kinds, rows] + n_rows * (1 + kinds)
     graph = coo_array((np.ones(len(rows)), (rows, hubs)), shape=(hubs.max() + 1,) * 2)
     return pd.factorize(csgraph.connected_components(graph, directed=False)[1][:n_rows])[0]
 
 
 def select_people(table: pd.DataFrame, ids: np.ndarray, spec: DataSpec, labelled: bool = True) -> People:
-    """Apply --where, and leave out those with no diagnosis."""
-    chosen, notes = np.ones(len(table), bool), []
+    """Apply `spec.where`, and leave out those with no diagnosis."""
+    chosen, conditions = np.ones(len(table), bool), []
     for wanted, values in spec.where:
-        name = find_column(table, wanted, "--where")
+        name = find_column(table, wanted, "‹where›")
         keys = match_keys(table[name])
         if absent := [value for value in values if not (keys == match_key(value)).any()]:
+            held = listed(label_values(table[name]))
             raise InputError(
-                f"Column {quoted(name)} never holds {listed(absent)}. Choose --where from "
-                f"{listed(label_values(table[name]))}."
+                f"Column {quoted(name)} never holds {listed(absent)}. For ‹where›, it has {held}."
             )
         chosen &= keys.isin(set(map(match_key, values))).to_numpy()
-        notes.append(
-            f"Only rows whose {quoted(name)} is {listed(values)} are used: "
-            f"{chosen.sum():,} of {counted(len(table), 'row')}."
-        )
-    if not chosen.any() and spec.where:
-        raise InputError("No row meets every --where condition. Remove one of them.")
-    label = label_column(table, spec) if labelled else None
-    people = People(table, ids, np.flatnonzero(chosen), spec, label, notes=tuple(notes))
-    if label is None:
+        conditions.append(f"{name} is {either(values)}")
+    if conditions and not chosen.any():
+        raise InputError("No row meets every condition of ‹where›. Remove one of them.")
+    people = People(table, ids, np.flatnonzero(chosen), spec, label_column(table, spec) if labelled else None)
+    if conditions:
+        kept = RowFilter(" and ".join(conditions), len(people), len(table))
+        people = replace(people, row_filter=kept).noting(f"Rows are used {kept}.")
+    if (label := people.label) is None:
         return people
     if any(matching_column(table.columns, name) == label for name in spec.covariates):
-        raise InputError(f"Column {quoted(label)} is the label, so it cannot be in --covariates too.")
+        raise InputError(f"Column {quoted(label)} is the label, so it cannot be in ‹covariates› too.")
     column = table[label].iloc[people.rows]
-    undiagnosed = np.flatnonzero(~is_diagnosed(column))
+    places = np.flatnonzero(~is_diagnosed(column))
+    shown = ("missing" if pd.isna(value) else quoted(value) for value in as_text(column.iloc[places]))
     return people.without(
         {
-            int(place): f"no label: {quoted(label)} is {'missing' if pd.isna(value) else quoted(value)}"
-            for place, value in zip(undiagnosed, as_text(column.iloc[undiagnosed]), strict=True)
+            at: f"no label: {quoted(label)} is {value}"
+            for at, value in zip(places.tolist(), shown, strict=True)
         }
     )
 

@@ -1,24 +1,22 @@
 """Region series as a Dataset."""
 
-import os
 import re
-from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import mode
 
 import numpy as np
 
 from mosvm_core.datasets.cohort.joining import join_files
 from mosvm_core.datasets.cohort.people import People
-from mosvm_core.datasets.dataset import Dataset, Regions
+from mosvm_core.datasets.dataset import Dataset, Regions, Remarks
 from mosvm_core.datasets.files.folders import atlas_named_in, cohort_name, series_files
 from mosvm_core.datasets.limits import MIN_VOLUMES, check_dropped
 from mosvm_core.datasets.series.aal import AAL_CEREBRUM
-from mosvm_core.datasets.series.matrix_file import SeriesFile, read_series_file
-from mosvm_core.datasets.series.orientation import SeriesLayout, align_by_name, decide_layout, in_time_order
+from mosvm_core.datasets.series.matrix_file import read_series_file
+from mosvm_core.datasets.series.orientation import align_by_name, find_regions, in_time_order
 from mosvm_core.datasets.spec import DataSpec
-from mosvm_core.datasets.tables.table import Table
+from mosvm_core.datasets.tables.table import TypedTable
 from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, silent
 from mosvm_core.wording import counted, listed, quoted
@@ -30,7 +28,7 @@ def read_series_folder(
     spec: DataSpec,
     progress: Progress = silent,
     labelled: bool = True,
-    participants: Table | None = None,
+    participants: TypedTable | None = None,
 ) -> Dataset:
     check_dropped(spec.drop_volumes)
     paths, notes = series_files(files, root, spec)
@@ -41,71 +39,55 @@ def read_series_folder(
             "itself."
         )
     people, runs = join_files(paths, root, spec, labelled, participants)
-    read, failures = _read_all([path for own in runs for path in own], spec, progress)
-    series: dict[Path, np.ndarray] = {}
-    regions = Regions("", ())
-    if read:
-        atlas = spec.atlas or Counter(atlas_named_in(root, path) for path in read).most_common(1)[0][0]
-        read = dict(zip(read, align_by_name(list(read.values())), strict=True))
-        layout = decide_layout(list(read.values()), spec, atlas.lower())
-        regions = layout.regions
-        series, unfit, trimming = _usable_series(read, layout, spec)
-        failures |= unfit
-        people = people.noting(*notes, *layout.notes, *trimming, warnings=layout.warnings)
-
+    remarks = Remarks(list(notes))
+    series, failures, regions = _read_all(
+        [path for own in runs for path in own], root, spec, progress, remarks
+    )
     reasons = {path: f"{path.relative_to(root)}: {why}" for path, why in failures.items()}
     if reasons:
         first = next(iter(reasons.values())).rstrip(".")
-        warning = f"{counted(len(reasons), 'file')} cannot be used. First, {first}."
-        people = people.noting(warnings=(warning,))
+        remarks.warnings.append(f"{counted(len(reasons), 'file')} cannot be used. First, {first}.")
     usable = [[path for path in own if path in series] for own in runs]
     people = people.without({place: reasons[runs[place][0]] for place, own in enumerate(usable) if not own})
     if several := [own for own in usable if len(own) > 1]:
-        people = people.noting(
+        remarks.notes.append(
             f"Runs are standardised and joined for {counted(len(several), 'subject')}, as with "
-            f"{listed((path.relative_to(root) for path in several[0]), 3)}. --files picks among them."
+            f"{listed((path.relative_to(root) for path in several[0]), 3)}. ‹files› picks among them."
         )
     joined = [join_runs([series.pop(path) for path in own]) for own in usable if own]
-    return series_dataset(people, joined, spec, cohort_name(root), regions)
+    return series_dataset(
+        people.noting(*remarks.notes, warnings=remarks.warnings), joined, spec, cohort_name(root), regions
+    )
 
 
 def _read_all(
-    paths: list[Path], spec: DataSpec, progress: Progress
-) -> tuple[dict[Path, SeriesFile], dict[Path, str]]:
-    """The files that can be read, and why each other cannot. Arrow parses outside the interpreter lock."""
-    read, failures = {}, {}
-    pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
-    try:
-        futures = [pool.submit(read_series_file, path, spec) for path in paths]
-        for done, (path, future) in enumerate(zip(paths, futures, strict=True)):
-            progress(done / len(paths), f"Reading file {done + 1:,} of {len(paths):,}")
-            try:
-                read[path] = future.result()
-            except InputError as error:
-                failures[path] = str(error)
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return read, failures
-
-
-def _usable_series(
-    read: dict[Path, SeriesFile], layout: SeriesLayout, spec: DataSpec
-) -> tuple[dict[Path, np.ndarray], dict[Path, str], list[str]]:
-    """Each file as time × regions, why others are unfit, and notes. `read` is used up, to spare memory."""
-    series, failures, n_gapped = {}, {}, 0
-    for path in list(read):
+    paths: list[Path], root: Path, spec: DataSpec, progress: Progress, remarks: Remarks
+) -> tuple[dict[Path, np.ndarray], dict[Path, str], Regions]:
+    """Each usable file as time × regions, why each other is not, and the regions."""
+    read, series, failures, n_gapped = {}, {}, {}, 0
+    for done, path in enumerate(paths):
+        progress(done / len(paths), f"Reading file {done + 1:,} of {len(paths):,}")
         try:
-            values = in_time_order(read.pop(path), layout, spec)[spec.drop_volumes :]
+            read[path] = read_series_file(path, spec)
+        except InputError as error:
+            failures[path] = str(error)
+    if not read:
+        return {}, failures, Regions("", ())
+    atlas = spec.atlas or mode(atlas_named_in(root, path) for path in read)
+    read = dict(zip(read, align_by_name(list(read.values())), strict=True))
+    regions, in_rows = find_regions(list(read.values()), spec, atlas.lower(), remarks)
+    for path in list(read):
+        try:  # each is let go as it is used, to spare memory
+            values = in_time_order(read.pop(path), len(regions.names), in_rows, spec)[spec.drop_volumes :]
             series[path] = _whole_volumes(values)
             n_gapped += len(series[path]) < len(values)
         except InputError as error:
             failures[path] = str(error)
-    notes = []
     if n_gapped:
-        notes.append(f"Volumes with missing values are dropped from {counted(n_gapped, 'file')}.")
+        remarks.notes.append(f"Volumes with missing values are dropped from {counted(n_gapped, 'file')}.")
     if spec.drop_volumes:
-        notes.append(f"The first {counted(spec.drop_volumes, 'volume')} of each run are dropped.")
-    return series, failures, notes
+        remarks.notes.append(f"The first {counted(spec.drop_volumes, 'volume')} of each run are dropped.")
+    return series, failures, regions
 
 
 def _whole_volumes(values: np.ndarray) -> np.ndarray:
@@ -151,11 +133,9 @@ def chosen_regions(regions: Regions, choice: str | None) -> np.ndarray:
         elif part.casefold() in names:
             places.add(names.index(part.casefold()))
         else:
-            raise InputError(
-                f"--regions takes 'all', names, or ranges within 1 to {count}; got {quoted(part)}."
-            )
+            raise InputError(f"‹regions› takes 'all', names, or ranges in 1 to {count}; got {quoted(part)}.")
     if len(places) < 2:
-        raise InputError(f"A connection needs two regions. Give --regions a range such as 1-{count}.")
+        raise InputError(f"A connection needs two regions. Give ‹regions› a range such as 1-{count}.")
     return np.array(sorted(places))
 
 
@@ -167,7 +147,7 @@ def series_dataset(
         return people.dataset(name, "series", series)  # refuses, with a reason why no one is left
     places = chosen_regions(regions, spec.regions)
     if len(places) < len(regions.names):
-        which = "as asked" if spec.regions else "the cerebrum. --regions all adds the cerebellum"
+        which = "as asked" if spec.regions else "the cerebrum. ‹regions=all› adds the cerebellum"
         people = people.noting(f"{len(places)} of {len(regions.names)} regions are used: {which}.")
     centres = None if regions.centres is None else regions.centres[places]
     regions = Regions(regions.atlas, tuple(regions.names[place] for place in places), centres)

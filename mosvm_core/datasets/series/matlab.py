@@ -1,7 +1,6 @@
 """The matrix in a MATLAB file. SciPy's reader can crash on a damaged one, so it runs in its own process."""
 
 import threading
-import zlib
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from functools import cache
@@ -10,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from joblib.externals.loky import ProcessPoolExecutor
-from scipy.io.matlab import MatReadError, loadmat, whosmat
+from scipy.io.matlab import loadmat, whosmat
 
 from mosvm_core.datasets import limits
 from mosvm_core.errors import InputError
@@ -18,17 +17,6 @@ from mosvm_core.wording import listed
 
 DPARSF_VARIABLE = "ROISignals"
 _IDLE_SECONDS = 10
-_DAMAGE = (
-    MatReadError,
-    zlib.error,
-    ValueError,
-    TypeError,
-    LookupError,
-    OSError,
-    ArithmeticError,
-    NameError,
-    MemoryError,
-)
 _one_at_a_time = threading.Lock()  # so that a crash is laid to the right file
 
 
@@ -58,7 +46,7 @@ def _apart(read: Callable[..., Any], path: Path, **options: Any) -> Any:
             return _worker().submit(read, str(path.absolute()), **options).result()
         except NotImplementedError as error:
             raise InputError("it is in MATLAB's v7.3 format; save it with the option '-v7'") from error
-        except (BrokenExecutor, *_DAMAGE) as error:
+        except Exception as error:  # only SciPy ran, and damage makes it raise errors of every kind
             if isinstance(error, BrokenExecutor):
                 _worker.cache_clear()
             raise InputError("it is damaged, or is no MATLAB file") from error

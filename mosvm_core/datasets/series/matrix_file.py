@@ -1,6 +1,6 @@
 """One file of region series as a matrix, in the forms that AFNI, C-PAC, DPARSF and scripts write."""
 
-import csv
+import io
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,24 +8,25 @@ from pathlib import Path
 from tokenize import TokenError
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mosvm_core.datasets import limits
+from mosvm_core.datasets.dataset import Remarks
 from mosvm_core.datasets.files.folders import suffix_of
 from mosvm_core.datasets.spec import DataSpec
-from mosvm_core.datasets.tables.cells import GAPS, NUMBER, clean_text
-from mosvm_core.datasets.tables.delimited import decode, read_bytes
-from mosvm_core.datasets.tables.numbers import Spellings, bare_matrix, could_be_number, plain_numbers
+from mosvm_core.datasets.tables.cells import GAPS, as_numbers, clean_text
+from mosvm_core.datasets.tables.delimited import decode, find_separator, parse_text, read_bytes
+from mosvm_core.datasets.tables.layout import find_layout
+from mosvm_core.datasets.tables.numbers import Spellings, could_be_number, plain_numbers
 from mosvm_core.errors import InputError
 from mosvm_core.wording import counted, quoted
 
 _BOOKKEEPING = re.compile(r"|file|name|sub-?brick|t|tr|time.*|vol(ume)?|frame|scan|index|unnamed: 0", re.I)
 _AFNI_MEAN = re.compile(r"(NZ)?Mean_[0-9]+")
-_DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+,[0-9]+([eE][+-]?[0-9]+)?")
-_COMMENT = re.compile(r"\s*(?:#(?!N/A|[A-Z/0]+[!?])|%|```)")  # but #N/A is a spreadsheet's gap
+_COMMENT = re.compile(r"\n[ \t]*(?:#(?!N/A|[A-Z/0]+[!?])|%|```).*")  # but #N/A is a spreadsheet's gap
 _DRESSED_NUMBER = re.compile(r"[^\w.,+-]{0,2}([+-]?[0-9]*[.,][0-9]+)[^0-9_]{0,6}")  # 1.5 mV, or (1.5)
-_TOP_LINES = 50
+_JUDGED_REGIONS = 8  # at each end: regions are all alike, and a cohort has thousands of files
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,27 +40,18 @@ class SeriesFile:
 def read_series_file(path: Path, spec: DataSpec) -> SeriesFile:
     """Raises InputError with a reason that reads on from the file's name."""
     try:
-        size = path.stat().st_size
-        limits.check_bytes(size, limits.MAX_FILE_BYTES, "it")
-        if not size:
+        limits.check_bytes(path.stat().st_size, limits.MAX_FILE_BYTES, "it")
+        if not path.stat().st_size:
             raise InputError("it is empty")
-        match suffix_of(path):
-            case ".npy":
-                read = _read_npy(path)
-            case ".mat":
-                read = _read_mat(path)
-            case _:
-                read = _read_text(path, spec)
+        binary = {".npy": _read_npy, ".mat": _read_mat}.get(suffix_of(path))
+        read = binary(path) if binary else _read_text(read_bytes(path), spec)
     except OSError as error:
         raise InputError(f"it cannot be read ({error.strerror or error})") from error
     values = read.values
     if min(values.shape) < 2:
         raise InputError(f"it holds {values.shape[0]} × {values.shape[1]} values, not regions over time")
-    if (
-        values.shape[0] == values.shape[1]
-        and np.allclose(values, values.T, atol=1e-4, equal_nan=True)
-        and values.any()
-    ):
+    square = values.shape[0] == values.shape[1]
+    if square and values.any() and np.allclose(values, values.T, atol=1e-4, equal_nan=True):
         raise InputError("it holds a connectivity matrix; give the region time series instead")
     return read
 
@@ -86,150 +78,83 @@ def _read_mat(path: Path) -> SeriesFile:
     return SeriesFile(_matrix(array), time_in_rows=name == DPARSF_VARIABLE)
 
 
-def _read_text(path: Path, spec: DataSpec) -> SeriesFile:
-    data = read_bytes(path)
-    if (values := bare_matrix(data)) is not None:
-        return _without_bookkeeping(values, [], 0, ())
-    text = decode(data, spec.encoding)[0]
-    numbered = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip(" \t,;\x1a")]
-    body = [(number, line) for number, line in numbered if not _COMMENT.match(line)]
-    if not body:
+def _read_text(data: bytes, spec: DataSpec) -> SeriesFile:
+    if not data.strip():
         raise InputError("it holds no numbers")
-    separator = _separator(body[len(body) // 2][1])
-    start = next(
-        (at for at, (_, line) in enumerate(body[:_TOP_LINES]) if _is_data(_cells(line, separator))), None
-    )
-    if start is None:
-        raise InputError(f"it holds no rows of numbers, and starts with {quoted(body[0][1])}")
-    above = [line for number, line in numbered[:_TOP_LINES] if number < body[start][0]]
-    line_numbers, lines = zip(*body[start:], strict=True)
-    cells, width = _split(list(lines), line_numbers, separator, above)
-
-    header = _header(above, separator, width)
-    n_text = _count_text_columns(cells, header, width)
-    row_names: tuple[str, ...] = ()
-    if n_text:
-        row_names = tuple(name.strip(' "') for name in cells[::width].to_pylist())
-        cells = cells.filter(np.arange(len(cells)) % width >= n_text)
-    values = _numbers(cells, line_numbers, spec).reshape(len(lines), width - n_text)
-    return _without_bookkeeping(values, header, n_text, row_names)
-
-
-def _separator(line: str) -> str | None:
-    """None stands for any run of spaces and tabs."""
-    if ";" in line:
-        return ";"
-    if "\t" in line.strip():
-        return "\t"
-    words = line.split()
-    return "," if "," in line and not (len(words) > 1 and _DECIMAL_COMMA.fullmatch(words[-1])) else None
-
-
-def _cells(line: str, separator: str | None) -> list[str]:
-    if separator and '"' in line:
-        with suppress(csv.Error):
-            return [
-                cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            ]
-    return [cell.strip(' "') for cell in line.split(separator)]
+    with suppress(ValueError):  # most files hold nothing but numbers, and need no search
+        separator = next((mark for mark in ",\t" if mark.encode() in data), None)
+        values = np.loadtxt(io.BytesIO(data), delimiter=separator, comments=None, encoding="ascii", ndmin=2)
+        return _without_bookkeeping(values, [], ())
+    text = "\n" + decode(data, spec.encoding)[0]
+    grid = parse_text(_COMMENT.sub("\n", text)[1:])
+    # The spec's header and label are those of the participants table.
+    header, rows = find_layout(grid, DataSpec(""), Remarks(), _JUDGED_REGIONS)
+    lengths = grid.lengths[rows]
+    width = int(np.bincount(lengths).argmax())
+    if len(odd := rows[lengths != width]):
+        raise InputError(
+            f"line {odd[0] + 1} has {counted(grid.lengths[odd[0]], 'value')}, and others have {width}"
+        )
+    # A header in a comment is outside the grid, and may have a separator of its own.
+    above = reversed(text.split("\n", rows[0] + 1)[1:-1])
+    headers = [
+        header or [],
+        *(line.strip("#% ").split(find_separator(line).strip(" ") or None) for line in above),
+    ]
+    headers = [
+        [name.strip('#% "') for name in names] for names in headers if 2 * sum(map(bool, names)) > width
+    ]
+    # A separator at the end of each line is only a habit, unless the header names a last region there.
+    if not any(len(names) == width and names[-1] for names in headers):
+        width -= not any(last for (last,) in grid.texts(rows, [width - 1]))
+    names = next((names[:width] for names in headers if len(names) >= width and not any(names[width:])), [])
+    n_text = _count_text_columns(grid.texts(rows, range(min(2, width - 1))), names)
+    values = _numbers(grid.take(rows, range(n_text, width)), rows, spec)
+    row_names = tuple(map(clean_text, grid.take(rows, range(min(1, n_text))).to_pylist()))
+    return _without_bookkeeping(values, names[n_text:], row_names)
 
 
 def _is_value(cell: str) -> bool:
-    cell = clean_text(cell)
     return could_be_number(cell) or cell.casefold() in GAPS or cell.lstrip("+-").casefold() == "inf"
 
 
-def _is_data(cells: list[str]) -> bool:
-    """Mostly numbers at its end, past any columns of text at its start."""
-    last = [cell for cell in cells[-9:] if cell][-8:]
-    last = last[min(2, len(last) - 2) :] if len(cells) <= 9 else last
-    return len(last) > 1 and 2 * sum(map(_is_value, last)) > len(last)
-
-
-def _count_text_columns(cells: pa.Array, header: list[str], width: int) -> int:
-    """How many at the start, up to two, hold names or times."""
-    if header[1:2] and header[1].lower() == "sub-brick":
+def _count_text_columns(starts: list[list[str]], names: list[str]) -> int:
+    """How many of the first columns hold names or times, given the start of each row."""
+    if names[1:2] and names[1].lower() == "sub-brick":
         return 2
-    most, n_rows = min(2, width - 1), len(cells) // width
-    for at in range(most):
-        probes = [cells[row * width + at].as_py().strip(' "') for row in (n_rows // 2, n_rows - 1)]
-        is_named_time = bool(header and header[at] and _BOOKKEEPING.fullmatch(header[at]))
-        if any(map(_is_value, probes)) or (not is_named_time and _is_dressed_signal(cells[at::width])):
+    for at, column in enumerate(zip(*starts, strict=True)):
+        is_named_time = bool(names and names[at] and _BOOKKEEPING.fullmatch(names[at]))
+        if (
+            _is_value(column[len(column) // 2])
+            or _is_value(column[-1])
+            or (not is_named_time and _is_dressed_signal(column))
+        ):
             return at
-    return most
+    return len(starts[0])
 
 
-def _is_dressed_signal(column: pa.Array) -> bool:
+def _is_dressed_signal(column: tuple[str, ...]) -> bool:
     """Numbers with a unit or brackets, and no times. Taken for names, a region would vanish unnoticed."""
-    found = [_DRESSED_NUMBER.fullmatch(cell.strip(' "')) for cell in column.to_pylist()]
-    numbers = np.array([float(match[1].replace(",", ".")) for match in found if match])
-    return 2 * len(numbers) > len(found) and not _counts_up(numbers)
+    found = filter(None, map(_DRESSED_NUMBER.fullmatch, column))
+    numbers = np.array([float(match[1].replace(",", ".")) for match in found])
+    return 2 * len(numbers) > len(column) and not _counts_up(numbers)
 
 
-def _split(
-    lines: list[str], numbers: tuple[int, ...], separator: str | None, above: list[str]
-) -> tuple[pa.Array, int]:
-    """Every cell, line after line, and how many there are on each."""
-    if separator is None:
-        rows = pc.ascii_split_whitespace(pa.array([line.strip() for line in lines]))
-    else:
-        if all(line.endswith(separator) for line in lines):
-            # That is an empty last region if the header names one, and otherwise only a habit.
-            n_cells = len(_cells(lines[0], separator))
-            if not any(len(names := _names(line, separator)) == n_cells and names[-1] for line in above):
-                lines = [line[:-1] for line in lines]
-        quoted_cells = any('"' in line for line in lines)
-        rows = (
-            pa.array([_cells(line, separator) for line in lines])
-            if quoted_cells
-            else pc.split_pattern(pa.array(lines), separator)
-        )
-    lengths = np.diff(rows.offsets.to_numpy())
-    width = int(np.bincount(lengths).argmax())
-    limits.check_shape(len(lines), width)
-    if len(odd := np.flatnonzero(lengths != width)):
-        raise InputError(
-            f"line {numbers[odd[0]]} has {counted(lengths[odd[0]], 'value')}, and others have {width}"
-        )
-    return rows.values, width
-
-
-def _names(line: str, separator: str | None) -> list[str]:
-    return [cell.strip("#% ") for cell in _cells(line, separator) if cell not in ("#", "%")]
-
-
-def _header(above: list[str], separator: str | None, width: int) -> list[str]:
-    """Of the lines above the numbers that name the columns, the nearest with the most different names.
-
-    A title fills too few cells, and a row of units repeats itself.
-    """
-    fitting = []
-    for line in reversed(above):
-        for names in (_names(line, separator), _names(line, None)):
-            if len(names) == width + 1 and not names[-1]:
-                names.pop()
-            fits = len(names) == width or (len(names) == width - 1 and line.lstrip()[0] not in "#%")
-            if fits and 2 * sum(map(bool, names)) > width:
-                fitting.append([""] * (width - len(names)) + names)
-                break
-    return max(fitting, key=lambda names: len(set(names)), default=[])
-
-
-def _numbers(cells: pa.Array, line_numbers: tuple[int, ...], spec: DataSpec) -> np.ndarray:
+def _numbers(cells: pa.Array, rows: np.ndarray, spec: DataSpec) -> np.ndarray:
+    """The matrix of cells that run column after column."""
     values = plain_numbers(cells)
     if values is None:
-        spellings = Spellings(pc.utf8_trim(cells, ' "'), frozenset())
+        spellings = Spellings(cells)
         # No pipeline parts thousands, so in 512.345 and 512,345 alike the mark is the decimal one.
         mark = spec.decimal or ("," if any("," in text for text in spellings.numeric) else ".")
-        read = spellings.column("", mark, as_text=False)
-        if not isinstance(read, np.ndarray):
-            place = next(
-                at for at, cell in enumerate(read) if isinstance(cell, str) and not NUMBER.fullmatch(cell)
+        read = spellings.typed("", mark)
+        values = as_numbers(pd.Series(read))
+        if not spellings.all_numeric:
+            place = int(np.isinf(values).argmax())
+            raise InputError(
+                f"line {rows[place % len(rows)] + 1} has {quoted(read[place])}, which is no number"
             )
-            line = line_numbers[place * len(line_numbers) // len(cells)]
-            raise InputError(f"line {line} has {quoted(read[place])}, which is no number")
-        values = read
-    return values
+    return values.reshape(-1, len(rows)).T
 
 
 def _counts_up(values: np.ndarray) -> bool:
@@ -243,16 +168,13 @@ def _are_codes(line: np.ndarray, rest: np.ndarray) -> bool:
     return bool(rising and (len(line) > 7 or (rest % 1 != 0).any()))
 
 
-def _without_bookkeeping(
-    values: np.ndarray, header: list[str], n_text: int, row_names: tuple[str, ...]
-) -> SeriesFile:
+def _without_bookkeeping(values: np.ndarray, names: list[str], row_names: tuple[str, ...]) -> SeriesFile:
     """Take off a header of numbers, a column of times, row numbers or codes, and AFNI's other statistics."""
-    names = header[n_text:]
     with np.errstate(invalid="ignore", over="ignore"):
         if not names and _are_codes(values[0, 1:], values[1:, 1:]):
             names = ["" if np.isnan(code) else f"{code:.0f}" for code in values[0]]
             values, row_names = values[1:], row_names[1:]
-        named = bool(names) and bool(_BOOKKEEPING.fullmatch(names[0])) and not n_text
+        named = bool(names) and bool(_BOOKKEEPING.fullmatch(names[0])) and not row_names
         if named or _counts_up(values[:, 0]) or (len(values) > 7 and _are_codes(values[:, 0], values)):
             values, names = values[:, 1:], names[1:]
     means = [at for at, name in enumerate(names) if _AFNI_MEAN.fullmatch(name)]
@@ -262,9 +184,7 @@ def _without_bookkeeping(
     if len(set(row_names)) < len(row_names):
         row_names = ()
     # Names such as t1, t2 or 0, 1 could count either volumes or regions.
-    counting = bool(names) and _counts_up(
-        np.array([float((re.findall("[0-9]{1,9}", name) or ["nan"])[-1]) for name in names])
-    )
+    numbers = np.array([float((re.findall("[0-9]{1,9}", name) or ["nan"])[-1]) for name in names])
     return SeriesFile(
-        values, tuple(names), row_names, time_in_rows=bool(names) and not counting and not row_names
+        values, tuple(names), row_names, bool(names) and not _counts_up(numbers) and not row_names
     )

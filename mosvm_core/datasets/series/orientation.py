@@ -2,29 +2,28 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from statistics import mode
 
 import numpy as np
 
-from mosvm_core.datasets.dataset import Regions
+from mosvm_core.datasets.dataset import Regions, Remarks
 from mosvm_core.datasets.series.aal import AAL_CEREBRUM, AAL_CODES, aal_regions
 from mosvm_core.datasets.series.matrix_file import SeriesFile
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.errors import InputError
 
 _AAL_SIZES = (len(AAL_CODES), AAL_CEREBRUM)
-_NAMED_SIZES = {"ho": (110, 111, 112), "cc200": (190, 200), "cc400": (351, 392), "dosenbach160": (160, 161)}
+_NAMED_SIZES = {
+    "aal": _AAL_SIZES,
+    "ho": (110, 111, 112),
+    "cc200": (190, 200),
+    "cc400": (351, 392),
+    "dosenbach160": (160, 161),
+}
 # Brainnetome's and Power's. Round sizes such as 200 are as likely to be a scan's length.
 _OTHER_SIZES = (246, 264)
 _SHORTEST_SCAN = 40  # a smaller axis is far likelier to be a small atlas than a scan
-
-
-@dataclass(frozen=True, eq=False)
-class SeriesLayout:
-    regions: Regions
-    time_in_rows: bool  # in most files
-    notes: tuple[str, ...]
-    warnings: tuple[str, ...]
 
 
 def align_by_name(files: list[SeriesFile]) -> list[SeriesFile]:
@@ -52,48 +51,40 @@ def align_by_name(files: list[SeriesFile]) -> list[SeriesFile]:
     return list(map(aligned, files))
 
 
-def in_time_order(file: SeriesFile, layout: SeriesLayout, spec: DataSpec) -> np.ndarray:
+def in_time_order(file: SeriesFile, n_regions: int, mostly_in_rows: bool, spec: DataSpec) -> np.ndarray:
     """The file as time × regions. Refuses one with another number of regions."""
-    (n_rows, n_columns), n_regions = file.values.shape, len(layout.regions.names)
+    n_rows, n_columns = file.values.shape
     may_be_rows = n_columns == n_regions and spec.time_axis != "columns"
-    may_be_columns = (
-        n_rows == n_regions and (spec.time_axis or ("rows" if file.time_in_rows else "")) != "rows"
+    may_be_columns = n_rows == n_regions and (
+        spec.time_axis == "columns" if spec.time_axis else not file.time_in_rows
     )
-    if may_be_rows and (layout.time_in_rows or not may_be_columns):
+    if may_be_rows and (mostly_in_rows or not may_be_columns):
         return file.values
     if may_be_columns:
         return file.values.T
     raise InputError(f"it is {n_rows} × {n_columns}, and the others have {n_regions} regions")
 
 
-def decide_layout(files: list[SeriesFile], spec: DataSpec, atlas: str) -> SeriesLayout:
-    """`atlas` is what the paths name, if any."""
+def find_regions(
+    files: list[SeriesFile], spec: DataSpec, atlas: str, remarks: Remarks
+) -> tuple[Regions, bool]:
+    """The regions, and whether time runs down the rows of most files. `atlas` is what the paths name."""
     n_regions, why, doubtful = _count_regions(files, spec, atlas)
-    shapes = [file.values.shape for file in files]
-    in_rows = spec.time_axis != "columns" and (
-        spec.time_axis == "rows"
-        or sum(shape[1] == n_regions for shape in shapes) >= sum(shape[0] == n_regions for shape in shapes)
-    )
-    other = "columns" if in_rows else "rows"
-    note = (
-        f"Time runs {'down the rows' if in_rows else 'along the columns'}, with {n_regions:,} regions: {why}."
-    )
-    if not spec.time_axis:
-        note += f" --time-axis {other} overrules this."
-    names = Counter(file.column_names if in_rows else file.row_names for file in files).most_common(1)[0][0]
-    regions, naming = _name_regions(names if len(names) == n_regions else (), n_regions, atlas)
-    return SeriesLayout(regions, in_rows, (note, *naming)[doubtful:], (note,) * doubtful)
+    n_along, n_down = np.sum([np.equal(file.values.shape, n_regions) for file in files], axis=0)
+    in_rows = spec.time_axis == "rows" if spec.time_axis else bool(n_down >= n_along)
+    way, other = ("down the rows", "columns") if in_rows else ("along the columns", "rows")
+    overrule = "" if spec.time_axis else f" ‹time_axis={other}› overrules this."
+    said = remarks.warnings if doubtful else remarks.notes
+    said.append(f"Time runs {way}, with {n_regions:,} regions: {why}.{overrule}")
+    names = mode(file.column_names if in_rows else file.row_names for file in files)
+    return _name_regions(names if len(names) == n_regions else (), n_regions, atlas, remarks), in_rows
 
 
 def _count_regions(files: list[SeriesFile], spec: DataSpec, atlas: str) -> tuple[int, str, bool]:
     """The number of regions, the reason for it, and whether the evidence conflicts."""
     if spec.time_axis or 2 * sum(file.time_in_rows for file in files) > len(files):
-        widths = Counter(file.values.shape[spec.time_axis != "columns"] for file in files)
-        return (
-            widths.most_common(1)[0][0],
-            "as asked" if spec.time_axis else "the files' form shows it",
-            False,
-        )
+        width = mode(file.values.shape[spec.time_axis != "columns"] for file in files)
+        return width, "as asked" if spec.time_axis else "the files' form shows it", False
     shared = Counter(size for file in files for size in set(file.values.shape)).most_common(2)
     (first, support), (second, rival_support) = shared[0], shared[-1]
     if len(shared) == 1:
@@ -102,37 +93,26 @@ def _count_regions(files: list[SeriesFile], spec: DataSpec, atlas: str) -> tuple
     if support - rival_support > (0 if len(files) < 5 else max(1, len(files) / 50)):
         return first, "the other axis differs between subjects", False
     shorter, longer = sorted((first, second))
-    named = {
-        *_NAMED_SIZES.get(atlas, _AAL_SIZES if atlas == "aal" else ()),
-        *map(int, re.findall("[0-9]{1,6}", atlas)),
-    }
+    named = {*_NAMED_SIZES.get(atlas, ()), *map(int, re.findall("[0-9]{1,6}", atlas))}
     if {shorter, longer} == set(_AAL_SIZES):
         return longer, "AAL comes in both sizes, and the whole atlas is assumed", True
     for sizes in (named, _AAL_SIZES, _OTHER_SIZES):
-        if shorter in sizes:
-            return shorter, "an atlas has that size", False
-        if longer in sizes and (sizes is named or shorter >= _SHORTEST_SCAN):
-            return longer, "an atlas has that size", False
-    return (
-        shorter,
-        "the shapes are equal, so the longer axis is taken as time",
-        first == longer and rival_support < support,
-    )
+        if shorter in sizes or (longer in sizes and (sizes is named or shorter >= _SHORTEST_SCAN)):
+            return shorter if shorter in sizes else longer, "an atlas has that size", False
+    doubtful = first == longer and rival_support < support
+    return shorter, "the shapes are equal, so the longer axis is taken as time", doubtful
 
 
-def _name_regions(names: tuple[str, ...], n_regions: int, atlas: str) -> tuple[Regions, tuple[str, ...]]:
+def _name_regions(names: tuple[str, ...], n_regions: int, atlas: str, remarks: Remarks) -> Regions:
     numbered = all(re.fullmatch(r"\D*[0-9]+", name) for name in names)
     counting = numbered and len({re.sub("[0-9]", "", name) for name in names}) <= 1
     if n_regions in _AAL_SIZES and atlas in ("", "aal"):
         aal = aal_regions(n_regions)
-        if names in (aal.names, tuple(map(str, AAL_CODES[:n_regions]))) or (atlas == "aal" and counting):
-            return aal, ()
-        if counting:
-            return aal, (
-                f"The {n_regions} regions are taken to be AAL's. If they are not, add --atlas other.",
-            )
-        if atlas == "aal":
-            return replace(aal, names=names), ()
+        known = names in (aal.names, tuple(map(str, AAL_CODES[:n_regions])))
+        if counting and not (known or atlas):
+            remarks.notes.append(f"The {n_regions} regions are taken to be AAL's. If not, use ‹atlas=other›.")
+        if known or counting or atlas:
+            return aal if known or counting else replace(aal, names=names)
     if not names or len(set(names)) < len(names) or (names[0] in ("0", "1") and counting):
         names = tuple(str(number) for number in range(1, n_regions + 1))
-    return Regions("", tuple(f"region {name}" if name.isdecimal() else name for name in names)), ()
+    return Regions("", tuple(f"region {name}" if name.isdecimal() else name for name in names))

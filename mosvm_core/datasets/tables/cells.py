@@ -113,6 +113,6 @@ def require_numbers(column: pd.Series, ids: np.ndarray) -> np.ndarray:
         raise InputError(
             f"Column {quoted(column.name)} holds numbers, but {row} has {quoted(column.iloc[place])}"
             f"{f' (and {others:,} more like it)' * bool(others)}. Correct it, call it a gap "
-            "with --missing VALUE, or name the column in --ignore or --categorical."
+            "under ‹missing›, or name the column in ‹ignore› or ‹categorical›."
         )
     return numbers

@@ -59,19 +59,23 @@ def matching_column(names: Iterable[str], wanted: str) -> str | None:
     return None
 
 
-def find_column(frame: pd.DataFrame, wanted: str, option: str) -> str:
-    """As `matching_column`, or by its position from 1; refuses a name that fits none."""
+def named_or_numbered(names: list[str], wanted: str) -> str | None:
+    """As `matching_column`, or by its position from 1."""
+    numbered = wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(names)
+    return matching_column(names, wanted) or (names[int(wanted) - 1] if numbered else None)
+
+
+def find_column(frame: pd.DataFrame, wanted: str, setting: str) -> str:
+    """The column that a setting such as ‹label› names. Refuses a name that fits none."""
     names = list(frame.columns)
-    if found := matching_column(names, wanted):
+    if found := named_or_numbered(names, wanted):
         return found
-    if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(names):
-        return names[int(wanted) - 1]
     close = difflib.get_close_matches(wanted, names, n=1)
     hint = f" Did you mean {quoted(close[0])}?" if close else ""
     if names and is_text(frame[names[0]]) and (frame[names[0]] == wanted).any():
         hint = " A row has that name: transpose the table, so that each person is a row."
     raise InputError(
-        f"There is no column {quoted(wanted)} for {option}.{hint} The columns are {listed(names, 30)}."
+        f"There is no column {quoted(wanted)} for {setting}.{hint} The columns are {listed(names, 30)}."
     )
 
 
@@ -140,7 +144,7 @@ def _looks_like_codes(column: pd.Series) -> bool:
 def person_column(frame: pd.DataFrame, spec: DataSpec, ids: list[str]) -> str | None:
     """Which of the ID columns names each person."""
     if spec.id_column:
-        return find_column(frame, spec.id_column, "--id")
+        return find_column(frame, spec.id_column, "‹id_column›")
     ranked = []
     for position, name in enumerate(ids):
         plain = plain_name(name)

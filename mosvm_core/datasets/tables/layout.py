@@ -2,23 +2,21 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from mosvm_core.datasets import limits
+from mosvm_core.datasets.dataset import Remarks
 from mosvm_core.datasets.spec import DataSpec
-from mosvm_core.datasets.tables.cells import GAPS, GAPS_AMONG_NUMBERS, clean_text
+from mosvm_core.datasets.tables.cells import GAPS, GAPS_AMONG_NUMBERS
 from mosvm_core.datasets.tables.columns import has_known_name, plain_name
+from mosvm_core.datasets.tables.grid import CellGrid
 from mosvm_core.errors import InputError
-from mosvm_core.wording import counted, quoted
+from mosvm_core.wording import counted
 
 HEAD_ROWS = 80
 _TAIL_ROWS = 15
-_SAMPLED_COLUMNS = 200
 _NUMERIC = re.compile(r"[-+(]?[.,]?[0-9][0-9.,' ]*(?:[eE][-+]?[0-9]+)?[%)-]?")
 _UNIT = re.compile(r"[(\[].*[)\]]|.*[/%°].*|years?|yrs?|days?|kg|g|mg|cm|mm|m|s|ms|mmhg|bpm|units?|-", re.I)
 _SUMMARY = re.compile(
@@ -31,92 +29,45 @@ _SUMMARY = re.compile(
 _REMARK = re.compile(r"[#*`(\x1a].*|.*[:=].*|\S+ \S+ .*")
 
 
-@dataclass(frozen=True, eq=False)
-class Grid:
-    """Every cell of a file as text, with '' for an empty one."""
+def find_layout(
+    grid: CellGrid, spec: DataSpec, remarks: Remarks, each_end: int = 100
+) -> tuple[list[str] | None, np.ndarray]:
+    """The header's cells, if there is one, and the places of the data rows.
 
-    columns: list[pa.Array]
-    notes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
-    lengths: list[int] | None = None  # the cells on each line of a text file, where they differ
-
-    def __len__(self) -> int:
-        return len(self.columns[0]) if self.columns else 0
-
-    def sample(self, start: int, stop: int) -> list[list[str]]:
-        """Some rows; of a very wide grid, only both ends."""
-        half = _SAMPLED_COLUMNS // 2
-        columns = self.columns[:half] + self.columns[half:][-half:]
-        cells = (map(clean_text, column[start:stop].to_pylist()) for column in columns)
-        return [list(row) for row in zip(*cells, strict=True)]
-
-    def row(self, place: int) -> list[str]:
-        return [clean_text(column[place].as_py()) for column in self.columns]
-
-
-@dataclass(frozen=True, eq=False)
-class Layout:
-    names: list[str]  # '' where a column has none
-    rows: np.ndarray  # the places of the data rows
-    notes: tuple[str, ...]
-    warnings: tuple[str, ...]
-
-
-def grid_of_rows(
-    rows: list[list[str]], notes: tuple[str, ...] = (), lengths: list[int] | None = None
-) -> Grid:
-    limits.check_shape(len(rows) - 1, max(map(len, rows), default=0))
-    columns = [pa.array(column, pa.string()) for column in zip_longest(*rows, fillvalue="")]
-    return Grid(columns, notes, lengths=lengths)
-
-
-def find_layout(grid: Grid, spec: DataSpec) -> Layout:
-    filled = _filled_rows(grid)
+    A wide grid is judged by so many columns at `each_end`.
+    """
+    filled = grid.filled_rows()
     if not filled.any():
         raise InputError("it is empty. Export it again.")
     top = int(filled.argmax())
-    head = _Head(grid.sample(top, top + HEAD_ROWS), spec)
+    sampled = np.delete(np.arange(grid.width), slice(each_end, -each_end))
+    head = _Head(grid.texts(np.arange(len(grid))[top : top + HEAD_ROWS], sampled), spec, each_end)
     if spec.header is None:
         found = head.header()
         header = None if found is None else top + found
     elif spec.header > len(grid):
-        raise InputError(f"it has {counted(len(grid), 'row')}, so --header {spec.header} is past its end.")
+        raise InputError(f"it has {counted(len(grid), 'row')}, so ‹header={spec.header}› is past its end.")
     else:
         header = spec.header - 1 if spec.header else None
 
-    notes = []
     if header is None:
-        names, start = [""] * len(grid.columns), top + head.wide[0]
-        notes.append("There is no header, so the columns are named 'column 1', 'column 2' and so on.")
+        start = top + head.wide[0]
+        remarks.notes.append("There is no header, so the columns are named 'column 1', 'column 2' and so on.")
     else:
-        names, start = _names(grid, header), header + 1
+        start = header + 1
         if header > top:
-            notes.append(f"The header is row {header + 1}; what is above it is skipped.")
+            remarks.notes.append(f"The header is row {header + 1}; what is above it is skipped.")
         while head.explains_header(start - top):
-            notes.append(f"Row {start + 1} holds units or descriptions, and is skipped.")
+            remarks.notes.append(f"Row {start + 1} holds units or descriptions, and is skipped.")
             start += 1
-        filled &= ~_repeats_of(grid, header)
-    end = _end_of_data(grid, filled, start)
-    if skipped := int(filled[end:].sum()):
-        notes.append(f"Skipped below the data: {counted(skipped, 'row')} of summaries or remarks.")
-    rows = start + np.flatnonzero(filled[start:end])
+        filled[_repeats_of(grid, header)] = False
+    rows = start + np.flatnonzero(filled[start:])
     if not len(rows):
         raise InputError("it has a header but no rows of data. Export it again.")
-    if len(names) == 1 and re.search("[,;\t]", names[0]):
-        raise InputError("each row is one cell. Split it into columns, with Excel's Text to Columns.")
-    names, warnings = _check_lengths(grid, header, names, rows)
-    return Layout(names, rows, tuple(notes), warnings)
-
-
-def _filled_rows(grid: Grid) -> np.ndarray:
-    filled = np.zeros(len(grid), bool)
-    for column in grid.columns:
-        undecided = np.flatnonzero(~filled)
-        if not len(undecided):
-            break
-        cells = pc.utf8_trim_whitespace(column.take(undecided))
-        filled[undecided] = pc.binary_length(cells).to_numpy() > 0
-    return filled
+    if n_below := _count_rows_below(grid, rows, sampled):
+        remarks.notes.append(f"Skipped below the data: {counted(n_below, 'row')} of summaries or remarks.")
+        rows = rows[:-n_below]
+    return None if header is None else _names(grid, header, rows), rows
 
 
 def _is_number(cell: str) -> bool:
@@ -134,8 +85,8 @@ def _count_filled(row: list[str]) -> int:
 class _Head:
     """The first rows of a grid, and what they say about its header."""
 
-    def __init__(self, rows: list[list[str]], spec: DataSpec) -> None:
-        self.rows = rows
+    def __init__(self, rows: list[list[str]], spec: DataSpec, each_end: int) -> None:
+        self.rows, self.each_end = rows, each_end
         self.asked = {plain_name(name) for name in (spec.label, spec.id_column, spec.group) if name}
         counts = [_count_filled(row) for row in rows]
         self.width = max(counts)
@@ -212,86 +163,55 @@ class _Head:
             return True
         whole = [int(cell) for cell in row if cell.isascii() and cell.isdecimal() and len(cell) < 10]
         steps = Counter(after - before for before, after in pairwise(whole))
-        even = len(whole) > 3 and len(steps) <= 1 + (len(whole) > 100) and min(steps) > 0
+        even = len(whole) > 3 and len(steps) <= 1 + (len(whole) > self.each_end) and min(steps) > 0
         return even and len(whole) >= len(self.numeric) - 1
 
 
-def _names(grid: Grid, header: int) -> list[str]:
+def _names(grid: CellGrid, header: int, rows: np.ndarray) -> list[str]:
     names = grid.row(header)
     names[0] = names[0].removeprefix("#").strip() or names[0]
     above = grid.row(header - 1) if header else []
     if _count_filled(above) > 2:  # a cell merged over two header rows has its text in the upper one
         names = [name or (upper if _is_word(upper) else "") for name, upper in zip(names, above, strict=True)]
-    return names
+    width = grid.lengths[header]
+    one_more = (grid.lengths[rows] == width + 1).all() and grid.row(rows[0])[width]
+    if one_more and len(grid.take(rows, [0]).unique()) == len(rows):
+        return ["", *names[:width]]  # R gives its row names no header
+    return names[: max([width, *(at + 1 for at, name in enumerate(names) if name)])]
 
 
-def _repeats_of(grid: Grid, header: int) -> np.ndarray:
+def _repeats_of(grid: CellGrid, header: int) -> np.ndarray:
     """The header's own row, and its copies where files were pasted together."""
-    same = np.ones(len(grid), bool)
-    for column in grid.columns[:20]:
-        same &= pc.equal(column, column[header]).to_numpy(zero_copy_only=False)
-        if same.sum() == 1:
-            break
+    same = np.arange(len(grid))
+    for column, name in enumerate(grid.take([header], range(min(grid.width, 20)))):
+        same = same[pc.equal(grid.take(same, [column]), name).to_numpy(zero_copy_only=False)]
     return same
 
 
-def _end_of_data(grid: Grid, filled: np.ndarray, start: int) -> int:
-    places = start + np.flatnonzero(filled[start:])
+def _count_rows_below(grid: CellGrid, places: np.ndarray, sampled: np.ndarray) -> int:
+    """How many of the last rows are summaries or remarks."""
     if len(places) < 2:
-        return len(grid)
-    first_rows = [row for row in grid.sample(places[0], places[0] + HEAD_ROWS) if any(row)]
-    body = first_rows[: max(1, min(len(first_rows), len(places) // 2))]
+        return 0
+    body = grid.texts(places[: min(HEAD_ROWS, len(places) // 2)], sampled)
     always = [at for at in range(len(body[0])) if all(row[at] for row in body)]
     seen = [{row[at].casefold() for row in body} for at in range(len(body[0]))]
     tail = places[1:][-_TAIL_ROWS:]
     # An empty row parts summaries from the data, unless empty rows are all through it.
     breaks = places[1:][np.diff(places) > 1]
     apart = breaks[0] if 0 < len(breaks) <= 3 and breaks[0] >= tail[0] else len(grid)
-    end = len(grid)
-    for place in reversed(tail):
-        row = grid.sample(place, place + 1)[0]
+    n_below = 0
+    for count, place in enumerate(reversed(tail), 1):
+        row = grid.texts([place], sampled)[0]
         at, first = next(((at, cell) for at, cell in enumerate(row) if cell), (0, ""))
         # In a whole row, 'average' may be a category, and Max a person.
         ordinary = all(row) and not re.match("total|sum", first, re.IGNORECASE)
         ordinary &= any(_is_word(cell) and not re.search("[0-9]", cell) for cell in seen[at])
-        summary = (
-            _SUMMARY.fullmatch(first) and first.casefold() not in seen[at] and not _has_words(row[at + 1 :])
-        )
+        worded = any(_is_word(cell) and cell[0].isalpha() for cell in row[at + 1 :])
+        summary = _SUMMARY.fullmatch(first) and first.casefold() not in seen[at] and not worded
         remark = _count_filled(row) == 1 < len(always) and _REMARK.fullmatch(first)
         sparse = place >= apart and always and not row[always[0]] and not row[always[-1]]
         if not (summary or remark or sparse):
             break
         if not ordinary or place >= apart:
-            end = place
-    return end
-
-
-def _has_words(cells: list[str]) -> bool:
-    return any(_is_word(cell) and cell[0].isalpha() for cell in cells)
-
-
-def _check_lengths(
-    grid: Grid, header: int | None, names: list[str], rows: np.ndarray
-) -> tuple[list[str], tuple[str, ...]]:
-    """Refuse a line with more cells than the header, whose values would land in the wrong columns."""
-    if grid.lengths is None:
-        return names, ()
-    lengths = np.array(grid.lengths)[rows]
-    width = int(np.bincount(lengths).argmax()) if header is None else grid.lengths[header]
-    one_more = header is not None and (lengths == width + 1).all() and grid.row(rows[0])[width]
-    if one_more and len(grid.columns[0].take(rows).unique()) == len(rows):
-        names, width = ["", *names[:-1]], width + 1  # R gives its row names no header
-    usual = int(np.bincount(lengths).argmax())
-    for place in rows[lengths > width]:
-        if any(grid.row(place)[width:]) or grid.lengths[place] > usual >= width:
-            raise InputError(
-                f"row {place + 1} has {grid.lengths[place]} cells, and {width} are expected. A separator "
-                f"inside a value needs quotation marks. The row starts with {quoted(grid.row(place)[0])}."
-            )
-    short = rows[lengths < min(width, usual if _count_filled(names) <= usual else width)]
-    if not len(short):
-        return names, ()
-    return names, (
-        f"Too few cells in {counted(len(short), 'row')}, first in row {short[0] + 1}. The last columns are "
-        "taken as missing there: check that the file is whole and that no value has shifted.",
-    )
+            n_below = count
+    return n_below

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -12,56 +13,47 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mosvm_core.datasets import limits
+from mosvm_core.datasets.dataset import Remarks
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.tables.cells import NUMBER, clean_text, match_key
 from mosvm_core.datasets.tables.columns import matching_column, named_like_id
-from mosvm_core.datasets.tables.delimited import read_bytes, read_delimited
-from mosvm_core.datasets.tables.layout import Grid, find_layout
-from mosvm_core.datasets.tables.numbers import Spellings, plain_numbers, plain_words, shows_decimal_point
+from mosvm_core.datasets.tables.delimited import decode, parse_text, read_bytes
+from mosvm_core.datasets.tables.grid import CellGrid
+from mosvm_core.datasets.tables.layout import find_layout
+from mosvm_core.datasets.tables.numbers import Spellings, typed_columns
 from mosvm_core.errors import InputError
-from mosvm_core.wording import listed
+from mosvm_core.wording import counted, listed, quoted
 
-_OTHER_PROGRAMS = {
-    ".sav",
-    ".dta",
-    ".rds",
-    ".rdata",
-    ".sas7bdat",
-    ".pkl",
-    ".pickle",
-    ".h5",
-    ".pdf",
-    ".numbers",
-}
-MISSING_CODES = (-999, -9999, -99999)
+_OTHER_PROGRAMS = re.compile(r"\.(sav|dta|rds|rdata|sas7bdat|pkl|pickle|h5|pdf|numbers)", re.IGNORECASE)
+_MISSING_CODES = (-999, -9999, -99999)
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SPOILT_AS_NUMBER = r"^\s*(0[0-9]+|[0-9]{16,}|[0-9]+[eE][0-9]+|[0-9]+\.[0-9]*[1-9]0+)\s*$"
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class TypedTable:
     frame: pd.DataFrame  # indexed by the file's own row numbers
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
 
 
-def read_table(path: Path, spec: DataSpec) -> Table:
+Table = TypedTable
+
+
+def read_table(path: Path, spec: DataSpec) -> TypedTable:
     """Read text, a workbook or Parquet. The content decides which, since names often mislead."""
+    remarks = Remarks()
     try:
-        if path.suffix.lower() in _OTHER_PROGRAMS:
+        if _OTHER_PROGRAMS.fullmatch(path.suffix):
             raise InputError(f"mosvm does not read {path.suffix} files. Save it as CSV, xlsx or Parquet.")
         data = read_bytes(path)
-        if not data or data.isspace():
-            raise InputError("it is empty. Export it again.")
         if data.startswith(b"PAR1"):
-            return _read_parquet(data, spec)
-        if data.startswith(_WORKBOOK_STARTS):
-            from mosvm_core.datasets.tables.workbooks import read_workbook
-
-            grid, sheets = read_workbook(data, spec)
-            return replace(_table_of_grid(grid, spec), sheets=sheets)
-        return _table_of_grid(read_delimited(data, spec.encoding), spec)
+            frame, sheets = _read_parquet(data, spec, remarks), None
+        else:
+            grid, sheets = _read_grid(data, spec, remarks)
+            frame = _frame_of_grid(grid, spec, remarks)
+        return TypedTable(frame, tuple(remarks.notes), tuple(remarks.warnings), sheets or ())
     except FileNotFoundError as error:
         raise InputError(f"{path} does not exist. Check the path.") from error
     except OSError as error:
@@ -70,20 +62,45 @@ def read_table(path: Path, spec: DataSpec) -> Table:
         raise InputError(f"Cannot read {path.name}: {error}") from error
 
 
-def _table_of_grid(grid: Grid, spec: DataSpec) -> Table:
-    layout = find_layout(grid, spec)
-    first, last = layout.rows[0], layout.rows[-1]
-    unbroken = last - first + 1 == len(layout.rows)
-    columns = [cells[first : last + 1] if unbroken else cells.take(layout.rows) for cells in grid.columns]
-    table = _typed_table(layout.names, columns, layout.rows + 1, spec)
-    return Table(
-        table.frame,
-        grid.notes + layout.notes + table.notes,
-        grid.warnings + layout.warnings + table.warnings,
-    )
+def _read_grid(data: bytes, spec: DataSpec, remarks: Remarks) -> tuple[CellGrid, tuple[str, ...]]:
+    """The cells, and the names of any sheets."""
+    if data.startswith(_WORKBOOK_STARTS):
+        from mosvm_core.datasets.tables.workbooks import read_workbook
+
+        return read_workbook(data, spec, remarks)
+    text, encoding = decode(data, spec.encoding)
+    if not encoding.startswith("utf"):
+        remarks.notes.append(
+            f"The text was read as {encoding}. If letters look wrong, name another ‹encoding›."
+        )
+    return parse_text(text), ()
 
 
-def _read_parquet(data: bytes, spec: DataSpec) -> Table:
+def _frame_of_grid(grid: CellGrid, spec: DataSpec, remarks: Remarks) -> pd.DataFrame:
+    header, rows = find_layout(grid, spec, remarks)
+    if header and grid.width == 1 and re.search("[,;\t]", header[0]):
+        raise InputError("each row is one cell. Split it into columns, with Excel's Text to Columns.")
+    lengths = grid.lengths[rows]
+    usual = int(np.bincount(lengths).argmax())
+    names = header or [""] * usual
+    width = len(names)
+    for place in rows[lengths > width]:  # its values would land in the wrong columns
+        if any(grid.row(place)[width:]) or grid.lengths[place] > usual >= width:
+            raise InputError(
+                f"row {place + 1} has {grid.lengths[place]} cells, and {width} are expected. A separator "
+                f"inside a value needs quotation marks. The row starts with {quoted(grid.row(place)[0])}."
+            )
+    if len(short := rows[lengths < min(width, usual if sum(map(bool, names)) <= usual else width)]):
+        remarks.warnings.append(
+            f"Too few cells in {counted(len(short), 'row')}, first in row {short[0] + 1}. The last columns "
+            "are taken as missing there: check that the file is whole and that no value has shifted."
+        )
+    cells = grid.take(rows, range(width))
+    columns = [cells.slice(at * len(rows), len(rows)) for at in range(width)]
+    return _typed_frame(names, columns, rows + 1, spec, remarks)
+
+
+def _read_parquet(data: bytes, spec: DataSpec, remarks: Remarks) -> pd.DataFrame:
     import pyarrow.parquet
 
     try:
@@ -92,9 +109,7 @@ def _read_parquet(data: bytes, spec: DataSpec) -> Table:
         stored = file.read(use_threads=False)
         stored.validate(full=True)
         names = [clean_text(name) for name in stored.column_names]
-        if nested := [
-            name for name, kind in zip(names, stored.schema.types, strict=True) if pa.types.is_nested(kind)
-        ]:
+        if nested := [column.name for column in stored.schema if pa.types.is_nested(column.type)]:
             raise InputError(f"{listed(nested)} holds lists or records. Give each value a column of its own.")
         # Floats keep every bit. Integers go through text, which keeps long IDs whole.
         columns = [
@@ -108,11 +123,10 @@ def _read_parquet(data: bytes, spec: DataSpec) -> Table:
     if not stored.num_rows or not columns:
         raise InputError("it has no rows of data. Export it again.")
     names = ["index" if name.startswith("__index_level_") else name for name in names]
-    return _typed_table(names, columns, np.arange(1, stored.num_rows + 1), spec)
+    return _typed_frame(names, columns, np.arange(1, stored.num_rows + 1), spec, remarks)
 
 
-def _unique_names(given: list[str]) -> tuple[list[str], list[str]]:
-    """A name for every column, and the names that were given more than once."""
+def _unique_names(given: list[str], remarks: Remarks) -> list[str]:
     given = ["" if re.fullmatch(r"Unnamed: [0-9]+", name) else name for name in given]
     names = [name or f"column {place}" for place, name in enumerate(given, 1)]
     if any(given) and not given[0]:
@@ -121,59 +135,44 @@ def _unique_names(given: list[str]) -> tuple[list[str], list[str]]:
     for place, name in enumerate(names):
         seen[name] += 1
         if seen[name] > 1:
-            number = seen[name]
-            while f"{name} ({number})" in taken:
-                number += 1
-            names[place] = f"{name} ({number})"
+            names[place] = next(new for n in count(seen[name]) if (new := f"{name} ({n})") not in taken)
             taken.add(names[place])
-    return names, [name for name, count in seen.items() if count > 1]
+    if twice := [name for name in seen if seen[name] > 1]:
+        remarks.notes.append(f"Repeated column names are numbered, as in '{twice[0]} (2)': {listed(twice)}.")
+    return names
 
 
-def _typed_table(given: list[str], cells: list[Any], rows: np.ndarray, spec: DataSpec) -> Table:
-    names, repeated = _unique_names(given)
-    raw = dict(zip(names, cells, strict=True))
+def _typed_frame(
+    given: list[str], cells: list[Any], rows: np.ndarray, spec: DataSpec, remarks: Remarks
+) -> pd.DataFrame:
+    """Each of `cells` is a column of text, or of floats that were stored as such."""
+    names = _unique_names(given, remarks)
     gaps = frozenset(map(match_key, spec.missing))
     named_id = spec.id_column and matching_column(names, spec.id_column)
     ids = {name for name in names if name == named_id or named_like_id(name)}
-    columns: dict[str, Any] = {}
-    verbatim = set()
-    for name, column in raw.items():
-        if isinstance(column, np.ndarray):
-            columns[name] = column
-        elif (
-            name in ids
-            and pc.any(pc.match_substring_regex(column, _SPOILT_AS_NUMBER)).as_py()
-            and name != "column 1"
-        ):
-            columns[name] = Spellings(column, frozenset())
-            verbatim.add(name)
-        else:
-            plain: Any = plain_numbers(column)
-            plain = plain_words(column) if plain is None and not gaps else plain
-            columns[name] = Spellings(column, gaps) if plain is None else plain
+    columns = dict(zip(names, cells, strict=True))
+    texts = {name: column for name, column in columns.items() if not isinstance(column, np.ndarray)}
+    for name in ids & texts.keys() - {"column 1"}:
+        if pc.any(pc.match_substring_regex(texts[name], _SPOILT_AS_NUMBER)).as_py():
+            columns[name] = Spellings(texts.pop(name)).words()
+    columns |= typed_columns(texts, gaps, spec.decimal, remarks)
 
-    mark, notes = _decimal_mark(columns, raw, spec)
-    if repeated:
-        notes += (f"Repeated column names are numbered, as in '{repeated[0]} (2)': {listed(repeated)}.",)
-    coded = []
-    codes = [float(code) for code in gaps if NUMBER.fullmatch(code)]
-    for (name, column), header in zip(list(columns.items()), given, strict=True):
-        if isinstance(column, Spellings):
-            column = columns[name] = column.column(name, mark, name in verbatim)
-        if isinstance(column, np.ndarray) and name not in ids:
-            if codes:
-                column[np.isin(column, codes)] = np.nan
-            if _blank_missing_codes(column):
-                coded.append(name)
-        if not header and pd.isna(column).all():
+    numbers = {name: got for name, got in columns.items() if isinstance(got, np.ndarray) and name not in ids}
+    if codes := [float(code) for code in gaps if NUMBER.fullmatch(code)]:
+        for column in numbers.values():
+            column[np.isin(column, codes)] = np.nan
+    if coded := [name for name, column in numbers.items() if _blank_missing_codes(column)]:
+        remarks.warnings.append(f"The code -999 (or -9999) is read as a missing value in {listed(coded)}.")
+    for name, header in zip(names, given, strict=True):
+        if not header and pd.isna(columns[name]).all():
             del columns[name]
     if not columns:
         raise InputError("it holds no values. Export it again.")
-    warnings = (f"The code -999 (or -9999) is read as a missing value in {listed(coded)}.",) * bool(coded)
     frame = pd.DataFrame(columns, index=pd.Index(rows, name="row"))
     if _ends_in_sums([column for name, column in columns.items() if name not in ids]):
-        frame, notes = frame.iloc[:-1], (*notes, f"Row {rows[-1]} holds the columns' sums, and is skipped.")
-    return Table(frame, notes, warnings)
+        remarks.notes.append(f"Row {rows[-1]} holds the columns' sums, and is skipped.")
+        return frame.iloc[:-1]
+    return frame
 
 
 def _ends_in_sums(columns: list[Any]) -> bool:
@@ -186,33 +185,12 @@ def _ends_in_sums(columns: list[Any]) -> bool:
     return sums and any((np.abs(column[:-1]) > 0).sum() > 3 and abs(column[-1]) > 1 for column in ended)
 
 
-def _decimal_mark(
-    columns: dict[str, Any], raw: dict[str, Any], spec: DataSpec
-) -> tuple[str | None, tuple[str, ...]]:
-    """The mark that settles numbers such as 1.234. If it is a comma, plain columns are reopened."""
-    spelled = [column for column in columns.values() if isinstance(column, Spellings) and column.numeric]
-    if not spelled and spec.decimal != ",":
-        return spec.decimal, ()
-    plain = [
-        name for name, column in columns.items() if isinstance(column, np.ndarray) and column is not raw[name]
-    ]
-    pointed = {name for name in plain if shows_decimal_point(raw[name])}
-    marks = {mark for column in spelled for mark in column.marks} | ({"."} if pointed else set())
-    mark: str | None = spec.decimal
-    mark = mark or (next(iter(marks)) if len(marks) == 1 else None)
-    if mark == ",":
-        for name in set(plain) - pointed:
-            if pc.any(pc.match_substring(raw[name], ".")).as_py():
-                columns[name] = Spellings(raw[name], frozenset())
-    return mark, ("Numbers have a decimal comma.",) * ("," in marks or mark == ",")
-
-
 def _blank_missing_codes(column: np.ndarray) -> bool:
     """-999 is a gap, except among values near it, such as the Hounsfield units of air."""
     low = column < -500
     if not low.any():
         return False
-    coded = np.isin(column, MISSING_CODES)
+    coded = np.isin(column, _MISSING_CODES)
     if (low & ~coded).any():
         return False
     column[coded] = np.nan

@@ -4,16 +4,18 @@ import io
 import re
 import zipfile
 import zlib
-from dataclasses import replace
 from typing import Any
 
+import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from mosvm_core.datasets import limits
+from mosvm_core.datasets.dataset import Remarks
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.tables.cells import cell_text
-from mosvm_core.datasets.tables.columns import matching_column, plain_name
-from mosvm_core.datasets.tables.layout import HEAD_ROWS, Grid, grid_of_rows
+from mosvm_core.datasets.tables.columns import named_or_numbered, plain_name
+from mosvm_core.datasets.tables.grid import CellGrid
+from mosvm_core.datasets.tables.layout import HEAD_ROWS
 from mosvm_core.datasets.tables.numbers import EITHER_WAY
 from mosvm_core.errors import InputError
 from mosvm_core.wording import listed, quoted
@@ -21,7 +23,7 @@ from mosvm_core.wording import listed, quoted
 _DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, RuntimeError
 
 
-def read_workbook(data: bytes, spec: DataSpec) -> tuple[Grid, tuple[str, ...]]:
+def read_workbook(data: bytes, spec: DataSpec, remarks: Remarks) -> tuple[CellGrid, tuple[str, ...]]:
     """The sheet that was asked for or that holds the data, and the names of all sheets."""
     try:
         if data.startswith(b"PK"):
@@ -43,21 +45,18 @@ def read_workbook(data: bytes, spec: DataSpec) -> tuple[Grid, tuple[str, ...]]:
         raise InputError(
             f"it is damaged, has a password, or is no workbook ({quoted(error)}). Save it as xlsx or CSV."
         ) from error
-    rivals = _data_sheets([sheet for sheet in loaded if sheet.end], spec)
-    if not rivals:
+    filled = [sheet for sheet in loaded if sheet.end]
+    if not filled:
         raise InputError(
             f"sheet {quoted(wanted[0])} is empty." if spec.sheet else "it is empty. Export it again."
         )
-    sheet = rivals[0]
-    grid = grid_of_rows(_cells(sheet))
-    if len(names) > 1:
-        others = listed(name for name in names if name != sheet.name)
-        grid = replace(
-            grid, notes=(f"Sheet {quoted(sheet.name)} was read. --sheet chooses another: {others}.",)
-        )
-    if alike := [other.name for other in rivals[1:] if _cells(other, 1) == _cells(sheet, 1)]:
-        grid = replace(grid, warnings=(f"More rows with the same columns are in {listed(alike)}, unread.",))
-    return grid, tuple(names)
+    sheet, *rivals = _data_sheets(filled, spec)
+    if others := listed(name for name in names if name != sheet.name):
+        remarks.notes.append(f"Sheet {quoted(sheet.name)} was read. ‹sheet› chooses another: {others}.")
+    if alike := [other.name for other in rivals if _cells(other, 1) == _cells(sheet, 1)]:
+        remarks.warnings.append(f"More rows with the same columns are in {listed(alike)}, unread.")
+    cells = [cell for row in _cells(sheet) for cell in (*row, None)]
+    return CellGrid(pa.array(cells, pa.string())), tuple(names)
 
 
 def _check_size(data: bytes) -> None:
@@ -79,12 +78,9 @@ def _check_size(data: bytes) -> None:
 
 
 def _named_sheet(names: list[str], wanted: str) -> str:
-    if found := matching_column(names, wanted):
+    if found := named_or_numbered(names, wanted):
         return found
-    numbered = {str(number): name for number, name in enumerate(names, 1)}
-    if wanted not in numbered:
-        raise InputError(f"it has no sheet {quoted(wanted)}. Choose --sheet from {listed(names)}.")
-    return numbered[wanted]
+    raise InputError(f"it has no sheet {quoted(wanted)}. Choose ‹sheet› from {listed(names)}.")
 
 
 def _data_sheets(sheets: list[CalamineSheet], spec: DataSpec) -> list[CalamineSheet]:
@@ -93,7 +89,7 @@ def _data_sheets(sheets: list[CalamineSheet], spec: DataSpec) -> list[CalamineSh
         label = plain_name(spec.label)
         heads = [{plain_name(cell) for row in _cells(sheet, HEAD_ROWS) for cell in row} for sheet in sheets]
         sheets = [sheet for sheet, head in zip(sheets, heads, strict=True) if label in head] or sheets
-    largest = max((sheet.height * sheet.width for sheet in sheets), default=0)
+    largest = max(sheet.height * sheet.width for sheet in sheets)
     return sorted(
         sheets, key=lambda sheet: (plain_name(sheet.name) != "data", 2 * sheet.height * sheet.width < largest)
     )

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import streamlit as st
 
-from mosvm_core import text
 from mosvm_core.study.record import Study
 from mosvm_core.ui.state.jobs import Job
 from mosvm_core.ui.state.workspace import Workspace
 from mosvm_core.ui.widgets import notices
 from mosvm_core.ui.widgets.charts import show_chart
+from mosvm_core.ui.widgets.labels import worded
 from mosvm_core.ui.widgets.progress import show_job
 
 _MAPS, _COMPARISON = "atlas_maps", "atlas_comparison"  # each names a job, whose preview is its result
@@ -101,5 +101,5 @@ def atlas_comparison(work: Workspace) -> None:
             from mosvm_core.plots.atlas import comparison_figure
 
             show_chart(comparison_figure(comparison), _COMPARISON, "Validation g-mean under each atlas")
-            st.caption(text.markdown(comparison.caption))
+            st.caption(worded(comparison.caption))
             notices.warnings([f"{name} was skipped. {why}" for name, why in comparison.skipped.items()])

@@ -1,10 +1,11 @@
 """How the data is read. Every widget shows one field of the DataSpec, and a change reads the data again."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mosvm_core import text
 from mosvm_core.datasets import DataSpec
@@ -12,200 +13,166 @@ from mosvm_core.datasets.catalog import entries as catalog
 from mosvm_core.datasets.choices import Choices, with_guesses
 from mosvm_core.datasets.cohort.labels import tally
 from mosvm_core.datasets.tables.cells import match_key
-from mosvm_core.datasets.tables.columns import matching_column
+from mosvm_core.datasets.tables.columns import named_or_numbered
 from mosvm_core.ui.data.image_options import OPTION_WIDTH, image_options
 from mosvm_core.ui.data.source import GUESSED, asked_for, choices_for, read
 from mosvm_core.ui.state.workspace import Workspace
+from mosvm_core.ui.widgets.labels import LABELS, VALUE_WORDS, worded
 from mosvm_core.wording import either, quoted
 
-_AUTOMATIC = "Automatic"
 _ENCODINGS = ["utf-8", "windows-1252", "windows-1250", "windows-1251", "gb18030", "shift_jis", "utf-16-le"]
+_COLUMN_SETTINGS = ("label", "id_column", "group", "ignore", "covariates", "categorical")
+# What no longer holds once a setting changes, and is guessed anew.
+_DEPENDENTS = {"label": ("positive",), "decimal": ()} | dict.fromkeys(
+    ("header", "sheet", "encoding"), (*_COLUMN_SETTINGS, "positive", "where")
+)
 
 
-def _titled(title: str, name: str) -> str:
-    """Messages name the command's options, so each widget shows its own."""
-    option = name.removesuffix("_column").replace("_", "-")
-    return title if name in ("label", "positive") else f"{title} `--{option}`"
-
-
+@dataclass(frozen=True)
 class _Form:
-    def __init__(self, work: Workspace, spec: DataSpec) -> None:
-        self.work, self.spec = work, spec
+    work: Workspace
+    spec: DataSpec
+    choices: Choices
 
     def bound(
-        self, name: str, shown: Any, convert: Callable[[Any], Any] | None = None, **reset: Any
+        self, name: str, shown: Any, convert: Callable[[Any], Any] = lambda value: value
     ) -> dict[str, Any]:
-        """Arguments that tie a widget to a field. Fields in `reset` depend on it, and are guessed anew."""
+        """Arguments that tie a widget to a setting."""
         key = f"data_{name}"
         st.session_state[key] = shown
 
         def changed() -> None:
-            value = st.session_state[key]
-            changes = {name: convert(value) if convert else value, **reset}
-            read(self.work, replace(self.spec, **changes), guess=bool(reset))
+            changes = {other: getattr(DataSpec, other) for other in _DEPENDENTS.get(name, ())}
+            changes[name] = convert(st.session_state[key])
+            read(self.work, replace(self.spec, **changes), guess=name in _DEPENDENTS)
 
-        return {"key": key, "on_change": changed}
+        return {"label": LABELS[name], "key": key, "on_change": changed, "width": OPTION_WIDTH}
 
-    def one(
-        self, title: str, name: str, options: Sequence[str], reset: dict[str, Any] | None = None, **more: Any
-    ) -> None:
-        value = getattr(self.spec, name)
-        value = value and (matching_column(options, value) or value)
-        options = list(dict.fromkeys([*options, value] if value else options))
-        more = {"placeholder": _AUTOMATIC, "index": None, "width": OPTION_WIDTH, **more}
-        st.selectbox(_titled(title, name), options, **self.bound(name, value, **(reset or {})), **more)
+    def spelled(self, name: str, given: str, options: Sequence[str]) -> str:
+        """The option that the library takes `given` for."""
+        if name in _COLUMN_SETTINGS:
+            return named_or_numbered(list(self.choices.columns), given) or given
+        alike = [option for option in options if match_key(option) == match_key(given)]
+        return given if given in options or not alike else alike[0]
 
-    def several(self, title: str, name: str, options: Sequence[str], **more: Any) -> None:
-        spelling = {match_key(option): option for option in options} if getattr(self.spec, name) else {}
-        values = [spelling.get(match_key(value), value) for value in getattr(self.spec, name)]
-        options = list(dict.fromkeys([*options, *values]))
-        st.multiselect(
-            _titled(title, name),
-            options,
-            **self.bound(name, values, tuple),
-            **{"placeholder": "None", "width": OPTION_WIDTH, **more},
-        )
+    def one(self, name: str, options: Sequence[str], **more: Any) -> None:
+        value = (given := getattr(self.spec, name)) and self.spelled(name, given, options)
+        shown = self.bound(name, value) | {"placeholder": "Automatic", "index": None} | more
+        st.selectbox(options=list(dict.fromkeys(filter(None, [*options, value]))), **shown)
 
-    def words(self, title: str, name: str, placeholder: str) -> None:
+    def several(self, name: str, options: Sequence[str], **more: Any) -> None:
+        values = list(dict.fromkeys(self.spelled(name, given, options) for given in getattr(self.spec, name)))
+        shown = self.bound(name, values, tuple) | {"placeholder": "None"} | more
+        st.multiselect(options=list(dict.fromkeys([*options, *values])), **shown)
+
+    def words(self, name: str, placeholder: str) -> None:
         bound = self.bound(name, getattr(self.spec, name) or "", lambda words: words.strip() or None)
-        st.text_input(_titled(title, name), placeholder=placeholder, width=OPTION_WIDTH, **bound)
+        st.text_input(placeholder=placeholder, **bound)
 
 
 def show_form(work: Workspace) -> bool:
     """Returns whether it waits to be told which values are the cases."""
     spec = asked_for(work)
-    form = _Form(work, spec)
     if catalog.is_entry(spec.source):
-        return _entry_form(form)
-    choices = choices_for(spec)
-    if choices is None:
+        return _entry_form(work, spec)
+    if (choices := choices_for(spec)) is None:
         return False
-    waiting = bool(choices.columns) and _ask_for_cases(form, choices)
+    form = _Form(work, spec, choices)
+    waiting = bool(choices.columns) and _ask_for_cases(form)
     with st.expander("More on how it is read"), st.container(horizontal=True):
-        _column_options(form, choices)
-        _table_options(form, choices)
-        if choices.kind == "series":
-            _series_options(form)
+        _column_options(form)
+        _file_options(form)
     if choices.kind == "images" and (changed := image_options(work, spec)):
         read(work, changed)
         st.rerun()  # what is drawn so far belongs to the spec before
     return waiting
 
 
-def _entry_form(form: _Form) -> bool:
+def _entry_form(work: Workspace, spec: DataSpec) -> bool:
     """A catalog entry comes with its label, so the choices are folded away, and read only once unfolded."""
-    fold = st.expander("Label, cases and rows", key="data_entry_form", on_change="rerun")
-    with fold:
-        if not (fold.open and (choices := choices_for(form.spec)) and choices.columns):
+    with (fold := st.expander("Label, cases and rows", key="data_entry_form", on_change="rerun")):
+        if not (fold.open and (choices := choices_for(spec)) and choices.columns):
             return False
-        waiting = _ask_for_cases(form, choices)
+        waiting = _ask_for_cases(form := _Form(work, spec, choices))
         with st.container(horizontal=True):
-            _column_options(form, choices)
+            _column_options(form)
     return waiting
 
 
-def _ask_for_cases(form: _Form, choices: Choices) -> bool:
+def _ask_for_cases(form: _Form) -> bool:
     """Show the label's widgets, and return whether the cases are yet to be chosen."""
-    shown, guessed = with_guesses(form.spec, choices)
-    form = form if guessed else _Form(form.work, shown)
-    _label_row(form, choices)
-    counts = choices.values.get(choices.label or "", {})
-    if waiting := len(counts) > 1 and not form.spec.positive:
-        question = f"Which values of {quoted(choices.label)} are the cases? It holds {tally(counts)}."
-        st.info(f"{text.markdown(question)} Choose them under **Cases**.", icon=":material/help:")
-    return waiting
-
-
-def _label_row(form: _Form, choices: Choices) -> None:
-    spec = form.spec
+    shown, guessed = with_guesses(form.spec, form.choices)
+    form = form if guessed else replace(form, spec=shown)
+    spec, choices = form.spec, form.choices
     label, positive, column, kept = st.columns(4)
     counts = choices.values.get(choices.label or "", {})
     with label:
         form.one(
-            "Label",
-            "label",
-            [*choices.values, *choices.columns],
-            {"positive": ()},
-            index=0 if spec.label else None,
-            width="stretch",
+            "label", [*choices.values, *choices.columns], index=0 if spec.label else None, width="stretch"
         )
     with positive:
-        form.several("Cases", "positive", list(counts), placeholder="Choose", width="stretch")
-    (name, values), *others = spec.where or ((None, ()),)
-    filters = list(dict.fromkeys(filter(None, [*choices.values, name])))
+        form.several("positive", list(counts), placeholder="Choose", width="stretch")
+    _row_filter(form, column, kept)
+    if spec.positive and st.session_state.get(GUESSED) == (spec.label, spec.positive):
+        name, cases = text.markdown(spec.label), text.markdown(either(spec.positive))
+        st.info(
+            f"Check this guess: the label is **{name}**, and the cases are **{cases}**.",
+            icon=":material/help:",
+        )
+    if waiting := len(counts) > 1 and not spec.positive:
+        question = f"Which values of {quoted(choices.label)} are the cases? It holds {tally(counts)}."
+        st.info(worded(f"{question} Choose them under ‹positive›."), icon=":material/help:")
+    return waiting
+
+
+def _row_filter(form: _Form, column: DeltaGenerator, kept: DeltaGenerator) -> None:
+    (name, values), *others = form.spec.where or ((None, ()),)
     if name:
         st.session_state.setdefault("data_filter", name)
 
     def unfilter() -> None:
         if name:
-            read(form.work, replace(spec, where=tuple(others)))
+            read(form.work, replace(form.spec, where=tuple(others)))
 
+    filters = list(dict.fromkeys(filter(None, [*form.choices.values, name])))
     chosen = column.selectbox(
-        "Keep only rows where",
-        filters,
-        index=None,
-        key="data_filter",
-        placeholder="All rows",
-        on_change=unfilter,
+        LABELS["where"], filters, None, key="data_filter", placeholder="All rows", on_change=unfilter
     )
     shown = list(values) if chosen == name else []
+    bound = form.bound(
+        "where", shown, lambda picked: ((chosen, tuple(picked)), *others) if picked else tuple(others)
+    )
+    bound |= {"label": "is one of", "placeholder": "Any value", "width": "stretch", "disabled": not chosen}
     kept.multiselect(
-        "is one of",
-        list(dict.fromkeys([*choices.values.get(chosen or "", ()), *shown])),
-        disabled=chosen is None,
-        placeholder="Any value",
-        **form.bound(
-            "where", shown, lambda picked: ((chosen, tuple(picked)), *others) if picked else tuple(others)
-        ),
+        options=list(dict.fromkeys([*form.choices.values.get(chosen or "", ()), *shown])), **bound
     )
-    if spec.positive and st.session_state.get(GUESSED) == (spec.label, spec.positive):
-        cases = text.markdown(either(spec.positive))
-        st.info(
-            f"Check this guess: the label is **{text.markdown(spec.label)}**, and the cases are **{cases}**.",
-            icon=":material/help:",
-        )
 
 
-def _column_options(form: _Form, choices: Choices) -> None:
-    columns = [name for name in choices.columns if name != choices.label]
-    form.one("ID column", "id_column", columns)
-    together = "A family, site or run that no split divides."
-    form.one("Keep together", "group", columns, placeholder="Each ID", help=together)
-    if choices.kind == "table":
-        form.several("Always use", "covariates", columns, help="Columns that would otherwise be left out.")
-        form.several("Leave out", "ignore", columns)
+def _column_options(form: _Form) -> None:
+    columns = [name for name in form.choices.columns if name != form.choices.label]
+    form.one("id_column", columns)
+    form.one("group", columns, placeholder="Each ID", help="A family, site or run that no split divides.")
+    if form.choices.kind == "table":
+        form.several("covariates", columns, help="Columns that would otherwise be left out.")
+        form.several("ignore", columns)
     else:
-        form.several(
-            "Also use", "covariates", columns, help="Extra predictors. Other columns are never features."
-        )
-        form.words("Regions", "regions", "1-90 for AAL; or all")
+        form.several("covariates", columns, help="Extra predictors. Other columns are never features.")
+        form.words("regions", "1-90 for AAL; or all")
 
 
-def _table_options(form: _Form, choices: Choices) -> None:
-    anew = {"label": None, "positive": (), "where": (), "ignore": (), "covariates": (), "categorical": ()}
-    anew |= {"group": None, "id_column": None}
-    form.several("Categories", "categorical", choices.columns)
-    form.several("Also missing", "missing", ["999", "9999", "99", "-99", "-9", "-1"], accept_new_options=True)
-    st.number_input(
-        _titled("Header row", "header"),
-        0,
-        value=None,
-        placeholder=_AUTOMATIC,
-        help="0 for none.",
-        width=OPTION_WIDTH,
-        **form.bound("header", form.spec.header, None, **anew),
-    )
-    marks = {".": "Point", ",": "Comma"}
-    form.one("Decimal mark", "decimal", list(marks), {"positive": form.spec.positive}, format_func=marks.get)
-    if choices.sheets or form.spec.sheet:
-        form.one("Sheet", "sheet", choices.sheets, anew)
+def _file_options(form: _Form) -> None:
+    spec, choices = form.spec, form.choices
+    form.several("categorical", choices.columns)
+    form.several("missing", ["999", "9999", "99", "-99", "-9", "-1"], accept_new_options=True)
+    header = form.bound("header", spec.header)
+    st.number_input(min_value=0, value=None, placeholder="Automatic", help="0 for none.", **header)
+    form.one("decimal", [".", ","], format_func=VALUE_WORDS.get)
+    if choices.sheets or spec.sheet:
+        form.one("sheet", choices.sheets)
     else:
-        form.one("Encoding", "encoding", _ENCODINGS, anew)
-
-
-def _series_options(form: _Form) -> None:
-    form.one("Time runs in", "time_axis", ["rows", "columns"])
-    form.words("Atlas", "atlas", "aal, cc200, other")
-    form.words("Files", "files", "*_aal.1D")
-    bound = form.bound("drop_volumes", form.spec.drop_volumes)
-    st.number_input(_titled("Drop first", "drop_volumes"), 0, width=OPTION_WIDTH, **bound)
+        form.one("encoding", _ENCODINGS)
+    if choices.kind == "series":
+        form.one("time_axis", ["rows", "columns"])
+        form.words("atlas", "aal, cc200, other")
+        form.words("files", "*_aal.1D")
+        st.number_input(min_value=0, **form.bound("drop_volumes", spec.drop_volumes))

@@ -1,6 +1,7 @@
 """The atlas and the cleaning of NIfTI images."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from mosvm_core.errors import MosvmError
 from mosvm_core.typed import comma_list
 from mosvm_core.ui.state.workspace import Workspace
 from mosvm_core.ui.widgets import notices
+from mosvm_core.ui.widgets.labels import LABELS
 
 OPTION_WIDTH = 188  # the longest title stays on one line, and a row of options wraps to the window
 _ATLASES = {
@@ -34,7 +36,7 @@ def image_options(work: Workspace, spec: DataSpec) -> DataSpec | None:
     if not volumes:
         options = list(dict.fromkeys([*_ATLASES, spec.atlas or ""]))
         atlas = st.selectbox(
-            "Atlas",
+            LABELS["atlas"],
             options,
             options.index(spec.atlas or ""),
             format_func=lambda name: _ATLASES.get(name) or Path(name).name,
@@ -45,7 +47,7 @@ def image_options(work: Workspace, spec: DataSpec) -> DataSpec | None:
     with st.expander("Cleaning, and your own atlas or mask"), st.form(f"images_{key}", border=False):
         cleaning = _cleaning(spec, volumes)
         left, right = st.columns(2)
-        files = {"mask": left.file_uploader("Brain mask `--mask`", ["nii", "gz"])}
+        files = {"mask": left.file_uploader(LABELS["mask"], ["nii", "gz"])}
         if not volumes:
             files["atlas"] = right.file_uploader("Atlas: 3-D labels or 4-D maps", ["nii", "gz"])
         if spec.mask and left.checkbox(f"Stop using {text.markdown(Path(spec.mask).name)}"):
@@ -63,39 +65,29 @@ def image_options(work: Workspace, spec: DataSpec) -> DataSpec | None:
 
 def _cleaning(spec: DataSpec, volumes: bool) -> dict[str, Any]:
     row = st.container(horizontal=True)
-
-    def number(title: str, value: float | None, step: float, empty: str) -> float | None:
-        return row.number_input(
-            title, value=value, step=step, format="%g", placeholder=empty, width=OPTION_WIDTH
-        )
-
-    dropped = row.number_input(
-        "Initial volumes to drop", 0, value=max(spec.drop_volumes, 0), width=OPTION_WIDTH
-    )
-    smoothing = number("Smoothing, mm", spec.smoothing, 1.0, "None")
+    number: Any = partial(row.number_input, format="%g", width=OPTION_WIDTH)
+    dropped = number(LABELS["drop_volumes"], 0, value=max(spec.drop_volumes, 0), format="%d")
+    smoothing = number(LABELS["smoothing"], value=spec.smoothing, step=1.0, placeholder="None")
     low, high = spec.band_pass or (None, None)
-    low = number("Band-pass from, Hz", low, 0.01, "Such as 0.01")
-    high = number("Band-pass to, Hz", high, 0.01, "Such as 0.08")
-    seconds = number("TR, seconds `--tr`", spec.repetition_time, 0.1, "From the files")
-    confounds, pattern = spec.confounds, spec.files
-    if not volumes:
-        left, right = st.columns(2)
-        names = left.text_input(
-            "Confounds `--confounds`",
-            ", ".join(confounds),
-            placeholder="Motion, white matter, CSF and drifts",
-            help="Columns of each image's confounds table, between commas; `*` is a wildcard. Or `none`.",
-        )
-        confounds = comma_list(names)
-        pattern = (
-            right.text_input("Files `--files`", pattern or "", placeholder="Such as *task-rest*").strip()
-            or None
-        )
-    return {
+    low = number(f"{LABELS['band_pass']} from, Hz", value=low, step=0.01, placeholder="Such as 0.01")
+    high = number(f"{LABELS['band_pass']} to, Hz", value=high, step=0.01, placeholder="Such as 0.08")
+    seconds = number(
+        LABELS["repetition_time"], value=spec.repetition_time, step=0.1, placeholder="From the files"
+    )
+    cleaning = {
         "drop_volumes": dropped,
         "smoothing": smoothing or None,
         "band_pass": (low or 0.0, high or 0.0) if low or high else None,
         "repetition_time": seconds or None,
-        "confounds": confounds,
-        "files": pattern,
     }
+    if volumes:
+        return cleaning
+    left, right = st.columns(2)
+    names = left.text_input(
+        LABELS["confounds"],
+        ", ".join(spec.confounds),
+        placeholder="Motion, white matter, CSF and drifts",
+        help="Columns of each image's confounds table, between commas; `*` is a wildcard. Or `none`.",
+    )
+    pattern = right.text_input(LABELS["files"], spec.files or "", placeholder="Such as *task-rest*")
+    return cleaning | {"confounds": comma_list(names), "files": pattern.strip() or None}

@@ -1,12 +1,15 @@
 """Where the data comes from: the catalog, an upload, or a path on this machine."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import streamlit as st
 
+from mosvm_core import text
 from mosvm_core.datasets import DataSpec, limits
 from mosvm_core.datasets.catalog import entries as catalog
 from mosvm_core.datasets.choices import Choices, read_choices, with_guesses
+from mosvm_core.datasets.files.folders import named_like_participants, table_files
 from mosvm_core.datasets.files.uploads import keep_upload
 from mosvm_core.errors import MosvmError
 from mosvm_core.storage import cache_folder
@@ -16,10 +19,13 @@ from mosvm_core.ui.server import may_read_folders, require_readable
 from mosvm_core.ui.session import FIRST_DATA
 from mosvm_core.ui.state.workspace import DATA, Workspace
 from mosvm_core.ui.widgets import notices
+from mosvm_core.ui.widgets.labels import LABELS
 
 CATALOG, UPLOAD, PATH = "Catalog", "Upload", "Folder or file"
 GUESSED = "data_guessed"
 _ASKED, _CHOICES, _TROUBLE = "data_asked", "data_choices", "data_trouble"
+_TABLES = "data_tables"  # the last two that were uploaded: where each is kept, by the widget's ID for it
+_MOST_TABLES = 5  # more are subjects' series
 
 
 def asked_for(work: Workspace) -> DataSpec:
@@ -87,32 +93,63 @@ def show_source(work: Workspace) -> bool:
         if st.session_state["data_upload"] and (trouble := st.session_state.get(_TROUBLE)):
             notices.error(trouble)
             st.button("Try again", on_click=_take_upload, args=(work,))
+        elif len(st.session_state["data_upload"]) > 1 and len(st.session_state.get(_TABLES, ())) == 2:
+            _offer_as_labels(work, spec, *st.session_state[_TABLES].values())
     else:
         _path_form(work, spec if own == PATH else DataSpec(""))
     return way == first
 
 
 def _take_upload(work: Workspace) -> None:
+    """A table replaces the one before it. Other files are read together."""
     st.session_state.pop(_TROUBLE, None)
-    if files := st.session_state["data_upload"]:
-        try:
-            with st.spinner("Saving the upload"):
-                path = keep_upload([(file.name, file) for file in files])
-        except MosvmError as error:
-            st.session_state[_TROUBLE] = str(error)
-        else:
-            read(work, DataSpec(str(path)), guess=True)
+    files, known = st.session_state["data_upload"], st.session_state.pop(_TABLES, {})
+    if not files:
+        return
+    try:
+        with st.spinner("Saving the upload"):
+            if len(table_files([Path(file.name) for file in files])) == len(files) <= _MOST_TABLES:
+                kept = {
+                    file.file_id: known.get(file.file_id) or keep_upload([(file.name, file)])
+                    for file in files[-2:]
+                }
+                st.session_state[_TABLES] = kept
+                spec = _spec_of_tables(list(kept.values()), together=known.keys().isdisjoint(kept))
+            else:
+                spec = DataSpec(str(keep_upload([(file.name, file) for file in files])))
+    except MosvmError as error:
+        st.session_state[_TROUBLE] = str(error)
+    else:
+        read(work, spec, guess=True)
+
+
+def _spec_of_tables(tables: list[Path], together: bool) -> DataSpec:
+    """The last alone, unless two came together and the name of one says that it holds the labels."""
+    if together and sorted(map(named_like_participants, tables)) == [False, True]:
+        data, labels = sorted(tables, key=named_like_participants)
+        return DataSpec(str(data), str(labels))
+    return DataSpec(str(tables[-1]))
+
+
+def _offer_as_labels(work: Workspace, spec: DataSpec, first: Path, second: Path) -> None:
+    ways: dict[tuple[str, str | None], str] = {(str(second), None): f"{second.name} alone"}
+    for data, labels in ((first, second), (second, first)):
+        ways[str(data), str(labels)] = f"{data.name}, with labels from {labels.name}"
+    st.session_state["data_pairing"] = now if (now := (spec.source, spec.participants)) in ways else None
+    st.radio(
+        "Which of these tables is read?",
+        list(ways),
+        format_func=lambda way: text.markdown(ways[way]),
+        key="data_pairing",
+        horizontal=True,
+        on_change=lambda: read(work, DataSpec(*st.session_state["data_pairing"]), guess=True),
+    )
 
 
 def _path_form(work: Workspace, spec: DataSpec) -> None:
     with st.form("data_path", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input("Folder, table or zip", spec.source, key="data_source", placeholder="~/study/series")
-        st.text_input(
-            "Participants table",
-            spec.participants or "",
-            key="data_participants",
-            placeholder="Found by itself if it lies with the files",
-        )
+        for name, hint in (("source", "~/study/series"), ("participants", "Found if it lies with the files")):
+            st.text_input(LABELS[name], getattr(spec, name) or "", key=f"data_{name}", placeholder=hint)
         st.form_submit_button("Read", type="primary", on_click=_take_path, args=(work,))
 
 

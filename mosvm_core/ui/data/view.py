@@ -1,20 +1,22 @@
 """What was read: the split, a picture, the people, the notes and who was left out."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from mosvm_core import text
 from mosvm_core.datasets import Dataset
-from mosvm_core.datasets.summary import class_titles, covariates_by_class, size_of
+from mosvm_core.datasets.summary import account_of, class_titles, covariates_by_class
 from mosvm_core.plots import data as plots
 from mosvm_core.study.record import Study
 from mosvm_core.ui import shell
 from mosvm_core.ui.data.atlas_view import atlas_view
 from mosvm_core.ui.state.workspace import Workspace
 from mosvm_core.ui.widgets.charts import download_csv, show_chart
-from mosvm_core.wording import either
+from mosvm_core.ui.widgets.labels import with_labels, worded
 
 _SHOWN_ROWS, _SHOWN_COLUMNS = 1000, 100
 
@@ -22,18 +24,20 @@ _SHOWN_ROWS, _SHOWN_COLUMNS = 1000, 100
 def show_heading(study: Study, dataset: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader(text.markdown(study.summary.title), anchor=False, width="content")
-        left_out = f"{len(dataset.excluded):,} left out" if dataset.excluded else "no one left out"
-        filters = [f"only where {column} is {either(values)}" for column, values in study.data.where]
-        st.caption(text.markdown("; ".join([size_of(dataset), *filters, left_out])), width="stretch")
+        st.caption(text.markdown(account_of(dataset)), width="stretch")
         shell.link("Front", "See the trade-offs")
+
+
+def _chart(work: Workspace, study: Study, dataset: Dataset, draw: Callable, of: Any, about: str) -> None:
+    """Drawn once for each data set and split."""
+    name = f"data_{draw.__name__}"
+    show_chart(work.remember(name, (id(dataset), study.settings), lambda: draw(dataset, of)), name, about)
 
 
 def show_split(work: Workspace, study: Study, dataset: Dataset) -> None:
     st.markdown("**The split**")
-    figure = work.remember(
-        "data_split", (id(dataset), study.settings), lambda: plots.split_figure(dataset, study.summary.counts)
-    )
-    show_chart(figure, "data_split", "Cases and controls in the training, validation and test rows")
+    about = "Cases and controls in the training, validation and test rows"
+    _chart(work, study, dataset, plots.split_figure, study.summary.counts, about)
     settings = study.settings
     _, validation, test = (round(100 * share / sum(settings.fractions)) for share in settings.fractions)
     st.session_state.update(data_validation=validation, data_test=test, data_seed=settings.seed)
@@ -54,12 +58,8 @@ def show_split(work: Workspace, study: Study, dataset: Dataset) -> None:
 def show_picture(work: Workspace, study: Study, dataset: Dataset) -> None:
     if dataset.kind == "table":
         st.markdown("**The training rows, along their two main directions**")
-        figure = work.remember(
-            "data_overview",
-            (id(dataset), study.settings),
-            lambda: plots.overview_figure(dataset, study.split.train),
-        )
-        show_chart(figure, "data_overview", "The training rows on two principal components, by class")
+        about = "The training rows on two principal components, by class"
+        _chart(work, study, dataset, plots.overview_figure, study.split.train, about)
     elif dataset.kind == "series":
         _show_subject(dataset)
     else:
@@ -83,18 +83,12 @@ def show_values(work: Workspace, study: Study, dataset: Dataset) -> None:
     """Mean connectivity for series, and the cells themselves for a table."""
     if dataset.kind == "series":
         st.markdown("**Mean connectivity by class** :gray[Pearson correlation, training subjects only]")
-        figure = work.remember(
-            "data_means",
-            (id(dataset), study.settings),
-            lambda: plots.connectivity_figure(dataset, study.split.train),
-        )
-        show_chart(figure, "data_means", "Mean correlation matrices of both classes, and their difference")
+        about = "Mean correlation matrices of both classes, and their difference"
+        _chart(work, study, dataset, plots.connectivity_figure, study.split.train, about)
     elif isinstance(dataset.samples, pd.DataFrame):
         table = dataset.samples.iloc[:_SHOWN_ROWS, :_SHOWN_COLUMNS]
-        part = f"The first {len(table):,} rows and {table.shape[1]} columns" * (
-            table.shape != dataset.samples.shape
-        )
-        st.markdown("**The values, as read**" + f" :gray[{part}]" * bool(part))
+        part = f" :gray[The first {len(table):,} rows and {table.shape[1]} columns]"
+        st.markdown("**The values, as read**" + part * (table.shape != dataset.samples.shape))
         classes = [dataset.positive if case else dataset.negative for case in dataset.y[:_SHOWN_ROWS]]
         people = pd.DataFrame({"ID ": dataset.ids[:_SHOWN_ROWS], "Class ": classes}, table.index)
         st.dataframe(pd.concat([people, table], axis=1), hide_index=True, height=250, placeholder="missing")
@@ -123,13 +117,15 @@ def _show_classes(dataset: Dataset, rows: list[tuple[str, str, str]]) -> None:
 
 def _show_left_out(dataset: Dataset) -> None:
     st.markdown("**Left out**")
-    table = pd.DataFrame([(entry.id, entry.reason) for entry in dataset.excluded], columns=["ID", "Reason"])
+    table = pd.DataFrame(
+        [(entry.id, with_labels(entry.reason)) for entry in dataset.excluded], columns=["ID", "Reason"]
+    )
     st.dataframe(table.head(10 * _SHOWN_ROWS), hide_index=True, height=min(250, 38 + 35 * len(table)))
     download_csv(table, "left-out")
 
 
 def _show_notes(dataset: Dataset) -> None:
     st.markdown("**How it was read**")
-    st.markdown("\n".join(f"- {text.markdown(note)}" for note in dataset.notes) or "As the catalog gives it.")
+    st.markdown("\n".join(f"- {worded(note)}" for note in dataset.notes) or "As the catalog gives it.")
     if dataset.credit:
         st.caption(text.markdown(dataset.credit))

@@ -4,6 +4,31 @@ from mosvm_core import text
 from mosvm_core.wording import reworded
 
 LABELS = {
+    "source": "Folder, table or zip",
+    "participants": "Participants table",
+    "label": "Label",
+    "positive": "Cases",
+    "where": "Keep only rows where",
+    "ignore": "Leave out",
+    "covariates": "Also use",
+    "group": "Keep together",
+    "id_column": "ID column",
+    "sheet": "Sheet",
+    "header": "Header row",
+    "decimal": "Decimal mark",
+    "encoding": "Encoding",
+    "missing": "Also missing",
+    "categorical": "Categories",
+    "files": "Files",
+    "time_axis": "Time runs in",
+    "regions": "Regions",
+    "atlas": "Atlas",
+    "drop_volumes": "Initial volumes to drop",
+    "confounds": "Confounds",
+    "band_pass": "Band-pass",
+    "smoothing": "Smoothing, mm",
+    "repetition_time": "TR, seconds",
+    "mask": "Brain mask",
     "n_points": "Points",
     "max_norm": "Largest model size, ‖w‖₁",
     "pca": "Reduce the features by PCA",
@@ -14,13 +39,13 @@ LABELS = {
     "permutations": "Permutations",
     "protocol": "Protocol",
 }
-_SWITCH = {"True": "on", "False": "off"}
+VALUE_WORDS = {"True": "on", "False": "off", ".": "Point", ",": "Comma"}
 
 
 def with_labels(message: object) -> str:
     def word(setting: str, value: str | None) -> str:
         label = f"“{LABELS.get(setting, setting.replace('_', ' ').capitalize())}”"
-        return label if value is None else f"{label} set to {_SWITCH.get(value, value)}"
+        return label if value is None else f"{label} set to {VALUE_WORDS.get(value, value)}"
 
     return reworded(message, word)
 
