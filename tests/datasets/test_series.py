@@ -268,6 +268,17 @@ def test_names_in_a_comment(load, separator):
     assert dataset.regions.names == tuple("abcdefghijkl")
 
 
+@pytest.mark.parametrize("gap", ["n/a", ""])
+def test_empty_regions_at_both_ends_cost_no_volume(load, gap):
+    def write(path, values):
+        pd.DataFrame(values).to_csv(path, header=False, index=False, na_rep=gap)
+
+    series = cohort(24)
+    series[0][:, :10] = series[0][:, -10:-1] = np.nan
+    series[0][:, -1] = np.nan if gap else 1
+    assert_read(load(series, "{:03d}.csv", write), list(map(np.nan_to_num, series)))
+
+
 def test_an_empty_last_region_keeps_its_subject(load):
     series = cohort()
     series[0][:, -1] = np.nan

@@ -110,7 +110,7 @@ class _Head:
                 if self.wide.index(place) == self.wide.index(block[-1]) + 1:
                     block.append(place)
             return max(block, key=self._merit)
-        if not self.numeric:
+        if not self.numeric and not GAPS.issuperset(map(str.casefold, self.rows[first])):
             first = full[0] if full and full[0] < 10 else first
             return None if 2 * self._recurring(first) > self.width and not self._known(first) else first
         return first if self._names_by_number(first) else None

@@ -57,12 +57,12 @@ class _Form:
 
     def one(self, name: str, options: Sequence[str], **more: Any) -> None:
         value = (given := getattr(self.spec, name)) and self.spelled(name, given, options)
-        shown = self.bound(name, value) | {"placeholder": "Automatic", "index": None} | more
+        shown = {**self.bound(name, value), "placeholder": "Automatic", "index": None, **more}
         st.selectbox(options=list(dict.fromkeys(filter(None, [*options, value]))), **shown)
 
     def several(self, name: str, options: Sequence[str], **more: Any) -> None:
         values = list(dict.fromkeys(self.spelled(name, given, options) for given in getattr(self.spec, name)))
-        shown = self.bound(name, values, tuple) | {"placeholder": "None"} | more
+        shown = {**self.bound(name, values, tuple), "placeholder": "None", **more}
         st.multiselect(options=list(dict.fromkeys([*options, *values])), **shown)
 
     def words(self, name: str, placeholder: str) -> None:
