@@ -80,15 +80,16 @@ class Request:
     def open(self, progress: Progress, *, solved: bool = True) -> "tuple[Study, Problem]":
         """A file that could not be saved is refused here, before any work and any look."""
         from mosvm_core.study import workflow
-        from mosvm_core.study.merging import merge, succeed
+        from mosvm_core.study.merging import merge
         from mosvm_core.study.saving.store import StudyFile
 
         study, problem = self._read(portion(progress, 0, 0.3))
         asked, had_front = self._settings(study), bool(study.candidates)
         if path := self.out or (Path(self.spec.source) if self._is_study else None):
-            self._file = self._file or StudyFile(path, self.force)
-            if there := self._file.resume(study):
-                study = merge(study, there) if self._is_study else succeed(there, study)
+            if self._file is None:
+                self._file = StudyFile(path, self.force)
+                study = merge(study, self._file.resume(study))
+            self._file.check(study)
         if asked != study.settings:
             study = workflow.study_of(study.data, problem.dataset, asked, study)[0]
         if self._file and study.history and (not self._is_study or asked != problem.settings):

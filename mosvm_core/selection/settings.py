@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field, replace
 
 from mosvm_core.features.settings import FeatureSettings
-from mosvm_core.selection.splits import DEFAULT_FRACTIONS, Fractions
+
+Fractions = tuple[float, float, float]
+DEFAULT_FRACTIONS: Fractions = (0.6, 0.2, 0.2)
 
 
 @dataclass(frozen=True)

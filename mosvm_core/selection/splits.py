@@ -6,9 +6,8 @@ import numpy as np
 
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import InputError
+from mosvm_core.selection.settings import DEFAULT_FRACTIONS, Fractions
 
-Fractions = tuple[float, float, float]
-DEFAULT_FRACTIONS: Fractions = (0.6, 0.2, 0.2)
 PARTS = ("train", "validation", "test")
 
 

@@ -31,17 +31,22 @@ def merge(mine: Study, theirs: Study | None, base: Study | None = None) -> Study
         return not candidates or not (candidates.finished or version.pins or version.fingerprint in committed)
 
     def twin(version: Study, others: list[Study]) -> Study | None:
-        alike = (other for other in reversed(others) if other.origin == version.origin)
-        return next(
-            (one for one in alike if is_draft(one) or is_draft(version) or _share_points(one, version)), None
-        )
+        alike = [
+            one
+            for one in reversed(others)
+            if one.origin == version.origin
+            and (is_draft(one) or is_draft(version) or _share_points(one, version))
+        ]
+        return max(alike, key=lambda one: one.needs == version.needs, default=None)
 
-    versions, earlier = theirs.versions, base.versions if base else []
+    unmatched, earlier, joined = theirs.versions, base.versions if base else [], []
     for version in mine.versions:
-        if other := twin(version, versions):
-            versions.remove(other)
+        if other := twin(version, unmatched):
+            if base or version.needs.stated or not other.needs.stated:  # or else its needs would be lost
+                unmatched.remove(other)
             version = _joined(version, other, twin(version, earlier))
-        versions.append(version)
+        joined.append(version)
+    versions = unmatched + joined
     stayed = base and base.origin == mine.origin != theirs.origin
     present = (stayed and twin(theirs, versions)) or versions[-1]
     history = [

@@ -46,7 +46,7 @@ def test_a_look_made_while_a_command_runs_is_kept(cancer, tmp_path):
     request = Request(DataSpec(str(path)), {}, None)
     study, _ = request.open(silent)
     save_study(seen := commit(*cancer, "Decide"), path)
-    request.finish(study, lambda: None)
+    request.save(study)
     assert load_study(path).looks == seen.looks
 
 
@@ -72,7 +72,7 @@ def test_needs_follow_their_study_and_never_come_from_the_file_it_replaces(tmp_p
     )
     assert Request(DataSpec(str(path)), {"seed": 4}, None).open(silent)[0].choice.rule == "needs"
     run("front", "breast-cancer", "--points", 10, "--out", path)
-    assert load_study(path).needs.min_specificity is None
+    assert [version.needs.min_specificity for version in load_study(path).versions] == [0.9, None]
 
 
 def test_out_never_overwrites_another_kind_of_file(tmp_path):

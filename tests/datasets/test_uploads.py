@@ -8,7 +8,7 @@ import pytest
 from mosvm_core.datasets import limits, load_dataset
 from mosvm_core.datasets.files.uploads import keep_upload
 from mosvm_core.errors import InputError
-from mosvm_core.storage import cache_folder
+from mosvm_core.storage import data_folder
 
 SERIES = np.random.default_rng(0).normal(size=(4, 20, 5)).round(3)
 FILES = {f"{row}.1D": "\n".join(" ".join(map(str, line)) for line in SERIES[row]) for row in range(4)}
@@ -46,7 +46,7 @@ def test_a_changed_zip_is_unpacked_anew(tmp_path):
 def test_each_upload_has_its_own_private_folder():
     first, second = (keep_upload([("t.csv", io.BytesIO(b"x"))]) for _ in range(2))
     assert first != second
-    assert first.is_relative_to(cache_folder("uploads"))
+    assert first.is_relative_to(data_folder("uploads"))
     assert first.read_bytes() == b"x"
 
 
@@ -70,10 +70,10 @@ def test_each_upload_has_its_own_private_folder():
 def test_refusals_leave_nothing_behind(monkeypatch, upload, cause):
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 2**20)
     monkeypatch.setattr(limits, "MAX_UPLOAD_BYTES", 2**20)
-    before = set(cache_folder("uploads").iterdir())
+    before = set(data_folder("uploads").iterdir())
     with pytest.raises(InputError, match=cause):
         keep_upload(upload)
-    assert set(cache_folder("uploads").iterdir()) == before
+    assert set(data_folder("uploads").iterdir()) == before
 
 
 def test_a_full_folder_refuses_more_and_loses_nothing(monkeypatch, tmp_path):

@@ -143,7 +143,7 @@ def test_a_full_disk_is_named_and_leaves_the_earlier_report_whole(whole, tmp_pat
     (path := tmp_path / "report.html").write_text("earlier")
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(MosvmError, match=r"Cannot write .*report\.html: No space left on device"):
-        save_report(whole[0], path)
+        save_report(whole[0], path, force=True)
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "earlier")
 
 

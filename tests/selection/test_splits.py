@@ -40,9 +40,10 @@ def test_a_split_parts_the_rows_in_proportion(n_positive, n_negative, seed):
 @given(st.integers(1, 500), st.lists(st.integers(1, 9), min_size=2, max_size=10))
 def test_single_rows_are_dealt_as_groups_of_one_would_be(n_rows, shares):
     wanted = np.array(shares) / sum(shares)
-    assert _turns_of_rows(n_rows, wanted).tolist() == _turns_of_groups(
-        [[1 / n_rows, 0]] * n_rows, wanted.tolist()
-    )
+    dealt = _turns_of_rows(n_rows, wanted), _turns_of_groups([[1 / n_rows, 0]] * n_rows, wanted.tolist())
+    # Where two parts are equally short, either may take the row.
+    rows, groups = (np.eye(len(shares))[turns].cumsum(axis=0) for turns in dealt)
+    assert np.abs(rows - groups).max() <= 1
 
 
 def test_the_seed_decides_the_split():

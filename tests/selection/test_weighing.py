@@ -8,19 +8,19 @@ from hypothesis import strategies as st
 from mosvm_core.errors import InputError
 from mosvm_core.selection.metrics import Metrics
 from mosvm_core.selection.needs import Needs
-from mosvm_core.selection.weighing import choose_for_needs, shortlist
+from mosvm_core.selection.weighing import shortlist
 
 # Cases found of 10, others cleared of 40, features used.
 POINTS = [(10, 0, 0), (9, 20, 6), (8, 30, 5), (8, 28, 2), (6, 38, 3), (0, 40, 0)]
 
 
-def weigh(needs, points=POINTS, dominated=(), unit="columns"):
+def weigh(needs, points=POINTS, dominated=()):
     used = np.array([used for _, _, used in points])
     front = SimpleNamespace(
         n_used=used, dominated=np.isin(range(len(points)), dominated), objectives=np.tile(used[:, None], 3)
     )
     metrics = [Metrics(found, 10 - found, 40 - cleared, cleared, 0.5) for found, cleared, _ in points]
-    return shortlist(needs, front, metrics, unit)
+    return shortlist(needs, front, metrics)
 
 
 @pytest.mark.parametrize(
@@ -52,11 +52,6 @@ def test_a_dominated_point_never_qualifies():
     assert weigh(Needs(min_sensitivity=0.8), dominated=[2]).choice.points == (3,)
 
 
-def test_features_cannot_be_limited_under_pca():
-    with pytest.raises(InputError, match="PCA"):
-        weigh(Needs(max_features=3), unit="components")
-
-
 @pytest.mark.parametrize(
     "wrong", [{"min_sensitivity": 80}, {"prevalence": 0}, {"miss_cost": float("nan")}, {"max_features": 0}]
 )
@@ -77,10 +72,3 @@ def test_no_qualifying_point_raises_fewer_false_alarms(points, least):
         assert (found >= least, cleared) == (True, max(c for f, c, _ in points if f >= least))
     else:
         assert found == max(f for f, _, _ in points)
-
-
-def test_a_validation_repeats_the_rule_of_the_page(cancer):
-    from mosvm_core.study.decision import state_needs
-
-    (study, problem), needs = cancer, Needs(min_sensitivity=0.97, max_features=8)
-    assert choose_for_needs(problem, study.front, needs) == state_needs(study, needs).choice

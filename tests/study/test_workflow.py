@@ -8,7 +8,7 @@ from mosvm_core.datasets import DataSpec
 from mosvm_core.errors import InputError
 from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.needs import Needs
-from mosvm_core.study import Settings, decision, workflow
+from mosvm_core.study import Settings, decision, looks, merging, whereabouts, workflow
 
 
 def test_the_test_rows_change_nothing_that_is_shown(cancer):
@@ -43,24 +43,26 @@ def test_looks_outlive_a_new_seed(cancer):
     study, problem = cancer
     seen = workflow.commit(study, problem, "Decide")
     fresh, _ = workflow.study_of(study.data, problem.dataset, Settings(seed=5))
-    successor = workflow.succeed(seen, fresh)
+    successor = merging.succeed(seen, fresh)
     assert [look.seed for look in successor.own_looks] == [0]
-    assert workflow.succeed(seen, successor).looks == seen.looks
+    assert merging.succeed(seen, successor).looks == seen.looks
 
 
 def test_needs_that_carry_over_choose_on_the_new_front(cancer):
     study, needs = cancer[0], Needs(min_sensitivity=0.95)
-    carried = workflow.succeed(replace(study, needs=needs), study)
+    previous, settings = decision.state_needs(study, needs), Settings(n_points=30)
+    carried = workflow.solve(*workflow.study_of(study.data, cancer[1].dataset, settings, previous))
+    study = workflow.solve(*workflow.study_of(study.data, cancer[1].dataset, settings))
     assert carried.choice == decision.state_needs(study, needs).choice != study.choice
     assert "by hand" not in decision.why(carried)
 
 
 def test_only_a_look_that_could_guide_the_choice_makes_it_optimistic(cancer):
     study, problem = cancer
-    after = workflow.record_look(workflow.commit(study, problem, "Decide"), "Validate", "all")
-    before = workflow.commit(workflow.record_look(study, "Validate", "all"), problem, "Decide")
-    assert (after.reused, after.reuse_warning) == (False, "")
-    assert before.reused and "seen 2 times" in before.reuse_warning
+    after = looks.record_look(workflow.commit(study, problem, "Decide"), "Validate", "all")
+    before = workflow.commit(looks.record_look(study, "Validate", "all"), problem, "Decide")
+    assert not after.reused
+    assert before.reused and len(before.own_looks) == 2
 
 
 def test_refining_keeps_the_choice_and_its_commitment(cancer):
@@ -109,7 +111,7 @@ def seen_table(tmp_path, cancer):
 
 def successor(study, table, path):
     table.to_csv(path, index=False)
-    return workflow.succeed(study, workflow.start_study(DataSpec(str(path), label="ill"))[0])
+    return merging.succeed(study, workflow.start_study(DataSpec(str(path), label="ill"))[0])
 
 
 def test_looks_follow_the_people_into_a_new_file_with_other_columns(seen_table, tmp_path):
@@ -122,8 +124,8 @@ def test_looks_follow_the_people_into_a_new_file_with_other_columns(seen_table, 
 def test_looks_follow_data_that_is_renamed_and_then_changed(seen_table, tmp_path):
     table, study = seen_table
     spec = replace(study.data, source=str((tmp_path / "old.csv").rename(tmp_path / "new.csv")))
-    moved = workflow.moved(study, spec, workflow.reopen(replace(study, data=spec)).dataset)
-    assert workflow.with_looks_of(study, moved).looks == moved.looks  # the older copy adds no second look
+    moved = whereabouts.moved(study, spec, workflow.reopen(replace(study, data=spec)).dataset)
+    assert looks.with_looks_of(study, moved).looks == moved.looks  # the older copy adds no second look
     assert len(successor(moved, table[1:], tmp_path / "new.csv").own_looks) == 1
 
 
@@ -132,12 +134,12 @@ def test_looks_follow_data_that_is_changed_and_then_renamed(seen_table, tmp_path
     edited = successor(study, table[1:], tmp_path / "old.csv")
     renamed = successor(edited, table[1:], tmp_path / "final.csv")
     assert len(renamed.own_looks) == len(renamed.looks) == 1
-    assert len(workflow.with_looks_of(study, renamed).looks) == 1
+    assert len(looks.with_looks_of(study, renamed).looks) == 1
 
 
 @pytest.mark.parametrize("elsewhere", ["/home/someone/old.csv", r"C:\Users\someone\old.csv"])
 def test_moved_data_is_found_by_its_name(seen_table, tmp_path, elsewhere):
     _, study = seen_table
     lost = replace(study, data=replace(study.data, source=elsewhere))
-    assert workflow.place_in(lost, tmp_path) == study.data
-    assert workflow.place_in(lost, tmp_path / "empty") == lost.data
+    assert whereabouts.place_in(lost, tmp_path) == study.data
+    assert whereabouts.place_in(lost, tmp_path / "empty") == lost.data

@@ -100,9 +100,13 @@ class StudyFile:
         self._stamp = stamp
         return self._base
 
-    def resume(self, study: Study) -> Study | None:
-        """Refuse a file that `study` could not be saved in. Returns the study there that it would join."""
+    def check(self, study: Study) -> None:
+        """Refuse now a place that `study` could not be saved in."""
         self._output(study).check()
+
+    def resume(self, study: Study) -> Study | None:
+        """The study in the file that `study` would join. One of other data is refused."""
+        self.check(study)
         stamp, found = self._present_stamp(), self._found(study)
         if found and _same_data(found, study):
             self._base, self._stamp = found, stamp

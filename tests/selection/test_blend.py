@@ -5,16 +5,16 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from mosvm_core.selection.recommend import recommend, recommendation
 
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import Cancelled
-from mosvm_core.features import FeatureSettings
 from mosvm_core.front import compute_front
 from mosvm_core.selection import blend
+from mosvm_core.selection.candidates import apply_procedure, blend_of
 from mosvm_core.selection.metrics import measure
-from mosvm_core.selection.points import best_point
 from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.procedure import Procedure
+from mosvm_core.selection.settings import Settings
 from mosvm_core.selection.threshold import balanced_threshold
 
 
@@ -26,8 +26,12 @@ def posed(n_train=150, n_validation=0, columns=5, shift=2.0, every=5, seed=0):
     X[y, :2] += shift / 2**0.5
     dataset = Dataset("made", "table", pd.DataFrame(X).add_prefix("x"), y, np.arange(n).astype(str))
     train, validation, test = np.split(np.arange(n), [n_train, n_train + n_validation])
-    problem = Problem(dataset, y, train, validation, FeatureSettings())
+    problem = Problem(dataset, y, train, validation)
     return problem, compute_front(problem.matrix(train), y[train], n_points=60), test
+
+
+def recommend(*arguments):
+    return blend_of(*arguments).choice
 
 
 def on_test_rows(problem, front, test):
@@ -91,10 +95,8 @@ def test_test_rows_are_never_read():
     problem, front, test = posed(n_validation=30)
     samples, y = problem.dataset.samples.copy(), problem.y.copy()
     samples.iloc[test], y[test] = 1e6, ~y[test]
-    changed = Problem(
-        replace(problem.dataset, samples=samples, y=y), y, problem.train, problem.validation, problem.settings
-    )
-    assert recommendation(changed, front) == recommendation(problem, front)
+    changed = Problem(replace(problem.dataset, samples=samples, y=y), y, problem.train, problem.validation)
+    assert blend_of(changed, front) == blend_of(problem, front)
 
 
 def test_survives_a_relabelling_that_leaves_a_fold_one_class():
@@ -111,8 +113,11 @@ def test_thinned_folds_choose_as_well(monkeypatch):
 
 
 def test_the_published_protocol_takes_the_best_validation_point():
-    problem, front, _ = posed(n_validation=50)
-    assert recommend(replace(problem, published=True), front) == best_point(problem, front)
+    procedure = Procedure.recommended(Settings(n_points=30).as_published())
+    candidates, choice = apply_procedure(replace(posed(n_validation=50)[0], procedure=procedure))
+    assert candidates.scores_of(choice).validation.g_mean == max(
+        p.validation.g_mean for p in candidates.points
+    )
 
 
 def test_progress_rises_and_can_cancel():
