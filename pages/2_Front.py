@@ -8,12 +8,14 @@ from mosvm_core.ui import session, shell
 from mosvm_core.ui.front.controls import show_controls
 from mosvm_core.ui.front.explorer import show_explorer
 from mosvm_core.ui.widgets import notices
+from mosvm_core.ui.widgets.cautions import show_cautions
 from mosvm_core.ui.widgets.charts import download_csv
 
 work = session.begin("Front")
 study, problem = session.front_so_far(work)
 front = study.solved.front
 
+cautions = st.container()
 colour = show_controls(work, study, problem)
 with st.container():
     if front.note:
@@ -24,6 +26,9 @@ with st.container():
             + text.markdown(certificate(study))
         )
 show_explorer(work, study, colour, coarse=problem is None)
+if problem:
+    with cautions:  # last, so that the plot never waits for them
+        show_cautions(work, study, problem)
 
 with st.container(horizontal=True, vertical_alignment="center"):
     download_csv(work.remember("points", front, lambda: points_table(study)), "front", "Download the points")

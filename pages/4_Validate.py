@@ -6,16 +6,19 @@ from mosvm_core import text
 from mosvm_core.ui import session, shell, sidebar
 from mosvm_core.ui.validate import controls
 from mosvm_core.ui.validate.answers import show_answers, show_questions
+from mosvm_core.ui.widgets.cautions import show_cautions
 from mosvm_core.ui.widgets.progress import show_job
 
 work = session.begin("Validate")
 study, problem = session.need_data(work)
-session.show_warnings(study)
+top = st.container()
 
 show_job(work, controls.JOB, live=lambda _: controls.show_live_losses(work))
 sidebar.refresh(work)
 
 study = work.study or study
+with top:
+    show_cautions(work, study, problem)
 validation, plan = study.validation, controls.next_plan(work, study, problem.dataset)
 heading, notice = st.empty(), st.empty()
 if validation is None:

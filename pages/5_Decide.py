@@ -4,7 +4,8 @@ import streamlit as st
 
 from mosvm_core.ui import session
 from mosvm_core.ui.decide import choosing, expecting, exporting, relying, scoring
-from mosvm_core.ui.decide.shared import STEP, STEPS, need_choice, show_cautions
+from mosvm_core.ui.decide.shared import STEP, STEPS, need_choice
+from mosvm_core.ui.widgets.cautions import show_cautions
 
 work = session.begin("Decide")
 first = st.container()

@@ -93,13 +93,11 @@ def need_data(work: Workspace) -> tuple[Study, Problem]:
 def front_so_far(work: Workspace) -> tuple[Study, Problem | None]:
     """A study with a front: while the solver runs, a coarse one, which has no Problem."""
     study, _ = need_data(work)
-    show_warnings(study)
     if study.front is None and FRONT not in work.jobs:
         work.solve()
     show_job(work, FRONT)
     sidebar.refresh(work)
-    job = work.jobs.get(FRONT)
-    if job and job.running and (coarse := job.preview):
+    if coarse := work.coarse:
         return coarse, None
     current, problem = work.current()
     if current and current.front:
@@ -122,6 +120,6 @@ def need_front(work: Workspace) -> tuple[Study, Problem]:
 
 
 def show_warnings(study: Study) -> None:
-    """What could mislead in the data, before any result."""
+    """What could mislead in the data, for a page that shows no other cautions."""
     with st.container():
         notices.warnings(study.summary.warnings)

@@ -133,9 +133,9 @@ def test_the_report_waits_under_a_progress_bar_that_can_be_cancelled(cancer, mon
     page.work.cancel(relying.JOB)
     release.set()
     page.open(4)
-    assert not waiting() and page.work.jobs[relying.JOB].preview is None
+    assert not waiting() and page.work.recall(relying.JOB, cancer[0].fingerprint) is None
     page.press("Check how stable")
-    assert page.work.jobs[relying.JOB].preview.stability
+    assert page.work.recall(relying.JOB, cancer[0].fingerprint).stability
 
 
 def test_a_front_that_was_stopped_early_can_be_finished(cancer):

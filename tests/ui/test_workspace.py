@@ -31,7 +31,7 @@ def endless_solver(monkeypatch, cancer):
     shown = threading.Event()
 
     def solve(study, problem, progress, on_partial):
-        on_partial(replace(cancer[0], settings=study.settings))
+        on_partial(replace(cancer[0], procedure=study.procedure))
         shown.set()
         while True:
             progress(0.5, "")
@@ -63,13 +63,13 @@ def test_a_result_for_the_old_data_never_reaches_the_new(work):
 
     def late(job):
         release.wait()
-        work.update(lambda study: replace(study, solve_seconds=123), job)
+        work.update(lambda study: replace(study, name="late"), job)
 
     job = work.start("compare", "Late", late)
     assert work.load(DataSpec("digits")).wait(60)
     release.set()
     assert job.wait(60) and job.cancelled
-    assert (work.study.data.source, work.study.solve_seconds) == ("digits", 0)
+    assert (work.study.data.source, work.study.name) == ("digits", "")
 
 
 def test_unreadable_data_leaves_the_study(work, cancer):

@@ -1,5 +1,6 @@
 """Step 3: the named features behind the score."""
 
+from functools import partial
 from typing import cast
 
 import streamlit as st
@@ -12,11 +13,10 @@ from mosvm_core.selection.problem import Problem
 from mosvm_core.study import decision
 from mosvm_core.study.record import Study
 from mosvm_core.ui.decide.shared import classifier_of, next_step, show_person
-from mosvm_core.ui.state.jobs import Job
 from mosvm_core.ui.state.workspace import Workspace
 from mosvm_core.ui.widgets.charts import download_csv, show_chart
 from mosvm_core.ui.widgets.picker import View, show_view
-from mosvm_core.ui.widgets.progress import show_job
+from mosvm_core.ui.widgets.progress import computed
 
 JOB = "explanation"
 
@@ -57,23 +57,10 @@ def show(work: Workspace, study: Study, problem: Problem | None) -> None:
 def explanation_so_far(work: Workspace, study: Study, problem: Problem | None) -> Explanation:
     """The weights at once, and the rest when its job is done."""
     features, front, choice = study.solved
-
-    def run(job: Job) -> None:
-        assert problem
-        job.show(explain(problem, front, choice, job.progress))
-
     if problem:
-        job = work.jobs.get(JOB)
-        if job is None or work.memo.get(JOB) != study.fingerprint:
-            job = work.start(JOB, "Checking how stable the weights are", run)
-            work.memo[JOB] = study.fingerprint
-        show_job(work, JOB)
-        running = job.running  # asked first, since the job may end between these lines
-        if job.preview:
-            return job.preview
-        if not running and st.button("Check how stable the weights are"):
-            work.jobs.pop(JOB, None)
-            st.rerun()
+        make, title = partial(explain, problem, front, choice), "Checking how stable the weights are"
+        if found := computed(work, JOB, study.fingerprint, title, make, "Check how stable the weights are"):
+            return found
     return work.remember("weights", study.fingerprint, lambda: named_weights(features, front, choice))
 
 

@@ -51,11 +51,12 @@ def show(work: Workspace, study: Study, problem: Problem | None) -> None:
     _form(work, study, problem)
     show_job(work, _JOB)
     job = work.jobs.get(_JOB)
+    scored = work.recall(_JOB, job)
     sidebar.refresh(work)
-    if job and job.preview and job.preview.choice not in ("", study.fingerprint):
+    if scored and scored.choice not in ("", study.fingerprint):
         st.info("Your choice has changed since those people were scored. Score them again.")
-    elif job and job.preview:
-        _results(job.preview, f"scored_{id(job)}")
+    elif scored:
+        _results(scored, f"scored_{id(job)}")
 
 
 def _form(work: Workspace, study: Study, problem: Problem | None) -> None:
@@ -108,7 +109,9 @@ def _start(work: Workspace, study: Study, problem: Problem | None) -> None:
             what = f"{classifier.origin.choice}, scored as new people"
             work.update(lambda now: workflow.record_look(now, "Decide", what), job)
             predictions = replace(predictions, warnings=(*predictions.warnings, _LOOKED))
-        job.show(_Scored(classifier, people, predictions, "" if model else study.fingerprint))
+        work.publish(
+            _JOB, job, _Scored(classifier, people, predictions, "" if model else study.fingerprint), job
+        )
 
     work.start(_JOB, "Scoring", run)
 

@@ -1,4 +1,4 @@
-"""What the steps share: the cautions, the commit button, and the way onward."""
+"""What the steps share: the choice, its classifier, and the way onward."""
 
 import streamlit as st
 
@@ -6,7 +6,6 @@ from mosvm_core import text
 from mosvm_core.datasets import Dataset
 from mosvm_core.plots.explanation import drivers_figure
 from mosvm_core.selection.problem import Problem
-from mosvm_core.study.cautions import cautions
 from mosvm_core.study.export.classifier import Classifier, export_classifier
 from mosvm_core.study.export.scoring import drivers
 from mosvm_core.study.record import Study
@@ -50,24 +49,11 @@ def _study_to_show(work: Workspace) -> tuple[Study, Problem | None]:
         st.stop()
     st.info("These are the saved results. Whatever needs the data is left out.", icon=":material/info:")
     shell.link("Data", "Read or upload the data again")
-    session.show_warnings(study)
     return study, None
 
 
 def classifier_of(work: Workspace, study: Study, problem: Problem | None) -> Classifier:
-    return work.remember("classifier", _state(study, problem), lambda: export_classifier(study, problem))
-
-
-def _state(study: Study, problem: Problem | None) -> tuple[object, ...]:
-    """All that the cautions depend on."""
-    return study.fingerprint, study.needs, len(study.looks), study.validation, problem
-
-
-def show_cautions(work: Workspace, study: Study, problem: Problem | None) -> None:
-    found = work.remember("cautions", _state(study, problem), lambda: cautions(study, problem))
-    if found:
-        lines = (f"**{text.markdown(one.headline)}** {text.markdown(one.detail)}" for one in found)
-        st.warning("  \n".join(lines), icon=":material/warning:")
+    return work.remember("classifier", (study, problem), lambda: export_classifier(study, problem))
 
 
 def part_badge(study: Study) -> None:

@@ -10,10 +10,11 @@ from mosvm_core.errors import Cancelled, MosvmError
 
 
 class Job:
-    """A thread with progress, cancel, and something to show meanwhile."""
+    """A thread with progress and cancel. Its results go to its Workspace."""
 
-    def __init__(self, title: str, work: "Callable[[Job], None]") -> None:
+    def __init__(self, title: str, work: "Callable[[Job], None]", key: object = None) -> None:
         self.title = title
+        self.key = key  # what it was asked to work on
         self.fraction = 0.0
         self.step = ""
         self.preview: Any = None

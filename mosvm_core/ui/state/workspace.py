@@ -1,15 +1,29 @@
-"""One visitor's study on the server, with its data and its running jobs."""
+"""One visitor's study on the server, with its data and its running jobs.
+
+Whatever a page or a job makes goes to one of two places.
+
+- The user's work goes in the study, which is saved: `work.update(change)`, or from a job that
+  `work.start` began, `work.update(change, job)`.
+- What can be made again is remembered: `work.remember(name, key, make)`. A name holds one value, and `key`
+  is all that it depends on. If making it is slow, `work.compute(name, key, title, make)` does so in a job,
+  and `work.recall(name, key)` is None until then; `widgets.progress.computed` does both under a progress
+  bar. What a job shows as it goes is remembered under the job: `work.remember("losses", job, dict)`.
+
+At most `MAX_REMEMBERED` values stay, and none outlives a change of data or settings. A visitor's passing
+preferences are neither: they go in `st.session_state`.
+"""
 
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from mosvm_core.datasets import DataSpec, load_dataset
 from mosvm_core.errors import Cancelled, InputError, MosvmError
+from mosvm_core.progress import Progress
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.settings import Settings
 from mosvm_core.study import whereabouts, workflow
@@ -22,6 +36,7 @@ from mosvm_core.ui.state.keeper import CLOSED, Keeper
 # Past either limit, the least recent workspaces are read back from disk when their visitors return.
 MAX_IN_MEMORY = 32
 MAX_DATA_BYTES = 2 * 1024**3
+MAX_REMEMBERED = 64
 DATA, FRONT = "data", "front"  # the names of the jobs that every page may wait for
 
 Made = TypeVar("Made")
@@ -36,11 +51,25 @@ class Workspace:
         self.problem: Problem | None = None  # None while the study's data has not been read
         self.jobs: dict[str, Job] = {}
         self.memo: dict[str, object] = {}  # pages' own results; emptied when the data or settings change
+        self._remembered: dict[str, tuple[object, Any]] = {}  # the least recently made first
         self._lock = threading.RLock()
 
     @property
     def study(self) -> Study | None:
         return self.keeper.study
+
+    @property
+    def asked_settings(self) -> Settings:
+        """What widgets show: the settings that a job is applying, or else the study's."""
+        with self._lock:
+            jobs = (self.jobs[name] for name in (DATA, FRONT) if self.running(name))
+            asked = (job.key for job in jobs if isinstance(job.key, Settings))
+            return next(asked, self.study.settings if self.study else Settings())
+
+    @property
+    def coarse(self) -> Study | None:
+        """The study with the front so far, while the rest is being computed."""
+        return self.recall(FRONT, self.jobs.get(FRONT)) if self.running(FRONT) else None
 
     def current(self) -> tuple[Study | None, Problem | None]:
         """The study with the rows that belong to it, even while a job replaces both."""
@@ -66,18 +95,41 @@ class Workspace:
 
     def remember(self, name: str, key: object, make: Callable[[], Made]) -> Made:
         """What `make` returned last time under this name, unless `key` has changed."""
-        memo = self.memo  # if the data changes meanwhile, the result goes with the old memo
-        known = memo.get(name)
-        if not isinstance(known, tuple) or known[0] != key:
-            known = memo[name] = key, make()
-        return known[1]
+        store = self._remembered  # if the data changes meanwhile, the value goes with the old store
+        known = store.get(name)
+        return known[1] if known and known[0] == key else self._note(store, name, key, make())
 
-    def start(self, name: str, title: str, work: Callable[[Job], None]) -> Job:
+    def recall(self, name: str, key: object) -> Any:
+        """What is remembered under this name and key, or None."""
+        known = self._remembered.get(name)
+        return known[1] if known and known[0] == key else None
+
+    def compute(self, name: str, key: object, title: str, make: Callable[[Progress], object]) -> Job:
+        """Have a job of this name make what `recall(name, key)` then gives."""
+        return self.start(name, title, lambda job: self.publish(name, key, make(job.progress), job), key)
+
+    def publish(self, name: str, key: object, value: object, job: Job) -> None:
+        """Remember a job's value, unless the job is stale, and have the page drawn again."""
+        with self._lock:
+            if job.cancelled:
+                raise Cancelled
+            self._note(self._remembered, name, key, value)
+            job.version += 1
+
+    def _note(self, store: dict[str, tuple[object, Any]], name: str, key: object, value: Made) -> Made:
+        with self._lock:
+            store.pop(name, None)
+            store[name] = key, value
+            if len(store) > MAX_REMEMBERED:
+                del store[next(iter(store))]
+        return value
+
+    def start(self, name: str, title: str, work: Callable[[Job], None], key: object = None) -> Job:
         """Run `work` in the background, in place of any job of the same name."""
         with self._lock:
             if name in self.jobs:
                 self.jobs[name].cancel()
-            self.jobs[name] = Job(title, work)
+            self.jobs[name] = Job(title, work, key)
             return self.jobs[name]
 
     def running(self, name: str) -> bool:
@@ -107,7 +159,9 @@ class Workspace:
 
     def resplit(self, settings: Settings) -> Job:
         """Start again on the same data with other settings, leaving the front to the page that needs it."""
-        return self.start(DATA, "Splitting the data", lambda job: self._replace(job, *self._under(settings)))
+        return self.start(
+            DATA, "Splitting the data", lambda job: self._replace(job, *self._under(settings)), settings
+        )
 
     def solve(self, settings: Settings | None = None) -> Job:
         """Compute the front. The present one stays until the new one is complete."""
@@ -116,13 +170,13 @@ class Workspace:
             base, study, problem = self._under(settings)
 
             def show(coarse: Study) -> None:
-                job.show(merge(coarse, self.study, base))
+                self.publish(FRONT, job, merge(coarse, self.study, base), job)
 
             if study.front is None or study.unfinished:
                 study = workflow.solve(study, problem, job.progress, show)
             self._replace(job, base, study, problem)
 
-        return self.start(FRONT, "Computing the front", work)
+        return self.start(FRONT, "Computing the front", work, settings)
 
     def cancel(self, name: str) -> None:
         """Stop a job. A coarse front is kept where there is no other."""
@@ -130,8 +184,8 @@ class Workspace:
             job = self.jobs.get(name)
             if job is None or not job.running:
                 return
+            coarse, study = self.coarse if name == FRONT else None, self.study
             job.cancel()
-            coarse, study = job.preview if name == FRONT else None, self.study
             if coarse and study and study.front is None and coarse.settings == study.settings:
                 self.update(lambda now: merge(coarse, now))
 
@@ -174,7 +228,8 @@ class Workspace:
                 self._retire_jobs(keep=job)
             self.keeper.keep(merge(study, self.study, base))
             self.problem = problem
-            job.show(None)
+            self._remembered.pop(FRONT, None)
+            job.version += 1
 
     def _retire_jobs(self, keep: Job | None = None) -> None:
         # A pending read of other data outlives a new front, or the user's choice of data would be lost.
@@ -183,7 +238,7 @@ class Workspace:
             if job is not keep and job is not pending:
                 job.cancel()
                 del self.jobs[name]
-        self.memo = {}
+        self.memo, self._remembered = {}, {}
 
 
 _alive: WeakValueDictionary[str, Workspace] = WeakValueDictionary()  # a running job keeps its workspace here

@@ -5,8 +5,9 @@ from collections.abc import Callable
 import streamlit as st
 
 from mosvm_core import text
+from mosvm_core.progress import Progress
 from mosvm_core.ui.state.jobs import Job
-from mosvm_core.ui.state.workspace import Workspace
+from mosvm_core.ui.state.workspace import Made, Workspace
 from mosvm_core.ui.widgets import notices
 
 _GRACE_SECONDS = 0.4  # a job that ends within this never flashes a progress bar
@@ -28,6 +29,27 @@ def show_job(work: Workspace, name: str, live: Callable[[Job], None] | None = No
             _follow(work, name, job, job.version, live)
         elif job.error:
             notices.error(job.error)
+
+
+def computed(
+    work: Workspace,
+    name: str,
+    key: object,
+    title: str,
+    make: Callable[[Progress], Made],
+    again: str = "Run it again",
+) -> Made | None:
+    """`work.remember` for what is slow: None until it is made, or once it is cancelled or has failed."""
+    job = work.jobs.get(name)
+    stopped = job is not None and (job.cancelled or job.error)
+    if not (job and job.key == key and (job.running or stopped)) and work.recall(name, key) is None:
+        work.compute(name, key, title, make)
+    show_job(work, name)
+    running = work.running(name)  # asked first, since the job may end between these lines
+    made: Made | None = work.recall(name, key)
+    if made is None and not running:
+        st.button(again, key=f"again_{name}", on_click=work.jobs.pop, args=(name, None))
+    return made
 
 
 @st.fragment(run_every=_POLL_SECONDS)
