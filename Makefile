@@ -1,6 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+define COMPILE
+@echo "Compiling the solver. This happens once, and takes about ten seconds."
+$(BIN)/python -c "from mosvm_core.front.solvers import load_solver; load_solver()"
+endef
+
 .PHONY: run test lint
 
 run: .venv/run.stamp
@@ -21,9 +26,11 @@ $(BIN)/python:
 .venv/run.stamp: pyproject.toml | $(BIN)/python
 	@echo "Installing the libraries. This happens once, and can take a few minutes."
 	$(BIN)/python -m pip install --quiet -e .
+	$(COMPILE)
 	touch $@
 
 .venv/test.stamp: pyproject.toml | $(BIN)/python
 	@echo "Installing the libraries and test tools. This happens once, and can take a few minutes."
 	$(BIN)/python -m pip install --quiet -e '.[test]'
+	$(COMPILE)
 	touch $@ .venv/run.stamp

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from highspy import HighsBasis
 from numpy.typing import ArrayLike
 
-from mosvm_core.front.highs import Pulse
-from mosvm_core.front.training import Training
-from mosvm_core.front.weighted import WeightedModel
+from mosvm_core.front.solvers import load_solver
+from mosvm_core.front.threads import one_blas_thread
+from mosvm_core.front.training import Pulse, Training
+from mosvm_core.front.weighted import WeightedSums
 from mosvm_core.progress import Progress, silent
 
 _CAP_FALL = 0.995  # of the slack's possible fall
@@ -26,22 +26,21 @@ class Corner:
     norm: float
     slack: float  # a weighted mean
     cost: float  # the corner minimises norm + cost * slack
-    basis: HighsBasis
 
 
 class Curve:
     """The corners that are known so far, in order of norm, starting from w = 0."""
 
-    def __init__(self, training: Training, row_weights: np.ndarray, pulse: Pulse) -> None:
+    def __init__(self, training: Training, class_weights: np.ndarray, pulse: Pulse) -> None:
         self._training = training
-        self.row_weights = row_weights / row_weights.sum()
-        self._model = WeightedModel(training, pulse)
+        self.class_weights = class_weights / (class_weights @ training.counts)
+        self._sums = WeightedSums(training, pulse)
         self._complete = False
         self._straight: set[Corner] = set()  # corners whose chord to the next is known to hide nothing
         constant = np.zeros(training.n_columns + 1)
-        constant[-1] = 1 if self.row_weights[: training.n_positive].sum() > 0.5 else -1
+        constant[-1] = 1 if self.class_weights[0] * training.n_positive > 0.5 else -1
         # Up to a cost of 1 / pull the best classifier is the constant one.
-        pull = training.edge_plane[0] * min(self.row_weights[[0, -1]] * training.counts)
+        pull = training.edge_plane[0] * min(self.class_weights * training.counts)
         self.corners = [self._corner(constant, 1 / max(pull, 1e-30))]
         means_differ = training.means_differ
         # The far end is the dearest corner to find, and is not needed if the slack all but vanishes first.
@@ -86,8 +85,6 @@ class Curve:
             if not any(areas):
                 return
             index = int(np.argmax(areas))
-            # From the chord's end the way is short, and never leads through the degenerate vertex at w = 0.
-            self._model.basis = self.corners[index + 1].basis
             if not self._split(index):
                 self._straight.add(self.corners[index])
 
@@ -100,33 +97,27 @@ class Curve:
     def _split(self, index: int) -> bool:
         """Add the corner furthest below the chord from corner `index` to the next, if there is one."""
         left, right = self.corners[index : index + 2]
-        found = self._solve((right.norm - left.norm) / (left.slack - right.slack))
+        found = self._solve((right.norm - left.norm) / (left.slack - right.slack), right.solution)
         is_below = (found.norm - left.norm) / found.cost + found.slack < left.slack - _FLAT
         if is_new := is_below and left.norm < found.norm < right.norm and found.slack > right.slack:
             self.corners.insert(index + 1, found)
         return is_new
 
-    def _solve(self, cost: float) -> Corner:
-        return self._corner(self._model.solve(cost * self.row_weights), cost)
+    def _solve(self, cost: float, start: np.ndarray | None = None) -> Corner:
+        return self._corner(self._sums.solve(cost * self.class_weights, start), cost)
 
     def _corner(self, solution: np.ndarray, cost: float) -> Corner:
-        slack = self.row_weights @ np.maximum(1 - self._training.signed @ solution, 0)
-        return Corner(
-            solution,
-            float(self._training.price @ np.abs(solution[:-1])),
-            float(slack),
-            cost,
-            self._model.basis,
-        )
+        [objectives] = self._training.objectives(solution[None])
+        return Corner(solution, float(objectives[0]), float(objectives[1:] @ self.class_weights), cost)
 
 
 def balanced_curve(training: Training, pulse: Pulse) -> Curve:
     """The curve for equal classes. It only sets the front's range, so a sample of very tall data will do."""
     if training.n_rows > _CAP_ROWS and training.means_differ:
         sample = training.sample(training.n_rows // _CAP_ROWS + 1)
-        if not (curve := Curve(sample, sample.by_class(1 / sample.counts), pulse)).is_flat:
+        if not (curve := Curve(sample, 1 / sample.counts, pulse)).is_flat:
             return curve
-    return Curve(training, training.by_class(1 / training.counts), pulse)
+    return Curve(training, 1 / training.counts, pulse)
 
 
 def two_objective_front(
@@ -136,19 +127,44 @@ def two_objective_front(
     class_weights: tuple[float, float] = (1, 1),
     progress: Progress = silent,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Up to `n_points` corners of the front of ‖w‖₁ against total slack, in order of ‖w‖₁.
+    """Find corners of the front of ‖w‖₁ against total slack, in order of ‖w‖₁.
 
-    `y` is True for the positive class, whose weight comes first. Returns coefficients, intercepts, and
-    each corner's (C+, C−).
+    Parameters
+    ----------
+    X : array-like of shape (n_rows, n_features)
+        Used as given, with no scaling.
+    y : array-like of shape (n_rows,)
+        True for the positive class.
+    n_points : int, default=30
+        The most corners to return. They run from w = 0 to the least slack.
+    class_weights : pair of floats, default=(1, 1)
+        How much a positive and a negative row's slack count in the total.
+    progress : callable, optional
+        Takes the fraction done and the current step. It may raise to stop the work.
+
+    Returns
+    -------
+    coef : ndarray of shape (k, n_features)
+    intercept : ndarray of shape (k,)
+    costs : ndarray of shape (k, 2)
+        The C+ and C− of an L1-SVM that gives each corner.
+
+    Examples
+    --------
+    >>> coef, intercept, costs = two_objective_front([[0], [1], [3], [4]], [False, False, True, True])
+    >>> coef.ravel().round(6)
+    array([0. , 0.5, 1. ])
     """
     training = Training.of(X, y)
-    row_weights = training.by_class(np.array(class_weights, dtype=float))
+    load_solver(progress)
     done = 0.0
-    curve = Curve(training, row_weights, lambda: progress(done, "Tracing the two-objective front"))
-    for n_corners in range(1, n_points + 1):
-        curve.fill(n_corners)
-        done = n_corners / n_points
+    with one_blas_thread():
+        weights = np.array(class_weights, dtype=float)
+        curve = Curve(training, weights, lambda: progress(done, "Tracing the two-objective front"))
+        for n_corners in range(1, n_points + 1):
+            curve.fill(n_corners)
+            done = n_corners / n_points
     kept = np.unique(np.linspace(0, len(curve.corners) - 1, n_points).round().astype(int))
     corners = [curve.corners[index] for index in kept]
-    costs = np.outer([corner.cost for corner in corners], class_weights) / row_weights.sum()
+    costs = np.outer([corner.cost for corner in corners], curve.class_weights)
     return *training.classifiers(np.array([corner.solution for corner in corners])), costs

@@ -7,6 +7,9 @@ import numpy as np
 from mosvm_core.front.training import Training
 
 TOLERANCE = 1e-7  # on normalised objectives
+# Rays maximise t − TIE_BREAK·Σ f/scale. Every objective then has a weight above 0, so a ray that passes the
+# front's rim returns a Pareto-optimal point below its hit.
+TIE_BREAK = 1e-7
 _PLANE_AXES = np.array([[2, -1, -1], [0, 3**0.5, -(3**0.5)]]).T / 6**0.5
 
 

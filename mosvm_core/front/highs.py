@@ -1,143 +1,113 @@
-"""A HiGHS model that stays warm between solves and can be cancelled in the middle of one."""
+"""The reference solver: the programme as it is written, on one HiGHS model.
 
-from collections.abc import Callable, Iterator
-from typing import Any
+It solves the published NBI, repairs an answer that fails its proof, and serves where numba is absent.
+"""
 
 import highspy
 import numpy as np
+from scipy import sparse
 
-from mosvm_core.errors import MosvmError
+from mosvm_core.front.frame import TIE_BREAK, Frame
+from mosvm_core.front.training import Pulse, SolverError, Training
 
-Pulse = Callable[[], None]
-"""Called often during a solve; it raises to stop it."""
-
-INFINITY = highspy.kHighsInf
-_SLICE_WORK = 50_000_000  # pivots times matrix entries: about a quarter of a second
-_LEAST_GAIN = 1e-6  # of the objective, in one slice
-_PERTURBATION = "dual_simplex_cost_perturbation_multiplier"
-_OPTIONS = {
+_INFINITY = highspy.kHighsInf
+_COST_SIZE = 1e4  # lifts the tie-break clear of HiGHS's dual tolerance
+_MOST_WORK = 5e9  # rows² × columns; a front of this size takes HiGHS about a quarter of an hour
+_OPTIONS: dict[str, bool | float | str] = {
     "output_flag": False,
     "presolve": "off",
     "solver": "simplex",
-    "simplex_scale_strategy": 0,  # Training has scaled the columns
     "small_matrix_value": 1e-12,
     "primal_feasibility_tolerance": 1e-9,
 }
-# For solves whose result the caller proves from the data: HiGHS need not test its own factorisation.
-UNCHECKED = {"rebuild_refactor_solution_error_tolerance": -1.0, "simplex_initial_condition_check": False}
 
 
-class SolverError(MosvmError):
-    def __init__(self) -> None:
-        super().__init__(
-            "The solver could not reach a proven optimum. The columns probably differ too much in size: "
-            "standardise them and try again."
-        )
+def most_rows(training: Training) -> int:
+    """How many rows of this width the model takes."""
+    return int((_MOST_WORK / max(training.n_columns, 50)) ** 0.5)
 
 
-class Model:
-    """min cost·x subject to bounds on x and on matrix @ x."""
+class Reference:
+    """Answers as `Simplex` does. `exact` rays are the published ones: f = reference + t·direction."""
 
-    def __init__(self, pulse: Pulse) -> None:
-        self.highs = highspy.Highs()
-        self._pulse = pulse
-        self._n_entries, self._slice = 0, 1
-        self.configure(**_OPTIONS)
+    #            w+     w−     b   ξ   t
+    # margins    y·x    −y·x   y   I               >= 1
+    # ‖w‖₁       price  price          −direction  <= reference
+    # Σξ+, Σξ−                     1   −direction  <= reference
+    # cap        price  price                      <= max_norm
 
-    def configure(self, **options: Any) -> None:
-        for name, value in options.items():
-            self.highs.setOptionValue(name, value)
-
-    def load(
-        self,
-        cost: np.ndarray,
-        bounds: tuple[np.ndarray, np.ndarray],
-        row_bounds: tuple[np.ndarray, np.ndarray],
-        columns: tuple[np.ndarray, np.ndarray, np.ndarray],
+    def __init__(
+        self, training: Training, pulse: Pulse, frame: Frame | None = None, exact: bool = False
     ) -> None:
-        """Replace the problem. `columns` is the matrix in compressed form: starts, rows, values."""
-        sizes = len(cost), len(row_bounds[0]), len(columns[2])
-        layout = int(highspy.MatrixFormat.kColwise), int(highspy.ObjSense.kMinimize), 0.0
-        continuous = np.zeros(len(cost), dtype=np.int32)
-        status = self.highs.passModel(*sizes, *layout, cost, *bounds, *row_bounds, *columns, continuous)
-        self._set_entries(len(columns[2]))
-        if status == highspy.HighsStatus.kError:
-            raise SolverError
+        self._training, self._pulse, self._exact = training, pulse, exact
+        n_rows, n_signs = training.n_rows, 2 * training.n_columns
+        self._objectives = np.zeros((3, n_signs + n_rows + 2))
+        self._objectives[0, :n_signs] = np.tile(training.price, 2)
+        self._objectives[1:, n_signs + 1 : -1] = training.by_class(np.eye(2))
+        self._highs = highspy.Highs()
+        self._configure(**_OPTIONS, simplex_scale_strategy=0)  # Training has scaled the columns
+        self._highs.cbSimplexInterrupt.subscribe(lambda _: pulse())
 
-    def add_columns(self, cost: np.ndarray, columns: tuple[np.ndarray, np.ndarray, np.ndarray]) -> None:
-        """Add variables that are 0 or more. The basis stays warm."""
-        count, n_entries = len(cost), len(columns[2])
-        self._set_entries(self._n_entries + n_entries)
-        status = self.highs.addCols(
-            count, cost, np.zeros(count), np.full(count, INFINITY), n_entries, *columns
-        )
-        if status == highspy.HighsStatus.kError:
-            raise SolverError
+        lower = np.zeros(n_signs + n_rows + 2)
+        lower[[n_signs, -1]] = -_INFINITY
+        _check(self._highs.addVars(len(lower), lower, np.full(len(lower), _INFINITY)))
+        signed, nothing = training.signed, np.zeros((n_rows, 1))
+        blocks = [signed[:, :-1], -signed[:, :-1], signed[:, -1:], sparse.eye_array(n_rows), nothing]
+        self._add_rows(sparse.hstack(blocks), 1, _INFINITY)
+        if frame:
+            self._row_size = np.array([n_rows / frame.scale[0], 1, 1])
+            limited = self._objectives[[0, 1, 2, 0]]
+            limited[:3, -1] = -frame.direction
+            self._add_rows(limited * self._row_size[[0, 1, 2, 0], None], -_INFINITY, _INFINITY)
+            _check(self._highs.changeRowBounds(n_rows + 3, -_INFINITY, frame.max_norm * self._row_size[0]))
+            costs = (not exact) * TIE_BREAK / frame.scale @ self._objectives
+            costs[-1] = -1
+            self._set_costs(_COST_SIZE * n_rows * costs)
 
-    def restore(self, basis: highspy.HighsBasis) -> None:
-        """Start the next solve from an earlier basis. Variables that were added since start at 0."""
-        statuses = basis.col_status
-        if added := self.highs.getNumCol() - len(statuses):
-            basis.col_status = statuses + [highspy.HighsBasisStatus.kLower] * added
-        self.highs.setBasis(basis)
+    def weighted(self, costs: np.ndarray, start: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        # This multiple of the costs is the furthest from HiGHS's tolerances.
+        size = (costs.max() * self._training.price.min(initial=1e60)) ** -0.5
+        self._set_costs(size * np.append(1, costs) @ self._objectives)
+        solution, duals = self._run(afresh=False)
+        return solution, duals / size
 
-    def run(self) -> bool:
-        """Solve from the last basis, and say whether HiGHS believes that it found the optimum."""
-        n_pivots, last = self._slice, np.nan
-        while True:
-            self._pulse()
-            self.highs.setOptionValue("simplex_iteration_limit", n_pivots)
-            if n_pivots > self._slice:
-                self._run_perturbed()
-            else:
-                self.highs.run()
-            if (status := self.highs.getModelStatus()) != highspy.HighsModelStatus.kIterationLimit:
-                return status == highspy.HighsModelStatus.kOptimal
-            # Each slice undoes the perturbation that leads out of a degenerate vertex, so equal slices
-            # could stay there for ever. One that gains nothing is followed by a longer one.
-            value = self.highs.getObjectiveValue()
-            stalled = abs(value - last) <= _LEAST_GAIN * abs(value)
-            n_pivots, last = min(2 * n_pivots, highspy.kHighsIInf) if stalled else self._slice, value
+    def shoot(
+        self, reference: np.ndarray, guess: np.ndarray | None = None, afresh: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        for row, limit in enumerate(reference * self._row_size, self._training.n_rows):
+            _check(self._highs.changeRowBounds(row, limit if self._exact else -_INFINITY, limit))
+        return self._run(afresh)
 
-    def attempts(self) -> Iterator[bool]:
-        """Solve warm, refactorised, afresh and on HiGHS's own scaling, while the caller's check fails."""
-        yield self.run()
-        self.highs.setBasis(self.highs.getBasis())  # a new factorisation sheds the updates' rounding
-        yield self.run()
-        for scaling in (0, 2):
-            self.highs.clearSolver()
-            self.configure(simplex_scale_strategy=scaling)
-            solved = self.run()
-            self.configure(simplex_scale_strategy=0)
-            yield solved
+    def _run(self, afresh: bool) -> tuple[np.ndarray, np.ndarray]:
+        self._pulse()
+        # Where a slack has run out, the duals are only of the tie-break's size and need the finest tolerance.
+        self._configure(dual_feasibility_tolerance=1e-10 if afresh else 1e-7)
+        if afresh:
+            _check(self._highs.clearSolver())
+        self._highs.run()
+        if self._highs.getModelStatus() != highspy.HighsModelStatus.kOptimal and not afresh:
+            return self._run(afresh=True)
+        answer, n_columns = self._highs.getSolution(), self._training.n_columns
+        values = np.array(answer.col_value[: 2 * n_columns + 1])
+        solution = np.append(values[:n_columns] - values[n_columns:-1], values[-1])
+        solution[np.abs(solution) < 1e-10] = 0  # specks of rounding would count as features in use
+        return solution, np.array(answer.row_dual[: self._training.n_rows])
 
-    def _run_perturbed(self) -> None:
-        """The perturbation is HiGHS's only guard against cycling, and some models turn it off."""
-        _, usual = self.highs.getOptionValue(_PERTURBATION)
-        self.highs.setOptionValue(_PERTURBATION, 1.0)
-        self.highs.run()
-        self.highs.setOptionValue(_PERTURBATION, usual)
+    def _configure(self, **options: bool | float | str) -> None:
+        for name, value in options.items():
+            _check(self._highs.setOptionValue(name, value))
 
-    def _set_entries(self, n_entries: int) -> None:
-        # HiGHS asks its interrupt callback only every 100 or so pivots, and a time limit would make results
-        # depend on the machine. So a long solve is cut into slices of pivots, with a pulse between them.
-        self._n_entries = n_entries
-        pivot_work = n_entries + self.highs.getNumCol() ** 2 // 300  # the second term is for bound flips
-        self._slice = max(_SLICE_WORK // pivot_work, 3)
+    def _set_costs(self, costs: np.ndarray) -> None:
+        _check(self._highs.changeColsCost(len(costs), np.arange(len(costs), dtype=np.int32), costs))
+
+    def _add_rows(self, rows: np.ndarray | sparse.sparray, lower: float, upper: float) -> None:
+        matrix = sparse.csr_array(rows)
+        count = matrix.shape[0]
+        bounds = np.full(count, lower, dtype=float), np.full(count, upper)
+        _check(self._highs.addRows(count, *bounds, matrix.nnz, matrix.indptr, matrix.indices, matrix.data))
 
 
-def start_without_helpers() -> None:
-    """Call this first in a new thread, or HiGHS gives it helper threads that only spin during a simplex.
-
-    A thread keeps the count of its first solve and refuses any other, so `Model` cannot ask for one itself.
-    """
-    model = Model(lambda: None)
-    model.configure(threads=1)
-    model.run()
-
-
-def compressed(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The compressed form of a matrix whose columns are the rows of `columns`."""
-    rows = np.empty(columns.shape, dtype=np.int32)
-    rows[:] = np.arange(columns.shape[1], dtype=np.int32)
-    return np.arange(0, columns.size + 1, columns.shape[1], dtype=np.int32), rows.ravel(), columns.ravel()
+def _check(status: highspy.HighsStatus) -> None:
+    """HiGHS refuses by its return value alone. It also warns, of entries too small to keep."""
+    if status == highspy.HighsStatus.kError:
+        raise SolverError

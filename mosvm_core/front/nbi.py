@@ -13,14 +13,13 @@ from mosvm_core.errors import InputError
 from mosvm_core.front.certificate import Certificate, certify
 from mosvm_core.front.curve import Curve, balanced_curve
 from mosvm_core.front.frame import TOLERANCE, Frame, Hits
-from mosvm_core.front.highs import SolverError
 from mosvm_core.front.placement import Survey, opening_rays
-from mosvm_core.front.primal import PrimalRays
 from mosvm_core.front.published import check_published, even_rays
-from mosvm_core.front.rays import Rays
+from mosvm_core.front.rays import Rays, hits_in_order
 from mosvm_core.front.record import Front
+from mosvm_core.front.solvers import load_solver
 from mosvm_core.front.threads import one_blas_thread
-from mosvm_core.front.training import Training
+from mosvm_core.front.training import SolverError, Training
 from mosvm_core.progress import Progress, silent
 
 MAX_POINTS = 2_000
@@ -62,6 +61,7 @@ def compute_front(
         training = Training.of(X, y, positive)
         if published:
             check_published(training, max_norm)
+        load_solver(progress)
         curve = balanced_curve(training, lambda: progress(0, "Finding the range"))
         if curve.is_flat:
             return _collapsed(training, n_points, _NO_SIGNAL)
@@ -88,6 +88,7 @@ def refine_front(
         old = _hits_of(front, training)
         if front.note:
             return front
+        load_solver(progress)
         frame = Frame(front.scale, front.direction, front.max_norm)
         guides = Hits.join(old[~front.dominated], _anchors(training))
         survey = Survey(training, frame, guides[_distinct(frame, guides)])
@@ -141,18 +142,16 @@ def _adaptive(
 def _published(training: Training, curve: Curve, n_points: int, progress: Progress) -> Front:
     anchors = np.vstack([_anchors(training).objectives, training.objectives(curve.end().solution[None])])
     frame, references = even_rays(anchors, n_points)
-    hits = _rays(training, frame, len(references), progress, published=True).shoot(
-        references, references[:, :0]
-    )
+    hits = _rays(training, frame, len(references), progress, exact=True).shoot(references, references[:, :0])
     hits = _by_norm(hits[_distinct(frame, hits)])
     frame = replace(frame, max_norm=float(max(frame.scale[0], hits.objectives[:, 0].max())))
     planes, dominated = hits.plane.copy(), np.zeros(len(hits), dtype=bool)
     if (doubtful := ~frame.pareto_optimal(hits)).any():
         # A ray that starts at the hit finds a better classifier, or else proves that there is none.
-        checker = PrimalRays(
-            training, replace(frame, direction=-frame.scale), lambda: progress(1, "Checking hits")
+        downward = replace(frame, direction=-frame.scale)
+        below = hits_in_order(
+            training, downward, hits.objectives[doubtful], lambda: progress(1, "Checking hits")
         )
-        below = checker.shoot(hits.objectives[doubtful])
         planes[doubtful] = below.plane
         dominated[doubtful] = ((below.reference - below.objectives) / frame.scale).sum(
             axis=1
@@ -201,9 +200,9 @@ def _hits_of(front: Front, training: Training) -> Hits:
     raise InputError("This front was computed from other data. Give the same X and y, or compute it again.")
 
 
-def _rays(training: Training, frame: Frame, n_rays: int, progress: Progress, published: bool = False) -> Rays:
+def _rays(training: Training, frame: Frame, n_rays: int, progress: Progress, exact: bool = False) -> Rays:
     rays: Rays = Rays(
-        training, frame, lambda: progress(min(rays.n_done / n_rays, 1), "Following rays"), published
+        training, frame, lambda: progress(min(rays.n_done / n_rays, 1), "Following rays"), exact
     )
     return rays
 

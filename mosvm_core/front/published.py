@@ -4,17 +4,17 @@ import numpy as np
 
 from mosvm_core.errors import InputError
 from mosvm_core.front.frame import Frame
-from mosvm_core.front.primal import MAX_PRIMAL_ROWS
+from mosvm_core.front.highs import most_rows
 from mosvm_core.front.training import Training
 
 
 def check_published(training: Training, max_norm: float | None) -> None:
     if max_norm is not None:
         raise InputError("The published NBI has no cap on ‖w‖₁. Leave out max_norm, or use the default NBI.")
-    if training.n_rows > MAX_PRIMAL_ROWS:
+    if training.n_rows > most_rows(training):
         raise InputError(
-            f"The published NBI takes up to {MAX_PRIMAL_ROWS:,} training rows; got {training.n_rows:,}. "
-            "Use the default NBI."
+            f"The published NBI takes up to {most_rows(training):,} training rows with this many features; "
+            f"got {training.n_rows:,}. Use the default NBI."
         )
 
 

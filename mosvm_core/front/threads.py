@@ -13,7 +13,6 @@ import scipy.linalg  # noqa: F401  (it has a BLAS of its own, and only a loaded 
 from threadpoolctl import ThreadpoolController
 
 from mosvm_core.errors import Cancelled
-from mosvm_core.front.highs import start_without_helpers
 from mosvm_core.progress import Progress, portion
 
 Result = TypeVar("Result")
@@ -94,7 +93,7 @@ def _in_threads(
         fractions[index] = 1
         return result
 
-    with ThreadPoolExecutor(n_threads, initializer=start_without_helpers) as pool:
+    with ThreadPoolExecutor(n_threads) as pool:
         jobs = [pool.submit(run, index) for index in range(len(tasks))]
         try:
             while True:

@@ -1,18 +1,28 @@
 """Checked training rows, in the form that the linear programmes use."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mosvm_core.errors import InputError
+from mosvm_core.errors import InputError, MosvmError
+from mosvm_core.front.size import require_size
 
-MAX_CELLS = 10_000_000
-MAX_LONG_SIDE = 200_000
-MAX_SHORT_SIDE = 2_000  # the simplex basis is a dense square of up to this side
+Pulse = Callable[[], None]
+"""Called often during a solve; it raises to stop it."""
+
 _LARGEST = 1e60
 _SAME_MEANS = 1e-7  # in units of a column's spread
+
+
+class SolverError(MosvmError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The solver could not reach a proven optimum. The columns probably differ too much in size: "
+            "standardise them and try again."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,13 +108,9 @@ class Training:
         """The plane that touches the front along w = 0."""
         return self.planes(self.by_class(1 / self.counts)[None])[0]
 
-    def sized(self, weights: np.ndarray) -> np.ndarray:
-        """The multiple of (λ₁, λ±) that keeps the dual's bounds furthest from HiGHS's tolerances."""
-        return weights / (weights[0] * max(weights[1:]) * self._least_price) ** 0.5
-
     @cached_property
-    def _least_price(self) -> float:
-        return self.price.min() if self.n_columns else 1.0
+    def row_norms(self) -> np.ndarray:
+        return np.sqrt(np.vecdot(self.signed, self.signed))
 
     def classifiers(self, solutions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The coefficients and intercepts that act on X as it was given."""
@@ -116,21 +122,6 @@ class Training:
     def solutions(self, coef: np.ndarray, intercept: np.ndarray) -> np.ndarray:
         weights = coef[:, self.varying]
         return np.column_stack([weights / self.price, intercept + weights @ self.centre])
-
-
-def without_dust(solution: np.ndarray) -> np.ndarray:
-    """Rounding leaves specks where a weight is zero, and they would count as features in use."""
-    return np.where(np.abs(solution) < 1e-10, 0.0, solution)
-
-
-def check_size(n_rows: int, n_features: int) -> None:
-    short, long = sorted((n_rows, n_features))
-    if short * long > MAX_CELLS or short > MAX_SHORT_SIDE or long > MAX_LONG_SIDE:
-        raise InputError(
-            f"The training matrix is {n_rows:,} × {n_features:,}. The limit is {MAX_CELLS:,} values, with at "
-            f"most {MAX_SHORT_SIDE:,} on the shorter side and {MAX_LONG_SIDE:,} on the longer. "
-            "Use fewer rows, or fewer features (with PCA, say)."
-        )
 
 
 def _varying(matrix: np.ndarray) -> np.ndarray:
@@ -145,7 +136,7 @@ def _checked_matrix(X: ArrayLike) -> np.ndarray:
         given = np.asarray(X)
         if given.ndim != 2 or 0 in given.shape:
             raise InputError(f"X must be a table of rows by features, and its shape is {given.shape}.")
-        check_size(*given.shape)
+        require_size(*given.shape)
         matrix = given.astype(
             float, casting="unsafe" if given.dtype.kind in "OU" else "same_kind", copy=False
         )

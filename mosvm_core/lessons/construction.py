@@ -8,8 +8,8 @@ import numpy as np
 from mosvm_core.front import Front, compute_front
 from mosvm_core.front.certificate import certify
 from mosvm_core.front.frame import Frame
-from mosvm_core.front.primal import PrimalRays
 from mosvm_core.front.published import even_rays
+from mosvm_core.front.rays import hits_in_order
 from mosvm_core.front.training import Training
 from mosvm_core.lessons.toy import Toy
 
@@ -49,8 +49,8 @@ def construction(overlap_percent: int, n_rays: int) -> Construction:
     anchors = compute_front(X, y, n_points=3, published=True).reference
     frame, references = even_rays(anchors, n_rays)
     # A front keeps each classifier once, and the picture needs every ray, so the rays are solved here.
-    rays = PrimalRays(Training.of(X, y), replace(frame, max_norm=2 * frame.scale[0]), lambda: None)
-    best = rays.shoot(references).objectives
+    capped = replace(frame, max_norm=2 * frame.scale[0])
+    best = hits_in_order(Training.of(X, y), capped, references, lambda: None).objectives
     hits = references + ((best - references) / frame.direction).min(axis=1, keepdims=True) * frame.direction
     return Construction(anchors, references, hits, ((hits - best) / frame.scale).max(axis=1) > 1e-6)
 

@@ -98,14 +98,6 @@ def test_very_tall_data_starts_from_a_sample_of_its_rows(problem, oracle):
     assert_sound(Front(**vars(copies) | shrunk | costs), oracle(few, labels), range(len(copies)))
 
 
-def test_a_ray_that_newton_gives_up_on_goes_to_the_primal_model(problem, oracle, monkeypatch):
-    monkeypatch.setattr("mosvm_core.front.dual._MAX_STEPS", 2)
-    X, y = problem(1, 320, 5)
-    front = compute_front(X, y, n_points=15)
-    assert len(front) >= 12
-    assert_sound(front, oracle(X, y), range(0, len(front), 3))
-
-
 @pytest.mark.parametrize("n_points", [2, 3, 5, 10, 11, 12, 31, 500])
 def test_the_points_asked_for_come_back(problem, n_points):
     assert 0.8 * n_points <= len(compute_front(*problem(0), n_points=n_points)) <= n_points

@@ -4,13 +4,11 @@ import threading
 
 import numpy as np
 import pytest
-from highspy import HighsStatus
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from mosvm_core import compute_front
 from mosvm_core.errors import Cancelled
-from mosvm_core.front import one_core, rays, solve_weighted
-from mosvm_core.front.highs import Model
+from mosvm_core.front import one_core, solve_weighted
 from mosvm_core.front.threads import side_by_side
 from mosvm_core.models import ELM, PSVM
 from mosvm_core.models.proximal import system
@@ -55,20 +53,6 @@ def test_one_long_solve_can_be_cancelled_from_inside(problem):
     with pytest.raises(Cancelled):
         solve_weighted(*problem(0, 400, 400), 10, 10, progress)
     assert len(calls) == 2
-
-
-def test_chains_run_without_highs_helper_threads(problem, monkeypatch):
-    accepted, shoot = [], rays._Chain.shoot
-
-    def shoot_and_probe(*arguments):
-        hits, probe = shoot(*arguments), Model(lambda: None)
-        probe.configure(threads=1)  # refused in a thread that has helpers
-        accepted.append(probe.highs.run() == HighsStatus.kOk)
-        return hits
-
-    monkeypatch.setattr(rays._Chain, "shoot", shoot_and_probe)
-    compute_front(*problem(0, 80, 100), n_points=20)
-    assert set(accepted) == {True}
 
 
 @pytest.mark.parametrize("heavy", [False, True])

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mosvm_core.errors import InputError
-from mosvm_core.front import highs, solve_weighted, two_objective_front
+from mosvm_core.front import solve_weighted, two_objective_front
 
 recipes = st.tuples(
     st.integers(0, 10_000),
@@ -61,5 +61,5 @@ def test_a_solve_in_short_slices_still_leaves_a_degenerate_vertex(oracle, monkey
     def give_up(fraction, step):
         assert next(slices) < 2_000
 
-    monkeypatch.setattr(highs, "_SLICE_WORK", 1)
+    monkeypatch.setattr("mosvm_core.front.simplex._SLICE_WORK", 1)
     assert_optimal(oracle(X, y), *solve_weighted(X, y, *costs.T, give_up), costs)
