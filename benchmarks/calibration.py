@@ -11,7 +11,6 @@ import pandas as pd
 from benchmarks.common import print_row
 from mosvm_core.datasets import Dataset
 from mosvm_core.evaluation import Plan, validate
-from mosvm_core.features.settings import FeatureSettings
 from mosvm_core.models.registry import METHODS
 from mosvm_core.progress import silent
 from mosvm_core.selection.metrics import METRIC_NAMES, measure
@@ -29,7 +28,7 @@ def truth(rng, effect, runs):
     rates = []
     for _ in range(runs):
         dataset, new = simulated(rng, 2080, effect), np.arange(80, 2080)
-        problem = Problem(dataset, dataset.y, np.arange(80), new[:0], FeatureSettings())
+        problem = Problem(dataset, dataset.y, np.arange(80), new[:0])
         rates.append(measure(dataset.y[new], METHODS["tsvm"].fit(problem, silent).score(new)).rates())
     return pd.DataFrame(rates).mean()
 

@@ -8,8 +8,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import DATA, print_row, timed
 from mosvm_core.datasets import DataSpec
-from mosvm_core.evaluation.contest import Contest
 from mosvm_core.evaluation.experiments import family_trials, threshold_trials
+from mosvm_core.evaluation.runs import Fits
 from mosvm_core.evaluation.standings import standings
 from mosvm_core.study import Settings, comparing, workflow
 
@@ -49,7 +49,7 @@ def contests(name, seeds, published):
         )
         seconds.append(took)
         for standing in standings(comparison):
-            rates[standing.entry.method].append(list(standing.metrics.rates().values()))
+            rates[standing.run.method].append(list(standing.metrics.rates().values()))
     print(f"\n{name}, {'as published' if published else 'default'}: {np.median(seconds):.1f} s a split")
     print_row("method", "g-mean", "accuracy", "sensitivity", "specificity", "AUC")
     for method, values in rates.items():
@@ -61,7 +61,7 @@ def experiments(name):
     print_row("method", "features", "ms", "validation accuracy")
     for trial in family_trials(problem):
         print_row(trial.title, trial.n_features, 1000 * trial.seconds, trial.metrics.accuracy)
-    trials = threshold_trials(Contest(problem))
+    trials = threshold_trials(Fits(problem))
     best = max(trials, key=lambda trial: trial.metrics.accuracy)
     print_row("", "λ", "members", "validation accuracy")
     for label, trial in (("lowest λ", trials[0]), ("best λ", best), ("highest λ", trials[-1])):

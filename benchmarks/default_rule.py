@@ -10,7 +10,8 @@ from benchmarks.common import DATA, print_row
 from benchmarks.paper_table import SITES, adhd_set
 from mosvm_core.datasets import Dataset, DataSpec, load_dataset
 from mosvm_core.evaluation import Plan, validate
-from mosvm_core.features import FeatureSettings
+from mosvm_core.selection.procedure import Procedure
+from mosvm_core.selection.settings import Settings
 
 PERSONAL = ("sex", "age", "iq")
 LINEAR = ("tsvm", "l1svm", "l2svm")
@@ -22,7 +23,7 @@ def imaging(judge: Judge) -> None:
     cni = DATA / "cni2019"
     cohorts = {name: adhd_set(name) for name in SITES}
     cohorts["CNI 2019"] = load_dataset(DataSpec(str(cni), label="DX", positive=("ADHD",)))
-    published = Plan(("tsvm",), features=FeatureSettings.published(), published=True)
+    published = Plan(("tsvm",), procedure=Procedure.recommended(Settings().as_published()))
     rows = {}
     for name, dataset in cohorts.items():
         personal = dataset.covariates[list(PERSONAL)]

@@ -10,7 +10,8 @@ import numpy as np
 from benchmarks.common import DATA, print_row
 from mosvm_core.datasets import Dataset, DataSpec, load_dataset
 from mosvm_core.evaluation import Plan, validate
-from mosvm_core.features import FeatureSettings
+from mosvm_core.selection.procedure import Procedure
+from mosvm_core.selection.settings import Settings
 
 SITES = {
     "KKI": ("KKI",),
@@ -53,7 +54,10 @@ def main() -> None:
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
     plan = Plan(
-        tuple(METHODS), "splits", features=FeatureSettings.published(), published=True, seed=options.seed
+        tuple(METHODS),
+        "splits",
+        procedure=Procedure.recommended(Settings().as_published()),
+        seed=options.seed,
     )
 
     print("Accuracy / g-mean on the test rows, mean of ten 6:2:2 splits.\n")

@@ -8,6 +8,7 @@ from mosvm_core.ui import session, shell, sidebar
 from mosvm_core.ui.compare import view
 from mosvm_core.ui.compare.experiments import show_experiments
 from mosvm_core.ui.widgets import notices
+from mosvm_core.ui.widgets.cautions import show_cautions
 from mosvm_core.ui.widgets.losses import show_losses
 
 work = session.begin("Compare")
@@ -21,8 +22,7 @@ with toolbar:
 
 st.write(text.markdown(work.remember("verdict", comparison, lambda: summary(comparison))))
 with st.container():
-    if study.reuse_warning:
-        notices.warning(study.reuse_warning)
+    show_cautions(work, study, problem)
     notices.warnings(
         [f"{one.title} has no result. {one.failure}" for one in comparison.absent if one.applies]
     )
@@ -32,8 +32,8 @@ view.show_table(work, study, comparison)
 view.show_methods(comparison, problem)
 view.show_curves(work, study, comparison)
 with st.container():
-    show_losses([entry.losses for entry in comparison.rivals if entry.losses], "losses")
-show_experiments(work, view.contest_of(work, problem))
+    show_losses([run.losses for run in comparison.rivals if run.losses], "losses")
+show_experiments(work, view.fits_of(work, problem))
 
 with st.container(horizontal=True):
     shell.link("Front", "Choose another point")

@@ -6,12 +6,13 @@ from typing import Literal
 
 import numpy as np
 
+from mosvm_core.evaluation.statistics.estimates import SIGNIFICANCE
+from mosvm_core.evaluation.statistics.held_out import NEVER_HELD_OUT
 from mosvm_core.evaluation.validation.plan import BASELINE
-from mosvm_core.evaluation.validation.record import NEVER_HELD_OUT, Difference, Estimate, Subgroup, Validation
-from mosvm_core.selection.metrics import METRIC_NAMES
+from mosvm_core.evaluation.validation.record import Difference, Subgroup, Validation
+from mosvm_core.selection.metrics import METRIC_NAMES, Metrics
 from mosvm_core.wording import counted
 
-SIGNIFICANCE = 0.05
 STILL_RISING = 0.03  # the gain in g-mean over the learning curve's second half that is worth a mention
 
 Tone = Literal["good", "warning", "neutral", "absent"]
@@ -43,7 +44,7 @@ def caution(validation: Validation) -> str:
         return ""
     return (
         f"In validation, {lead.title} was not shown to do better than {', or than '.join(unbeaten)}: its "
-        f"g-mean on unseen people was {with_interval(lead.metrics['g_mean'])}."
+        f"g-mean on unseen people was {lead.metrics['g_mean'].in_words()}."
     )
 
 
@@ -52,11 +53,6 @@ def standing(difference: Difference) -> Literal["better", "worse", "level"]:
     if difference.p_value > SIGNIFICANCE:
         return "level"
     return "better" if difference.g_mean.value > 0 else "worse"
-
-
-def with_interval(estimate: Estimate, form: str = ".2f") -> str:
-    words = f"{estimate.value:{form}} (95% interval {estimate.low:{form}} to {estimate.high:{form}})"
-    return words.replace("-", "−")
 
 
 def p_words(p_value: float) -> str:
@@ -83,7 +79,7 @@ def _performance(validation: Validation) -> Answer:
     lead = validation.lead
     g_mean, found, cleared = (lead.metrics[name] for name in ("g_mean", "sensitivity", "specificity"))
     sentence = (
-        f"Expect {lead.title} to reach a g-mean of {with_interval(g_mean)}, finding {found.value:.0%} of "
+        f"Expect {lead.title} to reach a g-mean of {g_mean.in_words()}, finding {found.value:.0%} of "
         f"cases and clearing {cleared.value:.0%} of controls."
     )
     if not np.isnan(excess := lead.selection_g_mean - g_mean.value):
@@ -199,7 +195,7 @@ def _covariates(validation: Validation) -> Answer:
     sentence = (
         f"From {covariates} alone the g-mean is {baseline.metrics['g_mean'].value:.2f}, "
         f"against {lead.metrics['g_mean'].value:.2f} for {lead.title}. The difference is "
-        f"{with_interval(difference.g_mean, '+z.2f')}, {p_words(difference.p_value)}"
+        f"{difference.g_mean.in_words('+z.2f')}, {p_words(difference.p_value)}"
         f"{' after correcting for the other comparisons' * (len(validation.differences) > 1)}, {moral}."
     )
     return Answer("covariates", question, verdict, tone, sentence)
@@ -208,10 +204,13 @@ def _covariates(validation: Validation) -> Answer:
 def _subgroups(validation: Validation) -> Answer:
     question, metrics = "For whom does it fail?", validation.lead.metrics
     y = validation.y[(validation.fold != NEVER_HELD_OUT).any(axis=0)]
+    cases, controls = int(y.sum()), int((~y).sum())
+    found, cleared = (
+        round(cases * metrics["sensitivity"].value),
+        round(controls * metrics["specificity"].value),
+    )
     overall = (
-        f"Overall it missed about {y.sum() * (1 - metrics['sensitivity'].value):,.0f} of "
-        f"{counted(int(y.sum()), 'case')} and raised a false alarm for about "
-        f"{(~y).sum() * (1 - metrics['specificity'].value):,.0f} of {counted(int((~y).sum()), 'control')}."
+        f"Overall, on average, it {Metrics(found, cases - found, controls - cleared, cleared, np.nan).tally}."
     )
     compared = [group for group in validation.subgroups if not np.isnan(group.rate_of_others)]
     if not compared:

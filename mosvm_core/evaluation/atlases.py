@@ -9,10 +9,10 @@ from mosvm_core.datasets import Dataset, DataSpec, load_dataset
 from mosvm_core.datasets.images.atlases import atlas_title
 from mosvm_core.datasets.images.from_images import is_image_cohort
 from mosvm_core.errors import InputError
-from mosvm_core.evaluation.contest import held_out
-from mosvm_core.evaluation.standings import g_mean_interval
-from mosvm_core.evaluation.validation.record import Estimate
-from mosvm_core.models.method import Method
+from mosvm_core.evaluation.runs import Fits
+from mosvm_core.evaluation.statistics.estimates import Estimate
+from mosvm_core.evaluation.statistics.questions import intervals
+from mosvm_core.evaluation.validation.folds import rows_of
 from mosvm_core.models.registry import find_methods
 from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.selection.metrics import Metrics, measure
@@ -80,10 +80,20 @@ def compare_atlases(
     trials = []
     for place, (name, dataset) in enumerate(datasets.items()):
         step = portion(progress, 0.5 + 0.5 * place / len(datasets), 0.5 + 0.5 * (place + 1) / len(datasets))
-        if obstacle := chosen.obstacle(dataset):
-            skipped[atlas_title(name)] = obstacle
-        else:
-            trials.append(_trial(name, _moved(problem, dataset, train, validation), chosen, step))
+        moved = _moved(problem, dataset, train, validation)
+        run = Fits(moved).run(chosen, progress=step)
+        if run.failure:
+            skipped[atlas_title(name)] = run.failure
+            continue
+        held, regions = (
+            rows_of(dataset).only(moved.validation).scoring(run.validation),
+            moved.features(step).regions,
+        )
+        assert regions
+        g_mean = intervals(held, ["g_mean"])[0]["g_mean"]
+        trials.append(
+            AtlasTrial(atlas_title(name), len(regions.names), measure(held.y, run.validation), g_mean)
+        )
     return AtlasComparison(chosen.title, tuple(trials), skipped, len(train), len(validation))
 
 
@@ -92,13 +102,3 @@ def _moved(problem: Problem, dataset: Dataset, train: np.ndarray, validation: np
     row_of = {id: row for row, id in enumerate(dataset.ids)}
     rows = [np.array([row_of[id] for id in problem.dataset.ids[part]]) for part in (train, validation)]
     return Problem(dataset, dataset.y, rows[0], rows[1], problem.procedure)
-
-
-def _trial(name: str, problem: Problem, method: Method, progress: Progress) -> AtlasTrial:
-    regions = problem.features(portion(progress, 0, 0.2)).regions
-    assert regions
-    scores = method.fit(problem, portion(progress, 0.2, 1)).score(problem.validation)
-    rows = held_out(problem, problem.validation)
-    return AtlasTrial(
-        atlas_title(name), len(regions.names), measure(rows.y, scores), g_mean_interval(rows, scores)
-    )

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from mosvm_core.errors import InputError
-from mosvm_core.evaluation.contest import Contest, best_timed
+from mosvm_core.errors import InputError, MosvmError
+from mosvm_core.evaluation.runs import Fits, timed
+from mosvm_core.models.method import Fitted, Method
 from mosvm_core.models.registry import METHODS
 from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.selection.metrics import Metrics, measure
@@ -80,29 +81,29 @@ def family_trials(problem: Problem, progress: Progress = silent) -> tuple[Family
     plain = _problem(problem, problem.train, pca=False)
     plain.features(portion(progress, 0, 0.2))
     X, new = plain.matrix(plain.train), plain.matrix(plain.validation)
-    y, truth = problem.y[plain.train], problem.y[plain.validation]
     pca = PCA(KEPT_VARIANCE, svd_solver="full").fit(X) if np.ptp(X, axis=0).any() else None
     spaces = [(False, X, new)] + ([(True, pca.transform(X), pca.transform(new))] if pca else [])
     builders = {"PSVM": PSVM, "NSVM": NSVM, "SSVM": SSVM, "LPSVM": LPSVM}
     if len(X) <= MAX_STANDARD_SVM_ROWS:
         builders["Kernel SVM"] = SVC
 
-    def run(title: str, X: np.ndarray, new: np.ndarray) -> np.ndarray:
-        estimator = builders[title](class_weight=problem.settings.rivals.class_weight)
-        return estimator.fit(X, y).decision_function(new)
+    def method(title: str, X: np.ndarray, new: np.ndarray) -> Method:
+        model = builders[title](class_weight=problem.settings.rivals.class_weight)
+        y = problem.y[plain.train]
+        return Method(title, title, "", lambda *_: Fitted(lambda _: model.fit(X, y).decision_function(new)))
 
     trials: list[FamilyTrial] = []
     for reduced, *matrices in spaces:
         for title in builders:
             progress(0.2 + 0.8 * len(trials) / (len(spaces) * len(builders)), title)
-            scores, seconds = best_timed(partial(run, title, *matrices))
-            trials.append(FamilyTrial(title, reduced, matrices[0].shape[1], seconds, measure(truth, scores)))
+            metrics, seconds = timed(partial(_judged, method(title, *matrices), plain))
+            trials.append(FamilyTrial(title, reduced, matrices[0].shape[1], seconds, metrics))
     return tuple(trials)
 
 
-def threshold_trials(contest: Contest, progress: Progress = silent) -> tuple[ThresholdTrial, ...]:
+def threshold_trials(fits: Fits, progress: Progress = silent) -> tuple[ThresholdTrial, ...]:
     """The ensemble's size and accuracy as λ runs from where all members vote to where one does."""
-    pool, X, y = _ensemble(contest, progress)
+    pool, X, y = _ensemble(fits, progress)
     clusters = pool.neighbourhood(X)
     met = pool.competence_[np.unique(clusters)]
     trials: list[ThresholdTrial] = []
@@ -129,16 +130,16 @@ def size_trials(problem: Problem, progress: Progress = silent) -> tuple[SizeTria
         for method in methods:
             step = portion(progress, len(trials) / total, (len(trials) + 1) / total)
             part.features(step)
-            scores = cast("Tuned", method.load()).untuned(part, step).score(problem.validation)
-            trials.append(SizeTrial(method.title, n_rows, measure(problem.y[problem.validation], scores)))
+            untuned = replace(method, fit=cast("Tuned", method.load()).untuned)
+            trials.append(SizeTrial(method.title, n_rows, _judged(untuned, part, step)))
     return tuple(trials)
 
 
-def ballots(contest: Contest, progress: Progress = silent) -> tuple[Ballot, ...]:
+def ballots(fits: Fits, progress: Progress = silent) -> tuple[Ballot, ...]:
     """One ballot for each validation row."""
-    ensemble, X, y = _ensemble(contest, progress)
+    ensemble, X, y = _ensemble(fits, progress)
     shares, threshold = ensemble.selection(), ensemble.min_accuracy or 0.0
-    tuned = contest.fitted(METHODS["adaptive"]).score(contest.problem.validation)
+    tuned = fits.fitted(METHODS["adaptive"]).score(fits.problem.validation)
     needed = (1 + float(np.median(ensemble.decision_function(X) - tuned))) / 2  # scores run from −1 to 1
     rows = zip(y.tolist(), ensemble.neighbourhood(X).tolist(), ensemble.member_scores(X) > 0, strict=True)
     return tuple(
@@ -147,9 +148,16 @@ def ballots(contest: Contest, progress: Progress = silent) -> tuple[Ballot, ...]
     )
 
 
-def _ensemble(contest: Contest, progress: Progress) -> tuple["AdaptiveSVMEnsemble", np.ndarray, np.ndarray]:
-    problem = contest.problem
-    ensemble = cast("AdaptiveSVMEnsemble", contest.fitted(METHODS["adaptive"], progress).estimator)
+def _judged(method: Method, problem: Problem, progress: Progress = silent) -> Metrics:
+    run = Fits(problem).run(method, progress=progress)
+    if run.failure:
+        raise MosvmError(f"{run.title} has no result. {run.failure}")
+    return measure(problem.y[problem.validation], run.validation)
+
+
+def _ensemble(fits: Fits, progress: Progress) -> tuple["AdaptiveSVMEnsemble", np.ndarray, np.ndarray]:
+    problem = fits.problem
+    ensemble = cast("AdaptiveSVMEnsemble", fits.fitted(METHODS["adaptive"], progress).estimator)
     return ensemble, problem.matrix(problem.validation), problem.y[problem.validation]
 
 

@@ -9,22 +9,16 @@ import numpy as np
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.execution.checkpoints import Checkpoints
-from mosvm_core.evaluation.execution.runner import Outcomes, run_stages
+from mosvm_core.evaluation.execution.runner import Runs, run_stages
 from mosvm_core.evaluation.execution.stages import Round, Schedule, make_schedule
-from mosvm_core.evaluation.execution.tasks import Job
-from mosvm_core.evaluation.statistics.inference import (
-    UNKNOWN,
-    disagreement_error,
-    estimate_metrics,
-    fold_values,
-    holm,
-    paired_difference,
-)
+from mosvm_core.evaluation.execution.tasks import Workload
+from mosvm_core.evaluation.statistics.estimates import UNKNOWN, holm
+from mosvm_core.evaluation.statistics.held_out import NEVER_HELD_OUT, HeldOut
+from mosvm_core.evaluation.statistics.questions import differences, intervals
 from mosvm_core.evaluation.validation.description import describe
-from mosvm_core.evaluation.validation.folds import as_baseline_sees, remarks
+from mosvm_core.evaluation.validation.folds import as_baseline_sees, remarks, rows_of
 from mosvm_core.evaluation.validation.plan import CHOICE, Plan
 from mosvm_core.evaluation.validation.record import (
-    NEVER_HELD_OUT,
     ChanceTest,
     CurvePoint,
     Difference,
@@ -61,13 +55,13 @@ def validate(
         raise InputError(f"The number of jobs must be 1 or more; got {jobs}.")
     schedule = make_schedule(dataset, plan or Plan(), progress)
     stages = schedule.stages(early_look=on_partial is not None)
-    checkpoints = Checkpoints(schedule.job) if resume else None
-    finished = run_stages(schedule.job, stages, progress, on_losses, jobs, scheduler, checkpoints)
+    checkpoints = Checkpoints(schedule.workload) if resume else None
+    finished = run_stages(schedule.workload, stages, progress, on_losses, jobs, scheduler, checkpoints)
     with closing(finished):
-        for stage, outcomes in zip(stages, finished, strict=True):
+        for stage, runs in zip(stages, finished, strict=True):
             if stage.tasks[0].place == schedule.main[0].place:
-                held_out = _held_out_results(schedule, outcomes)
-            validation = _with_later_results(held_out, schedule, outcomes)
+                held_out = _held_out_results(schedule, runs)
+            validation = _with_later_results(held_out, schedule, runs)
             if checkpoints:
                 validation = replace(validation, notes=validation.notes + checkpoints.notes)
             if on_partial and stage is not stages[-1]:
@@ -75,18 +69,23 @@ def validate(
     return replace(validation, complete=True)
 
 
-def _finished(tasks: Round, outcomes: Outcomes, name: str) -> bool:
-    return all(name in outcomes[task.place] for task in tasks)
+def _finished(tasks: Round, runs: Runs, name: str) -> bool:
+    return all(name in runs[task.place] for task in tasks)
 
 
-def _held_out_results(schedule: Schedule, outcomes: Outcomes) -> Validation:
-    job = schedule.job
-    dataset, plan, folds = job.dataset, job.plan, [job.folds[task.fold] for task in schedule.main]
+def _held_out_results(schedule: Schedule, runs: Runs) -> Validation:
+    workload = schedule.workload
+    dataset, plan, folds = (
+        workload.dataset,
+        workload.plan,
+        [workload.folds[task.fold] for task in schedule.main],
+    )
     numbers = np.full((plan.n_repeats, len(dataset)), NEVER_HELD_OUT, dtype=np.int16)
     for fold in folds:
         numbers[fold.repeat, fold.test] = fold.number
-    names = [name for name in plan.methods if _finished(schedule.main, outcomes, name)]
-    methods = tuple(_method_result(schedule, outcomes, name, numbers) for name in names)
+    names = [name for name in plan.methods if _finished(schedule.main, runs, name)]
+    held = replace(rows_of(dataset), fold=numbers)
+    methods = tuple(_method_result(schedule, runs, name, held) for name in names)
     lead = methods[0]
     if lead.n_failed == len(folds):
         raise InputError(f"{lead.title} failed in every fold. {lead.failure}")
@@ -112,7 +111,7 @@ def _held_out_results(schedule: Schedule, outcomes: Outcomes) -> Validation:
         y=dataset.y,
         fold=numbers,
         methods=methods,
-        differences=_differences(dataset, numbers, methods),
+        differences=_differences(held, methods),
         subgroups=subgroups(dataset, lead.scores),
         notes=tuple(notes),
         data_kind=dataset.kind,
@@ -122,39 +121,31 @@ def _held_out_results(schedule: Schedule, outcomes: Outcomes) -> Validation:
     )
 
 
-def _method_result(schedule: Schedule, outcomes: Outcomes, name: str, numbers: np.ndarray) -> MethodResult:
-    job = schedule.job
-    own = [outcomes[task.place][name] for task in schedule.main]
-    scores = _scores(job, schedule.main, outcomes, name)
-    failures = [outcome.failure for outcome in own if outcome.failure]
-    guides = [outcome.selection_g_mean for outcome in own if not np.isnan(outcome.selection_g_mean)]
+def _method_result(schedule: Schedule, runs: Runs, name: str, held: HeldOut) -> MethodResult:
+    workload = schedule.workload
+    own = [runs[task.place][name] for task in schedule.main]
+    scores = _scores(workload, schedule.main, runs, name)
+    failures = [run.failure for run in own if run.failure]
+    guides = [run.selection_g_mean for run in own if not np.isnan(run.selection_g_mean)]
     ran = len(failures) < len(own)
     return MethodResult(
         name=name,
-        title=METHODS[name].title_for(job.dataset),
+        title=METHODS[name].title_for(workload.dataset),
         scores=scores,
-        metrics=estimate_metrics(job.dataset.y, scores, numbers, job.dataset.groups)
-        if ran
-        else dict.fromkeys(METRIC_NAMES, UNKNOWN),
+        metrics=intervals(held.scoring(scores))[0] if ran else dict.fromkeys(METRIC_NAMES, UNKNOWN),
         selection_g_mean=float(np.mean(guides)) if guides else np.nan,
-        seconds=sum(outcome.seconds for outcome in own),
+        seconds=sum(run.fit_seconds for run in own),
         n_failed=len(failures),
         failure=failures[0] if failures else "",
-        losses=tuple(outcome.losses for outcome in own[: job.plan.folds] if outcome.losses),
+        losses=tuple(run.losses for run in own[: workload.plan.folds] if run.losses),
     )
 
 
-def _differences(
-    dataset: Dataset, numbers: np.ndarray, methods: tuple[MethodResult, ...]
-) -> tuple[Difference, ...]:
+def _differences(held: HeldOut, methods: tuple[MethodResult, ...]) -> tuple[Difference, ...]:
     if methods[0].n_failed:
         return ()
     sound = [method for method in methods if not method.n_failed]
-    lead, *rivals = (fold_values(dataset.y, method.scores, numbers)["g_mean"] for method in sound)
-    floors = (
-        disagreement_error(dataset.y, sound[0].scores, rival.scores, dataset.groups) for rival in sound[1:]
-    )
-    tests = [paired_difference(lead, rival, floor) for rival, floor in zip(rivals, floors, strict=True)]
+    tests = differences(held.scoring([method.scores for method in sound]))[1:]
     corrected = holm([p_value for _, p_value in tests])
     return tuple(
         Difference(method.name, gap, p_value)
@@ -162,42 +153,41 @@ def _differences(
     )
 
 
-def _with_later_results(validation: Validation, schedule: Schedule, outcomes: Outcomes) -> Validation:
-    job = schedule.job
+def _with_later_results(validation: Validation, schedule: Schedule, runs: Runs) -> Validation:
+    workload = schedule.workload
 
     def g_mean_under(tasks: Round, name: str) -> float:
-        counts = zip(*(outcomes[task.place][name].counts for task in tasks), strict=True)
+        counts = zip(*(runs[task.place][name].counts for task in tasks), strict=True)
         found, missed, false_alarms, cleared = map(sum, counts)
         return Metrics(found, missed, false_alarms, cleared, auc=np.nan).g_mean
 
     def curve_point(tasks: Round, name: str) -> CurvePoint:
-        size = np.mean([job.folds[task.fold].n_learned_from for task in tasks])
-        scores = _scores(job, tasks, outcomes, name)
-        metrics = estimate_metrics(validation.y, scores, validation.fold, job.dataset.groups)
-        return CurvePoint(round(size), metrics["g_mean"])
+        size = np.mean([workload.folds[task.fold].n_learned_from for task in tasks])
+        held = replace(rows_of(workload.dataset), fold=validation.fold).scoring(
+            _scores(workload, tasks, runs, name)
+        )
+        return CurvePoint(round(size), intervals(held, ["g_mean"])[0]["g_mean"])
 
     def extended(method: MethodResult) -> MethodResult:
         name = method.name
         if np.isnan(method.metrics["g_mean"].value):
             return method
         # A failure scores alike under real and shuffled labels, so it leaves the test valid.
-        null = [g_mean_under(tasks, name) for tasks in schedule.shuffles if _finished(tasks, outcomes, name)]
+        null = [g_mean_under(tasks, name) for tasks in schedule.shuffles if _finished(tasks, runs, name)]
         if len(null) > 1:
             method = replace(method, chance=ChanceTest(null[0], np.array(null[1:])))
-        if schedule.curve and all(_finished(tasks, outcomes, name) for tasks in schedule.curve):
+        if schedule.curve and all(_finished(tasks, runs, name) for tasks in schedule.curve):
             rounds = (*schedule.curve, schedule.main)
-            sound = [
-                tasks for tasks in rounds if not any(outcomes[task.place][name].failure for task in tasks)
-            ]
+            sound = [tasks for tasks in rounds if not any(runs[task.place][name].failure for task in tasks)]
             method = replace(method, curve=tuple(curve_point(tasks, name) for tasks in sound))
         return method
 
     return replace(validation, methods=tuple(map(extended, validation.methods)))
 
 
-def _scores(job: Job, tasks: Round, outcomes: Outcomes, name: str) -> np.ndarray:
-    scores = np.full((job.plan.n_repeats, len(job.dataset)), np.nan)
+def _scores(workload: Workload, tasks: Round, runs: Runs, name: str) -> np.ndarray:
+    scores = np.full((workload.plan.n_repeats, len(workload.dataset)), np.nan)
     for task in tasks:
-        fold = job.folds[task.fold]
-        scores[fold.repeat, fold.test] = outcomes[task.place][name].scores
+        fold = workload.folds[task.fold]
+        scores[fold.repeat, fold.test] = runs[task.place][name].test
     return scores

@@ -8,9 +8,17 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mosvm_core import text
-from mosvm_core.evaluation.comparison import MAJORITY, Comparison, Entry
-from mosvm_core.evaluation.standings import BETTER, UNDECIDED, WORSE, Standing, standings
-from mosvm_core.evaluation.validation.record import Estimate
+from mosvm_core.evaluation.runs import Run
+from mosvm_core.evaluation.standings import (
+    BETTER,
+    MAJORITY,
+    UNDECIDED,
+    WORSE,
+    Comparison,
+    Standing,
+    standings,
+)
+from mosvm_core.evaluation.statistics.estimates import Estimate
 from mosvm_core.plots import theme
 from mosvm_core.plots.front import PICKABLE
 from mosvm_core.plots.parts import DASHES, Trace, error_bars, guide, rival_line
@@ -27,8 +35,8 @@ _MAX_CORNERS = 400
 
 def ranking_figure(comparison: Comparison) -> go.Figure:
     ranked = _worth_drawing(comparison)
-    chosen = [standing for standing in ranked if standing.entry is comparison.choice]
-    rivals = [standing for standing in ranked if standing.entry is not comparison.choice]
+    chosen = [standing for standing in ranked if standing.run is comparison.choice]
+    rivals = [standing for standing in ranked if standing.run is not comparison.choice]
     figure = theme.figure(
         _intervals(rivals, [each.g_mean for each in rivals], "Rivals", theme.RIVAL),
         _intervals(chosen, [chosen[0].g_mean], "Your choice", theme.CHOICE, "diamond", 12),
@@ -57,18 +65,18 @@ def roc_figure(comparison: Comparison, highlighted: Sequence[str] | None = None)
     """The choice and the `highlighted` methods (by default the best three) in colour, the rest faint."""
     ranked, y = standings(comparison), comparison.rows.y
     if highlighted is None:
-        highlighted = [each.entry.method for each in ranked if each.entry is not comparison.choice][:3]
+        highlighted = [each.run.method for each in ranked if each.run is not comparison.choice][:3]
     traces = []
     for standing in ranked:
-        entry = standing.entry
-        if entry is comparison.choice:
+        run = standing.run
+        if run is comparison.choice:
             layer, line = 2, {"color": theme.CHOICE, "width": 3.5}
-        elif entry.method in highlighted:
-            layer, line = 1, {**rival_line(highlighted.index(entry.method)), "width": 2}
+        elif run.method in highlighted:
+            layer, line = 1, {**rival_line(highlighted.index(run.method)), "width": 2}
         else:
             layer, line = 0, {"color": theme.FAINT, "width": 1}
-        false_alarms, found = roc_points(y, comparison.scores(entry))
-        name = f"{text.plotly(entry.title)}, AUC {standing.metrics.auc:.2f}"
+        false_alarms, found = roc_points(y, comparison.scores(run))
+        name = f"{text.plotly(run.title)}, AUC {standing.metrics.auc:.2f}"
         curve = {"type": "scatter", "mode": "lines", "x": false_alarms.tolist(), "y": found.tolist()}
         shown = {"name": name, "line": line, "showlegend": layer > 0, "legendrank": 2 - layer}
         traces.append((layer, {**curve, **shown, "hovertemplate": f"{name}<extra></extra>"}))
@@ -96,8 +104,8 @@ def roc_points(y: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarra
 def rivals_on_front_figure(comparison: Comparison, points: Sequence[PointScores]) -> go.Figure:
     """Always on the validation rows: every point's test score would invite choosing by it."""
 
-    def spot(entry: Entry, marker: dict[str, Any]) -> Trace:
-        metrics, title = measure(comparison.validation.y, entry.validation), text.plotly(entry.title)
+    def spot(run: Run, marker: dict[str, Any]) -> Trace:
+        metrics, title = measure(comparison.validation.y, run.validation), text.plotly(run.title)
         rates = {"x": [metrics.specificity], "y": [metrics.sensitivity]}
         return {**rates, "name": title, "hovertext": [title], "marker": marker}
 
@@ -114,9 +122,9 @@ def rivals_on_front_figure(comparison: Comparison, points: Sequence[PointScores]
     choice = spot(comparison.choice, {"color": theme.CHOICE, "size": 15, "symbol": "diamond"})
     # Open markers, so that rivals with the same counts can all be seen.
     rivals = [
-        spot(entry, {"color": colour, "size": 11, "symbol": f"{symbol}-open", "line": {"width": 1.6}})
-        for entry, symbol, colour in zip(comparison.rivals, cycle(_SYMBOLS), cycle(theme.RIVALS))
-        if not entry.failure
+        spot(run, {"color": colour, "size": 11, "symbol": f"{symbol}-open", "line": {"width": 1.6}})
+        for run, symbol, colour in zip(comparison.rivals, cycle(_SYMBOLS), cycle(theme.RIVALS))
+        if not run.failure
     ]
     hover = "%{hovertext}<br>Sensitivity %{y:.2f}, specificity %{x:.2f}<extra></extra>"
     plain = {"type": "scatter", "mode": "markers", "hovertemplate": hover}
@@ -131,7 +139,7 @@ def rivals_on_front_figure(comparison: Comparison, points: Sequence[PointScores]
 
 def _worth_drawing(comparison: Comparison) -> list[Standing]:
     """The majority class is left to the table: its g-mean is always 0, and would squash the axis."""
-    return [standing for standing in standings(comparison) if standing.entry.method != MAJORITY]
+    return [standing for standing in standings(comparison) if standing.run.method != MAJORITY]
 
 
 def _intervals(
@@ -147,7 +155,7 @@ def _intervals(
         "mode": "markers",
         "name": name,
         "x": [estimate.value for estimate in estimates],
-        "y": [text.plotly(standing.entry.title) for standing in ranked],
+        "y": [text.plotly(standing.run.title) for standing in ranked],
         "error_x": error_bars(estimates, colour),
         "customdata": [[estimate.low, estimate.high] for estimate in estimates],
         "marker": {"color": colour, "size": size, "symbol": symbol},
@@ -156,6 +164,6 @@ def _intervals(
 
 
 def _by_method(ranked: Sequence[Standing]) -> dict[str, Any]:
-    titles = [text.plotly(standing.entry.title) for standing in ranked]
+    titles = [text.plotly(standing.run.title) for standing in ranked]
     order = {"type": "category", "categoryarray": titles, "range": [len(titles) - 0.5, -0.5], "dtick": 1}
     return {"yaxis": {**order, "showgrid": False}, "height": HEIGHT}

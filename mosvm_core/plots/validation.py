@@ -7,9 +7,10 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mosvm_core import text
-from mosvm_core.evaluation.answers import SIGNIFICANCE, p_words, standing, subgroup_name
+from mosvm_core.evaluation.answers import p_words, standing, subgroup_name
+from mosvm_core.evaluation.statistics.estimates import SIGNIFICANCE, Estimate
 from mosvm_core.evaluation.validation.plan import BASELINE
-from mosvm_core.evaluation.validation.record import Estimate, MethodResult, Validation
+from mosvm_core.evaluation.validation.record import MethodResult, Validation
 from mosvm_core.plots import theme
 from mosvm_core.plots.parts import Trace, error_bars, guide, rows_axis
 from mosvm_core.selection.metrics import METRIC_NAMES

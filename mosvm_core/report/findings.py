@@ -159,33 +159,33 @@ def reliance(study: Study, explanation: Explanation) -> Blocks:
 
 
 def comparison(study: Study, problem: Problem | None) -> Blocks:
-    contest = study.comparison
-    if contest and problem:
+    compared = study.comparison
+    if compared and problem:
         from mosvm_core.study.comparing import refresh
 
         fresh = refresh(study, problem).comparison
-        contest = fresh if fresh and len(fresh.scored) > 1 else contest
-    if contest is None or len(contest.scored) < 2:
+        compared = fresh if fresh and len(fresh.scored) > 1 else compared
+    if compared is None or len(compared.scored) < 2:
         yield Text("No other method was compared.")
         return
-    if contest.fingerprint != study.fingerprint:
+    if compared.fingerprint != study.fingerprint:
         yield Text(
-            f"Here “your choice” is {contest.choice.settings.lower()}.",
+            f"Here “your choice” is {compared.choice.settings.lower()}.",
             "caution",
             "This is of an earlier choice.",
         )
-    yield Text(standings.summary(contest))
-    yield Chart(comparison_plots.ranking_figure(contest), "ranking", f"g-mean on the {contest.part} rows.")
-    table = standings.standings_table(contest)
+    yield Text(standings.summary(compared))
+    yield Chart(comparison_plots.ranking_figure(compared), "ranking", f"g-mean on the {compared.part} rows.")
+    table = standings.standings_table(compared)
     shown = table.drop(
         columns=["Accuracy", "Fit (s)", "Decide (ms)", "Settings", "Your lead"], errors="ignore"
     )
     yield Table(shown, "comparison", table)
-    if contest.test:
+    if compared.test:
         caption = "The choice's g-mean less each rival's. The intervals allow for the number of rivals."
-        yield Chart(comparison_plots.difference_figure(contest), "differences", caption)
-    yield Chart(comparison_plots.roc_figure(contest), "roc", f"ROC curves on the {contest.part} rows.")
-    yield from (Text(entry.failure, "note", f"{entry.title} has no result.") for entry in contest.absent)
+        yield Chart(comparison_plots.difference_figure(compared), "differences", caption)
+    yield Chart(comparison_plots.roc_figure(compared), "roc", f"ROC curves on the {compared.part} rows.")
+    yield from (Text(run.failure, "note", f"{run.title} has no result.") for run in compared.absent)
 
 
 def validation(study: Study) -> Blocks:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mosvm_core.wording import counted
+
 METRIC_NAMES = {
     "g_mean": "g-mean",
     "accuracy": "Accuracy",
@@ -38,6 +40,15 @@ class Metrics:
     @property
     def g_mean(self) -> float:
         return (self.sensitivity * self.specificity) ** 0.5
+
+    @property
+    def tally(self) -> str:
+        """The counts in words, to follow "it"."""
+        cases, others = (
+            counted(self.found + self.missed, "case"),
+            counted(self.cleared + self.false_alarms, "other"),
+        )
+        return f"found {self.found:,} of {cases} and cleared {self.cleared:,} of {others}"
 
     def rates(self) -> dict[str, float]:
         return {name: getattr(self, name) for name in METRIC_NAMES}

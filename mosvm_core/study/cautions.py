@@ -7,16 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mosvm_core.errors import NotApplicable
 from mosvm_core.evaluation import answers
-from mosvm_core.evaluation.comparison import HeldOut
-from mosvm_core.evaluation.standings import paired_difference
+from mosvm_core.evaluation.runs import Fits
 from mosvm_core.evaluation.statistics.clinic import counts_of_people, percent
-from mosvm_core.evaluation.statistics.inference import wilson
+from mosvm_core.evaluation.statistics.estimates import SIGNIFICANCE, fisher_p, wilson
+from mosvm_core.evaluation.statistics.questions import differences
+from mosvm_core.evaluation.validation.folds import rows_of
 from mosvm_core.evaluation.validation.plan import BASELINE
 from mosvm_core.models.registry import METHODS
-from mosvm_core.progress import silent
-from mosvm_core.selection.metrics import Metrics, measure
+from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.weighing import harm, unmet
 from mosvm_core.study import decision
@@ -67,17 +66,6 @@ def people_needed(least: float) -> float:
     return math.ceil((1 / wilson(1, 1).low - 1) * least / (1 - least)) if least < 1 else math.inf
 
 
-def chance_p_value(metrics: Metrics, people: tuple[int, int] | None = None) -> float:
-    """Fisher's exact test, one-sided: how often alarms raised at random would find as many cases."""
-    from scipy.special import gammaln, softmax  # scipy.stats would add a second to every export
-
-    caught, missed, false_alarms, cleared = map(round, counts_of_people(metrics, people))
-    cases, controls, alarms = caught + missed, false_alarms + cleared, caught + false_alarms
-    found = np.arange(max(0, alarms - controls), min(cases, alarms) + 1)
-    cells = np.array([found, cases - found, alarms - found, controls - alarms + found])
-    return float(softmax(-gammaln(cells + 1).sum(axis=0))[found >= caught].sum())
-
-
 def _too_few(study: Study, seen: Evidence) -> Iterator[Caution]:
     needs, clinic, (cases, controls) = study.needs, seen.outlook, seen.people
     said = False
@@ -115,7 +103,7 @@ def _chance(study: Study, seen: Evidence) -> Iterator[Caution]:
     # On the rows that a point was picked on, the best of many looks good by luck alone (Bonferroni).
     picked = seen.part == "validation" and not study.solved.choice.is_blend
     tries = len({(p.validation.found, p.validation.cleared) for p in study.points}) if picked else 1
-    if chance_p_value(seen.metrics, seen.people) * tries > answers.SIGNIFICANCE:
+    if fisher_p(*counts_of_people(seen.metrics, seen.people)) * tries > SIGNIFICANCE:
         allowing = f", given {len(study.points)} points to pick from" if picked else ""
         yield Caution(
             "Not shown to be better than chance.",
@@ -124,51 +112,32 @@ def _chance(study: Study, seen: Evidence) -> Iterator[Caution]:
 
 
 def _covariates(study: Study, problem: Problem | None, seen: Evidence) -> Iterator[Caution]:
-    contest = _fresh_contest(study, problem) if problem else _saved_contest(study)
-    if contest is None:
-        if problem is None and study.summary.covariates:
-            yield Caution(
-                f"Not checked against {listed(study.summary.covariates)}.", "That needs the study's data."
-            )
+    if not study.summary.covariates:
         return
-    rows, chosen, baseline, used = contest
-    if paired_difference(rows, chosen, baseline).low <= 0:
-        theirs, own = measure(rows.y, baseline).g_mean, seen.metrics.g_mean
-        names = " and ".join(used.replace("iq", "IQ").rsplit(", ", 1))
+    saved, unchecked = study.comparison, f"Not checked against {listed(study.summary.covariates)}."
+    baseline = next((run for run in saved.scored if run.method == BASELINE), None) if saved else None
+    if problem:
+        (_, front, choice), rows = study.solved, decision.open_rows(study)
+        baseline = Fits(problem).run(METHODS[BASELINE], rows)
+        held, scores = (
+            rows_of(problem.dataset).only(rows),
+            [choice.scores(front, problem.matrix(rows)), baseline.test],
+        )
+    elif saved and baseline and (saved.fingerprint, saved.part) == (study.fingerprint, seen.part):
+        held, scores = saved.rows, [saved.scores(saved.choice), saved.scores(baseline)]
+    else:
+        yield Caution(unchecked, "That needs the study's data.")
+        return
+    if baseline.failure and baseline.applies:
+        yield Caution(unchecked, baseline.failure)
+    elif not baseline.failure and differences(held.scoring(scores))[1][0].low <= 0:
+        theirs, own = measure(held.y, scores[1]).g_mean, seen.metrics.g_mean
+        names = " and ".join(baseline.settings.replace("iq", "IQ").rsplit(", ", 1))
         luck = ", a lead that could be luck" if own > theirs else ""
         yield Caution(
             f"Not shown to be better than {names} alone.",
             f"On the {seen.part} rows its g-mean is {own:.2f} against {theirs:.2f}{luck}.",
         )
-
-
-# The rows, the choice's scores, the baseline's scores, and the covariates that it used.
-_Contest = tuple[HeldOut, np.ndarray, np.ndarray, str]
-
-
-def _fresh_contest(study: Study, problem: Problem) -> _Contest | None:
-    if problem.dataset.covariates.columns.empty:
-        return None
-    from mosvm_core.evaluation.contest import held_out
-
-    try:
-        baseline = METHODS[BASELINE].fit(problem, silent)
-    except NotApplicable:
-        return None
-    _, front, choice = study.solved
-    rows = decision.open_rows(study)
-    chosen = choice.scores(front, problem.matrix(rows))
-    return held_out(problem, rows), chosen, baseline.score(rows), baseline.settings
-
-
-def _saved_contest(study: Study) -> _Contest | None:
-    saved = study.comparison
-    if not saved or saved.fingerprint != study.fingerprint or bool(saved.test) != bool(study.commitment):
-        return None
-    baseline = next((entry for entry in saved.scored if entry.method == BASELINE), None)
-    if baseline is None:
-        return None
-    return (saved.rows, saved.scores(saved.choice), saved.scores(baseline), baseline.settings)
 
 
 def _validation(study: Study) -> Iterator[Caution]:

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from mosvm_core.evaluation.comparison import Comparison, Entry
-from mosvm_core.evaluation.contest import Contest, best_timed, held_out
+from mosvm_core.evaluation.runs import Fits, Run, timed
+from mosvm_core.evaluation.standings import Comparison
+from mosvm_core.evaluation.validation.folds import rows_of
 from mosvm_core.evaluation.validation.plan import CHOICE
 from mosvm_core.models.method import Method
 from mosvm_core.models.registry import METHODS, find_methods
@@ -28,8 +29,8 @@ def compare(
 ) -> Study:
     """Fit the rivals that the study lacks. To compare on the test rows, call `workflow.commit` first."""
     study = refresh(study, problem)
-    for entry in fit_rivals(study, Contest(problem), pending(study, rivals_named(methods)), progress):
-        study = with_entry(study, entry)
+    for run in fit_rivals(study, Fits(problem, racing=True), pending(study, rivals_named(methods)), progress):
+        study = with_run(study, run)
     return study
 
 
@@ -40,16 +41,14 @@ def refresh(study: Study, problem: Problem) -> Study:
     if before and before.fingerprint == study.fingerprint and (before.test is None) == (test is None):
         return study
     X = problem.matrix(problem.validation)
-    validation, seconds = best_timed(lambda: choice.scores(front, X))
+    validation, seconds = timed(lambda: choice.scores(front, X))
     tested = np.empty(0) if test is None else choice.scores(front, problem.matrix(test))
-    entry = Entry(
-        CHOICE, "Your choice (T-SVM)", choice.title, study.offered.seconds, seconds, validation, tested
-    )
+    run = Run(CHOICE, "Your choice (T-SVM)", choice.title, study.offered.seconds, seconds, validation, tested)
     comparison = Comparison(
-        choice=entry,
+        choice=run,
         rivals=before.rivals if before else (),
-        validation=held_out(problem, problem.validation),
-        test=None if test is None else held_out(problem, test),
+        validation=rows_of(problem.dataset).only(problem.validation),
+        test=None if test is None else rows_of(problem.dataset).only(test),
         fingerprint=study.fingerprint,
     )
     return replace(study, comparison=comparison)
@@ -58,28 +57,28 @@ def refresh(study: Study, problem: Problem) -> Study:
 def pending(study: Study, methods: Sequence[Method]) -> tuple[Method, ...]:
     """Those of `methods` that have neither failed nor been scored on the rows that are open."""
     comparison = study.comparison
-    settled = {entry.method for entry in (*comparison.scored, *comparison.absent)} if comparison else set()
+    settled = {run.method for run in (*comparison.scored, *comparison.absent)} if comparison else set()
     return tuple(method for method in methods if method.name not in settled)
 
 
 def fit_rivals(
-    study: Study, contest: Contest, methods: Sequence[Method], progress: Progress = silent
-) -> Iterator[Entry]:
-    """Each method's entry, as soon as it is ready."""
+    study: Study, fits: Fits, methods: Sequence[Method], progress: Progress = silent
+) -> Iterator[Run]:
+    """Each method's run, as soon as it is ready."""
     for index, method in enumerate(methods):
 
         def report(fraction: float, step: str, index: int = index, method: Method = method) -> None:
             # Squared, because the later methods are the slower ones.
-            progress(((index + fraction) / len(methods)) ** 2, method.title_for(contest.problem.dataset))
+            progress(((index + fraction) / len(methods)) ** 2, method.title_for(fits.problem.dataset))
 
         report(0, "")
-        yield contest.entry(method, _open_test_rows(study), report)
+        yield fits.run(method, _open_test_rows(study), report)
 
 
-def with_entry(study: Study, entry: Entry) -> Study:
+def with_run(study: Study, run: Run) -> Study:
     if study.comparison is None:  # the front was replaced meanwhile
         return study
-    rivals = {rival.method: rival for rival in (*study.comparison.rivals, entry)}
+    rivals = {rival.method: rival for rival in (*study.comparison.rivals, run)}
     return replace(study, comparison=replace(study.comparison, rivals=tuple(rivals.values())))
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.statistics.calibration import RiskBand, platt_scale, risk_bands
 from mosvm_core.evaluation.statistics.clinic import CROWD, Outlook, outlook, percent, percent_range
+from mosvm_core.evaluation.validation.folds import rows_of
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.metrics import Metrics
 from mosvm_core.selection.needs import Needs
@@ -36,13 +37,10 @@ class Evidence:
     @property
     def basis(self) -> str:
         m = self.metrics
-        counts = (
-            f"On the {self.part} rows it found {m.found:,} of {counted(m.found + m.missed, 'case')} and "
-            f"cleared {m.cleared:,} of {counted(m.cleared + m.false_alarms, 'other')}."
-        )
+        counts = f"On the {self.part} rows it {m.tally}."
         if self.people != (m.found + m.missed, m.cleared + m.false_alarms):
             cases, others = counted(self.people[0], "case"), counted(self.people[1], "other")
-            counts += f" The intervals count each person once: {cases} and {others}."
+            counts += f" The intervals count each person or group once, which gives {cases} and {others}."
         return counts if self.part == "test" else f"{counts} {OPTIMISM}"
 
 
@@ -167,12 +165,11 @@ def calibration(study: Study, problem: Problem) -> tuple[RiskBand, ...]:
     """Risks are learned on the validation rows, and checked on the test rows once those are open."""
     _, front, choice = study.solved
 
-    def scored(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return problem.y[rows], choice.scores(front, problem.matrix(rows))
-
-    rows, groups = open_rows(study), problem.dataset.groups
-    scale = platt_scale(*scored(study.split.validation))
-    return risk_bands(*scored(rows), scale, None if groups is None else groups[rows])
+    learned, rows = study.split.validation, open_rows(study)
+    scale = platt_scale(problem.y[learned], choice.scores(front, problem.matrix(learned)))
+    return risk_bands(
+        rows_of(problem.dataset).only(rows).scoring(choice.scores(front, problem.matrix(rows))), scale
+    )
 
 
 def calibration_note(study: Study) -> str:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mosvm_core.evaluation.comparison import Comparison
+from mosvm_core.evaluation.standings import Comparison
 from mosvm_core.evaluation.validation.record import Validation
 from mosvm_core.features import Features
 from mosvm_core.selection.procedure import Procedure

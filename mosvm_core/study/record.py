@@ -9,8 +9,8 @@ from mosvm_core.datasets.dataset import data_title
 from mosvm_core.datasets.summary import class_titles
 from mosvm_core.digest import digest
 from mosvm_core.errors import InputError
-from mosvm_core.evaluation.comparison import Comparison
-from mosvm_core.evaluation.statistics.inference import count_people
+from mosvm_core.evaluation.standings import Comparison
+from mosvm_core.evaluation.validation.folds import rows_of
 from mosvm_core.evaluation.validation.plan import Plan
 from mosvm_core.evaluation.validation.record import Validation
 from mosvm_core.features import Features
@@ -44,7 +44,7 @@ class DataSummary:
     credit: str
     simulated: bool
     roster: str = ""  # a digest of the IDs and labels, which outlives changes to the other columns
-    people: dict[str, tuple[int, int]] = field(default_factory=dict)  # as `counts`, with repeat visits as one
+    people: dict[str, tuple[int, int]] = field(default_factory=dict)  # what `counts` are worth, given groups
 
     @classmethod
     def of(cls, dataset: Dataset, split: Split) -> "DataSummary":
@@ -63,7 +63,7 @@ class DataSummary:
             credit=dataset.credit,
             simulated=dataset.simulated,
             roster=digest(dataset.ids, dataset.y),
-            people={part: count_people(dataset.y, dataset.groups, getattr(split, part)) for part in PARTS},
+            people={part: rows_of(dataset).only(getattr(split, part)).people for part in PARTS},
         )
 
     @property
@@ -258,13 +258,3 @@ class Study:
             return False
         earlier = self.looks[: self.looks.index(own)]
         return any(look is not own and (look.test or look in earlier) for look in self.own_looks)
-
-    @property
-    def reuse_warning(self) -> str:
-        """Empty unless test figures come from rows that were seen more than once."""
-        if not self.reused:
-            return ""
-        return (
-            f"These people's test rows have been seen {len(self.own_looks)} times. A choice made after a "
-            "look has learned from it, so these figures are optimistic too."
-        )

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from mosvm_core.cli.main import main
 from mosvm_core.study import load_study, save_study, workflow
-from mosvm_core.study.validations import judges_choice, rule_of
+from mosvm_core.study.validations import judges_choice
 from tests.evaluation.cohorts import cohort
 
 QUICK = ["--folds", "2", "--repeats", "1", "--jobs", "1"]
@@ -49,10 +49,12 @@ def test_a_study_is_validated_under_its_own_rule_and_the_look_is_kept(table, tmp
         assert "same place on the front" in " ".join(validate(str(path), *QUICK).stdout.split())
     study = load_study(path)
     assert [look.where for look in study.looks] == ["Validate"]
-    assert study.validation.plan.rule.place == pytest.approx(study.front.objectives[7] / study.front.scale)
+    assert study.validation.plan.procedure.place == pytest.approx(
+        study.front.objectives[7] / study.front.scale
+    )
     assert judges_choice(study)
     assert not judges_choice(workflow.choose(study, study.recommended))
-    assert rule_of(workflow.choose(study, study.best)).kind == "validation"
+    assert workflow.choose(study, study.best).procedure.rule == "best"
 
 
 @pytest.mark.parametrize(

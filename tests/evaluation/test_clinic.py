@@ -7,6 +7,7 @@ from sklearn.linear_model import LogisticRegression
 
 from mosvm_core.evaluation.statistics.calibration import platt_scale, risk_bands
 from mosvm_core.evaluation.statistics.clinic import benefit_sentence, net_benefit, outlook, percent
+from mosvm_core.evaluation.statistics.held_out import HeldOut
 from mosvm_core.selection.metrics import Metrics
 
 
@@ -64,7 +65,7 @@ def test_platt_scaling_agrees_with_logistic_regression_and_is_calibrated():
     peer = LogisticRegression(C=np.inf, tol=1e-8).fit(scores[:3000, None] * 1000, y[:3000])
     scale = platt_scale(y[:3000], scores[:3000])
     assert scale == pytest.approx((1000 * peer.coef_[0, 0], peer.intercept_[0]), rel=0.01)
-    bands = risk_bands(y[3000:], scores[3000:], scale)
+    bands = risk_bands(HeldOut(y[3000:], np.arange(3000)).scoring(scores[3000:]), scale)
     assert [band.n for band in bands] == [300] * 10
     assert max(abs(band.predicted - band.observed.value) for band in bands) < 0.07
 
@@ -72,5 +73,5 @@ def test_platt_scaling_agrees_with_logistic_regression_and_is_calibrated():
 @pytest.mark.parametrize("scores", [np.zeros(20), -np.arange(20.0)], ids=["constant", "backward"])
 def test_scores_that_say_nothing_give_everyone_one_risk(scores):
     y = np.arange(20) >= 15
-    (band,) = risk_bands(y, scores, platt_scale(y, scores))
+    (band,) = risk_bands(HeldOut(y, np.arange(20)).scoring(scores), platt_scale(y, scores))
     assert (band.predicted, band.observed.value) == (pytest.approx(0.25, abs=0.02), 0.25)

@@ -9,12 +9,13 @@ import pytest
 from mosvm_core.datasets import Dataset
 from mosvm_core.datasets.dataset import Regions
 from mosvm_core.evaluation import Plan, validate
-from mosvm_core.evaluation.execution.tasks import Job, Task
+from mosvm_core.evaluation.execution.tasks import Task, Workload
 from mosvm_core.evaluation.validation.folds import lay_out
-from mosvm_core.evaluation.validation.plan import Rule
 from mosvm_core.features.settings import FeatureSettings
 from mosvm_core.models.registry import METHODS
 from mosvm_core.selection.needs import Needs
+from mosvm_core.selection.procedure import Procedure
+from mosvm_core.selection.settings import Settings
 from tests.evaluation.cohorts import cohort, register
 
 HERE = {"jobs": 1, "resume": False}
@@ -54,10 +55,10 @@ def with_rows_of(other: Dataset, dataset: Dataset, rows):
     ("make", "plan"),
     [
         (lambda seed: cohort(seed=seed, people=True), Plan(CLASSICAL)),
-        (scanned, Plan(features=FeatureSettings(regress_out=("age", "site")))),
-        (scanned, Plan(published=True, features=FeatureSettings.published())),
-        (scanned, Plan(("tsvm",), rule=Rule("needs", Needs(min_sensitivity=0.8)))),
-        (scanned, Plan(("tsvm",), rule=Rule("place", place=(0.4, 0.2, 0.2)))),
+        (scanned, Plan(procedure=Procedure(Settings(features=FeatureSettings(regress_out=("age", "site")))))),
+        (scanned, Plan(procedure=Procedure.recommended(Settings().as_published()))),
+        (scanned, Plan(("tsvm",), procedure=Procedure(rule="needs", needs=Needs(min_sensitivity=0.8)))),
+        (scanned, Plan(("tsvm",), procedure=Procedure(rule="place", place=(0.4, 0.2, 0.2)))),
     ],
     ids=["every method", "regressed out", "published", "needs", "picked"],
 )
@@ -65,18 +66,18 @@ def test_changing_held_out_rows_changes_nothing_that_was_fitted(make, plan):
     dataset = make(0)
     fold = lay_out(dataset, plan)[0]
     changed = with_rows_of(make(1), dataset, fold.test[4:])
-    before, after = (Job(data, plan, (fold,)).run(Task(0, plan.methods)) for data in (dataset, changed))
+    before, after = (Workload(data, plan, (fold,)).run(Task(0, plan.methods)) for data in (dataset, changed))
     for name in plan.methods:
         assert not before[name].failure
         # The rows that were left alone are witnesses: their scores show what was fitted.
-        np.testing.assert_allclose(after[name].scores[:4], before[name].scores[:4], atol=1e-9, err_msg=name)
+        np.testing.assert_allclose(after[name].test[:4], before[name].test[:4], atol=1e-9, err_msg=name)
         np.testing.assert_equal(after[name].selection_g_mean, before[name].selection_g_mean)
-    assert any((after[name].scores[4:] != before[name].scores[4:]).any() for name in plan.methods)
+    assert any((after[name].test[4:] != before[name].test[4:]).any() for name in plan.methods)
 
 
 @pytest.mark.parametrize("published", [False, True])
 def test_pure_noise_gives_chance_however_well_the_validation_score_looks(published):
-    plan = Plan(("tsvm",), folds=3, repeats=1, published=published)
+    plan = Plan(("tsvm",), folds=3, repeats=1, procedure=Procedure.recommended(Settings(published=published)))
     runs = [validate(cohort(60, 30, 60, effect=0, seed=seed), plan, **HERE).lead for seed in range(5)]
     assert np.mean([run.metrics["auc"].value for run in runs]) == pytest.approx(0.5, abs=0.1)
     if published:

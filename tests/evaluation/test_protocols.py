@@ -10,6 +10,8 @@ from mosvm_core.errors import InputError
 from mosvm_core.evaluation.validation.folds import lay_out, remarks, shrink
 from mosvm_core.evaluation.validation.plan import Plan
 from mosvm_core.evaluation.validation.shuffling import shuffled_labels
+from mosvm_core.selection.procedure import Procedure
+from mosvm_core.selection.settings import Settings
 from tests.evaluation.cohorts import cohort
 
 
@@ -17,7 +19,8 @@ from tests.evaluation.cohorts import cohort
 def test_no_group_is_ever_on_two_sides(protocol, published, seed):
     groups = np.random.default_rng(seed).integers(70, size=120)
     dataset = cohort(120, 50, seed=seed, people=True, groups=groups)
-    folds = lay_out(dataset, Plan(protocol=protocol, repeats=2, published=published, seed=seed))
+    procedure = Procedure.recommended(Settings(published=published))
+    folds = lay_out(dataset, Plan(protocol=protocol, repeats=2, procedure=procedure, seed=seed))
     for fold in [*folds, shrink(dataset, folds[0], 0.75)]:
         parts = [set(groups[rows]) for rows in (fold.train, fold.validation, fold.test)]
         assert sum(map(len, parts)) == len(set.union(*parts))

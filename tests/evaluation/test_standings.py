@@ -4,18 +4,27 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import ndtr
 
-from mosvm_core.evaluation.comparison import Comparison, Entry, HeldOut
+from mosvm_core.evaluation.runs import Run
 from mosvm_core.evaluation.standings import (
-    g_mean_interval,
-    paired_difference,
+    Comparison,
     standings,
     standings_table,
     summary,
 )
+from mosvm_core.evaluation.statistics.held_out import HeldOut
+from mosvm_core.evaluation.statistics.questions import differences, intervals
 
 
 def rows_of(n, groups=None):
     return HeldOut(np.arange(n) % 4 == 0, np.arange(n) if groups is None else groups)
+
+
+def g_mean_interval(rows, scores):
+    return intervals(rows.scoring(scores), ["g_mean"])[0]["g_mean"]
+
+
+def paired_difference(rows, first, second):
+    return differences(rows.scoring([first, second]))[1][0]
 
 
 def noisy(rows, skill, random):
@@ -25,7 +34,7 @@ def noisy(rows, skill, random):
 
 def contest(rows, choice, tested=True, **rivals):
     def entry(name, scores):
-        return Entry(name, name, validation=scores, test=scores)
+        return Run(name, name, validation=scores, test=scores)
 
     entries = tuple(entry(name, scores) for name, scores in rivals.items())
     return Comparison(entry("tsvm", choice), entries, rows, rows if tested else None)
@@ -71,7 +80,7 @@ def test_real_differences_are_named():
     random, rows = np.random.default_rng(0), rows_of(400)
     choice = noisy(rows, 0.7, random)
     comparison = contest(rows, choice, strong=noisy(rows, 3, random), twin=choice, flat=np.full(400, -1.0))
-    verdicts = [(standing.entry.method, standing.verdict) for standing in standings(comparison)]
+    verdicts = [(standing.run.method, standing.verdict) for standing in standings(comparison)]
     assert verdicts == [
         ("strong", "better"),
         ("tsvm", ""),

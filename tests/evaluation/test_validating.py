@@ -16,7 +16,7 @@ from mosvm_core.errors import Cancelled, InputError
 from mosvm_core.evaluation import Plan, Validation, validate
 from mosvm_core.evaluation.answers import answers, caution, summary_rows
 from mosvm_core.evaluation.execution import checkpoints, runner
-from mosvm_core.evaluation.execution.tasks import Job, Task
+from mosvm_core.evaluation.execution.tasks import Task, Workload
 from mosvm_core.evaluation.validation.folds import lay_out
 from mosvm_core.features.settings import FeatureSettings
 from mosvm_core.models.losses import LossCurve, announce
@@ -229,7 +229,11 @@ def test_any_change_to_data_settings_or_code_is_computed_afresh(fits, monkeypatc
     nudged.samples.iloc[31, 2] += 1e-9
     run(cohort(), plan, resume=True)
     run(nudged, plan, resume=True)
-    run(cohort(), replace(plan, features=FeatureSettings(pca=True)), resume=True)
+    run(
+        cohort(),
+        replace(plan, procedure=plan.procedure.with_settings(features=FeatureSettings(pca=True))),
+        resume=True,
+    )
     monkeypatch.setattr("mosvm_core.evaluation.execution.checkpoints.code_version", lambda: "edited")
     run(cohort(), plan, resume=True)
     assert len(fits) == 4 * 2
@@ -238,7 +242,7 @@ def test_any_change_to_data_settings_or_code_is_computed_afresh(fits, monkeypatc
 def test_the_baseline_of_one_protocol_is_not_reused_for_the_same_fold_of_another():
     dataset = cohort(people=True)
     fold, task = lay_out(dataset, PLAN)[0], Task(0, ("covariates",))
-    nested, sites = (Job(dataset, Plan(protocol=name), (fold,)) for name in ("nested", "sites"))
+    nested, sites = (Workload(dataset, Plan(protocol=name), (fold,)) for name in ("nested", "sites"))
     checkpoints.Checkpoints(nested).save(task, nested.run(task))
     assert checkpoints.Checkpoints(nested).load(task)
     assert not checkpoints.Checkpoints(sites).load(task)  # there the baseline may not see the site
@@ -246,10 +250,10 @@ def test_the_baseline_of_one_protocol_is_not_reused_for_the_same_fold_of_another
 
 def test_a_shuffle_keeps_its_counts_and_no_score_for_each_row():
     dataset = cohort()
-    job = Job(dataset, PLAN, tuple(lay_out(dataset, PLAN)))
-    plain, real, shuffled = (job.run(Task(0, PLAN.methods, n))["centroid"] for n in (None, 0, 1))
-    assert real.counts == astuple(measure(dataset.y[job.folds[0].test], plain.scores))[:4]
-    assert (sum(shuffled.counts), shuffled.scores.size) == (len(plain.scores), 0)
+    workload = Workload(dataset, PLAN, tuple(lay_out(dataset, PLAN)))
+    plain, real, shuffled = (workload.run(Task(0, PLAN.methods, n))["centroid"] for n in (None, 0, 1))
+    assert real.counts == astuple(measure(dataset.y[workload.folds[0].test], plain.test))[:4]
+    assert (sum(shuffled.counts), shuffled.test.size) == (len(plain.test), 0)
 
 
 @pytest.mark.parametrize(("call", "n_kept"), [("fsync", 4), ("mkdir", 0)])

@@ -47,7 +47,7 @@ def cluster():
 
 
 def test_neither_the_workers_start_nor_a_page_waits_for_the_methods_libraries():
-    code = "import sys; from mosvm_core.evaluation import experiments, validating; print(*sys.modules)"
+    code = "import sys; from mosvm_core.evaluation import experiments, gathering; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"sklearn", "scipy.stats", "jax"} & set(loaded)
 
@@ -83,8 +83,10 @@ def test_a_killed_local_worker_is_a_message():
 
 
 def test_a_cluster_gives_the_same_numbers_and_is_sent_the_data_once(cluster, on_one_core, monkeypatch):
-    pickled, getstate = [], workers.Job.__getstate__
-    monkeypatch.setattr(workers.Job, "__getstate__", lambda job: pickled.append(1) or getstate(job))
+    pickled, getstate = [], workers.Workload.__getstate__
+    monkeypatch.setattr(
+        workers.Workload, "__getstate__", lambda workload: pickled.append(1) or getstate(workload)
+    )
     assert numbers(validate(DATA, PLAN, scheduler=cluster.scheduler_address, resume=False)) == on_one_core
     assert len(pickled) == 1
     assert {"_run_on_cluster", "loads"} <= {
@@ -106,7 +108,7 @@ def test_killed_workers_lose_nothing_even_if_they_held_the_only_copy_of_the_data
 
 
 def test_a_worker_with_other_code_is_refused(cluster, monkeypatch):
-    monkeypatch.setattr(schedule, "Job", lambda *given: workers.Job(*given, code="older"))
+    monkeypatch.setattr(schedule, "Workload", lambda *given: workers.Workload(*given, code="older"))
     with pytest.raises(MosvmError, match="another version"):
         validate(DATA, PLAN, scheduler=cluster.scheduler_address, resume=False)
 

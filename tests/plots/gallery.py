@@ -8,12 +8,14 @@ from mosvm_core.datasets.series.aal import aal_regions
 from mosvm_core.evaluation import Plan, validate
 from mosvm_core.evaluation.answers import answers
 from mosvm_core.evaluation.atlases import AtlasComparison, AtlasTrial
-from mosvm_core.evaluation.comparison import Comparison, Entry, HeldOut
 from mosvm_core.evaluation.experiments import Ballot, FamilyTrial, SizeTrial, ThresholdTrial
 from mosvm_core.evaluation.explanation import Explanation, Stability
+from mosvm_core.evaluation.runs import Run
+from mosvm_core.evaluation.standings import Comparison
 from mosvm_core.evaluation.statistics.calibration import risk_bands
 from mosvm_core.evaluation.statistics.clinic import outlook
-from mosvm_core.evaluation.validation.record import Estimate
+from mosvm_core.evaluation.statistics.estimates import Estimate
+from mosvm_core.evaluation.statistics.held_out import HeldOut
 from mosvm_core.features.learned_atlas import AtlasMaps
 from mosvm_core.lessons import rivals
 from mosvm_core.lessons.construction import construction, sandwich
@@ -32,7 +34,7 @@ def gallery(study):
     random, y = np.random.default_rng(0), np.arange(300) % 3 == 0
     scores = [effect * (y - 0.5) + random.normal(size=300) for effect in (1.5, 4, 1.5, 0, 1, 2, 1)]
     metrics, rows = measure(y, scores[0]), HeldOut(y, np.arange(300))
-    entries = [Entry(f"m{n}", f"Method {n}", validation=each, test=each) for n, each in enumerate(scores)]
+    entries = [Run(f"m{n}", f"Method {n}", validation=each, test=each) for n, each in enumerate(scores)]
     contest, clinic = Comparison(entries[0], tuple(entries[1:]), rows, rows), outlook(metrics, 0.1)
     with pytest.MonkeyPatch.context() as patch:
         register(patch)
@@ -71,7 +73,7 @@ def gallery(study):
         "series": data.series_figure(series, 0),
         "connectivity": data.connectivity_figure(series, np.arange(len(series))),
         "crowd": decision.crowd_figure(clinic),
-        "calibration": decision.calibration_figure(risk_bands(y, scores[0], (1.5, -0.7)), "test"),
+        "calibration": decision.calibration_figure(risk_bands(rows.scoring(scores[0]), (1.5, -0.7)), "test"),
         "decision curve": decision.decision_curve_figure(clinic, 5),
         "ballot": experiments.ballot_figure(ballot, "ill", "well"),
         "front": front.study_figure(study, lit=lit),

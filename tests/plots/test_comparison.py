@@ -4,15 +4,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_curve
 
-from mosvm_core.evaluation.comparison import Comparison, Entry, HeldOut
+from mosvm_core.evaluation.runs import Run
+from mosvm_core.evaluation.standings import Comparison
+from mosvm_core.evaluation.statistics.held_out import HeldOut
 from mosvm_core.plots import comparison as plots
 from mosvm_core.selection.metrics import measure
 
 ROWS = HeldOut(np.array([True, True, False, False]), np.arange(4))
 RIGHT, HALF = np.array([1.0, 1, -1, -1]), np.array([1.0, -1, -1, -1])
 COMPARISON = Comparison(
-    Entry("tsvm", "Choice", validation=RIGHT, test=HALF),
-    (Entry("rf", "Forest", validation=HALF, test=RIGHT), Entry("svm", "Broken", failure="It failed.")),
+    Run("tsvm", "Choice", validation=RIGHT, test=HALF),
+    (Run("rf", "Forest", validation=HALF, test=RIGHT), Run("svm", "Broken", failure="It failed.")),
     ROWS,
     ROWS,
 )

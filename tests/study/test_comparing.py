@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mosvm_core.errors import Cancelled
-from mosvm_core.evaluation.contest import Contest
+from mosvm_core.evaluation.runs import Fits
 from mosvm_core.evaluation.standings import standings
 from mosvm_core.models import METHODS, Fitted, Method
 from mosvm_core.study import Settings, comparing, workflow
@@ -39,14 +39,14 @@ def test_no_test_row_is_scored_before_a_commitment(solved, spy):
     study = comparing.compare(*solved, ["spy"])
     assert spy["rows"] == set(study.split.validation.tolist())
     assert study.comparison.test is None
-    assert not any(len(entry.test) for entry in study.comparison.scored)
+    assert not any(len(run.test) for run in study.comparison.scored)
     assert not study.looks
 
 
 def test_a_commitment_scores_the_classifier_that_the_look_recorded(solved):
     study, problem = solved
     study = comparing.compare(workflow.commit(study, problem, "Compare"), problem, ["psvm"])
-    by_method = {standing.entry.method: standing for standing in standings(study.comparison)}
+    by_method = {standing.run.method: standing for standing in standings(study.comparison)}
     assert by_method["tsvm"].metrics == study.commitment.test
     assert by_method["psvm"].metrics.g_mean > 0.9
     assert len(study.looks) == 1
@@ -54,7 +54,7 @@ def test_a_commitment_scores_the_classifier_that_the_look_recorded(solved):
 
 def test_neither_a_commitment_nor_a_new_click_refits_a_rival(solved, spy):
     study, problem = solved
-    contest, rivals = Contest(problem), comparing.rivals_named(["spy"])
+    fits, rivals = Fits(problem), comparing.rivals_named(["spy"])
     parts = []
     for step in (
         lambda study: study,
@@ -63,8 +63,8 @@ def test_neither_a_commitment_nor_a_new_click_refits_a_rival(solved, spy):
         lambda study: workflow.commit(study, problem, "Compare"),
     ):
         study = comparing.refresh(step(study), problem)
-        for entry in comparing.fit_rivals(study, contest, comparing.pending(study, rivals)):
-            study = comparing.with_entry(study, entry)
+        for run in comparing.fit_rivals(study, fits, comparing.pending(study, rivals)):
+            study = comparing.with_run(study, run)
         parts.append((study.comparison.part, len(study.comparison.scored)))
     assert parts == [("validation", 2), ("test", 2)] * 2
     assert (spy["fits"], study.comparison.choice.settings) == (1, "Point 3")
@@ -80,10 +80,10 @@ def test_neither_a_commitment_nor_a_new_click_refits_a_rival(solved, spy):
 def test_one_failure_leaves_the_rest_standing(solved, monkeypatch, fit, reason):
     monkeypatch.setitem(METHODS, "broken", Method("broken", "Broken", "", fit))
     comparison = comparing.compare(*solved, ["broken", "lstm", "psvm"]).comparison
-    assert [entry.method for entry in comparison.scored] == ["tsvm", "psvm"]
-    absent = {entry.method: entry for entry in comparison.absent}
+    assert [run.method for run in comparison.scored] == ["tsvm", "psvm"]
+    absent = {run.method: run for run in comparison.absent}
     assert reason in absent["broken"].failure
-    assert [name for name, entry in absent.items() if not entry.applies] == ["covariates", "lstm"]
+    assert [name for name, run in absent.items() if not run.applies] == ["covariates", "lstm"]
 
 
 def test_cancelling_is_not_a_failure(solved):
@@ -109,5 +109,5 @@ def test_a_comparison_survives_the_study_file(solved):
     study = comparing.compare(workflow.commit(study, problem, "Compare"), problem, ["psvm"])
     again = load_study(study_bytes(study))
     assert comparing.refresh(again, problem) is again
-    figures = [[replace(each, entry=None) for each in standings(one.comparison)] for one in (study, again)]
+    figures = [[replace(each, run=None) for each in standings(one.comparison)] for one in (study, again)]
     assert figures[0] == figures[1]

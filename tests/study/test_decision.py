@@ -5,15 +5,15 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest, fisher_exact
+from scipy.stats import binomtest
 
 from mosvm_core.datasets import Dataset, DataSpec
 from mosvm_core.errors import InputError
-from mosvm_core.evaluation.statistics.clinic import outlook
+from mosvm_core.evaluation.statistics.clinic import counts_of_people, outlook
 from mosvm_core.selection.metrics import Metrics, measure
 from mosvm_core.selection.needs import Needs
 from mosvm_core.study import Settings, choose, commit, decision, solve
-from mosvm_core.study.cautions import cautions, chance_p_value, people_needed
+from mosvm_core.study.cautions import cautions, people_needed
 from mosvm_core.study.comparing import compare
 from mosvm_core.study.naming import class_names
 from mosvm_core.study.workflow import study_of
@@ -21,6 +21,11 @@ from mosvm_core.study.workflow import study_of
 
 def headlines(study, problem=None):
     return [caution.headline for caution in cautions(study, problem)]
+
+
+def with_needs(study, **needs):
+    """Without choosing again."""
+    return replace(study, procedure=replace(study.procedure, needs=Needs(**needs)))
 
 
 @pytest.fixture(scope="module")
@@ -90,7 +95,7 @@ def test_the_best_point_on_noise_beats_neither_chance_nor_age(noise):
     study, problem = choose(noise[0], noise[0].best), noise[1]
     expected = ["Not shown to be better than chance.", "Not shown to be better than age alone."]
     assert headlines(study, problem) == expected
-    assert headlines(study) == expected[:1]
+    assert headlines(study) == [expected[0], "Not checked against 'age'."]
     assert headlines(compare(study, problem, ["majority"])) == expected
 
 
@@ -100,18 +105,12 @@ def test_a_second_commit_and_a_missed_need_are_said(cancer):
     twice = commit(choose(once, study.best), problem, "Decide")
     assert headlines(once) == []
     assert headlines(twice) == ["Test rows of this data have been used 2 times."]
-    assert headlines(replace(once, needs=Needs(max_features=1))) == ["It does not meet your needs."]
+    assert headlines(with_needs(once, max_features=1)) == ["It does not meet your needs."]
 
 
 def test_it_is_said_when_acting_on_everyone_costs_less(noise):
-    study = replace(choose(noise[0], noise[0].best), needs=Needs(miss_cost=1000))
+    study = with_needs(choose(noise[0], noise[0].best), miss_cost=1000)
     assert str(cautions(study)[-1]).startswith("At these costs it does not pay. Treating everyone")
-
-
-@given(st.tuples(*[st.integers(0, 40)] * 4))
-def test_the_chance_test_is_fishers(counts):
-    expected = fisher_exact(np.reshape(counts, (2, 2)), "greater").pvalue
-    assert chance_p_value(Metrics(*counts, 0.5)) == pytest.approx(expected)
 
 
 @given(st.floats(0.3, 0.99))
@@ -140,8 +139,8 @@ def test_repeat_visits_make_no_figure_surer(cancer):
     expected = outlook(each_once, seen.outlook.prevalence)
     for ours, theirs in zip(seen.outlook.rates().values(), expected.rates().values(), strict=True):
         assert vars(ours) == pytest.approx(vars(theirs))
-    assert chance_p_value(m, seen.people) == chance_p_value(each_once)
-    assert "each person once" in seen.basis
+    assert counts_of_people(m, seen.people) == pytest.approx(counts_of_people(each_once, None))
+    assert "each person or group once" in seen.basis
 
 
 def test_a_need_that_is_barely_met_says_how_many_would_show_it(cancer):

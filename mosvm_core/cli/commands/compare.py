@@ -11,7 +11,7 @@ from mosvm_core.errors import InputError
 from mosvm_core.progress import portion
 
 if TYPE_CHECKING:
-    from mosvm_core.evaluation.comparison import Comparison
+    from mosvm_core.evaluation.standings import Comparison
     from mosvm_core.study import Study
 
 
@@ -39,12 +39,12 @@ def command(request: Request, methods: str | None) -> None:
         study = comparing.compare(study, problem, names, portion(progress, 0.2, 1))
 
     assert study.comparison
-    asked = tuple(entry for entry in study.comparison.rivals if entry.method in obstacles)
+    asked = tuple(run for run in study.comparison.rivals if run.method in obstacles)
     comparison = replace(study.comparison, rivals=asked)
     warn(
-        f"{entry.title} has no result. {entry.failure}"
-        for entry in comparison.absent
-        if entry.method != "covariates" or entry.applies or entry.method in (names or ())
+        f"{run.title} has no result. {run.failure}"
+        for run in comparison.absent
+        if run.method != "covariates" or run.applies or run.method in (names or ())
     )
     request.finish(study, problem, lambda: _as_json(study, comparison), lambda: _print(study, comparison))
 
@@ -59,18 +59,18 @@ def _as_json(study: "Study", comparison: "Comparison") -> dict[str, Any]:
         "rows": comparison.part,
         "looks": len(study.own_looks),
         "methods": {
-            each.entry.method: {
+            each.run.method: {
                 **counts_and_rates(each.metrics),
                 "interval": [each.g_mean.low, each.g_mean.high],
                 "difference": each.difference,
                 "verdict": each.verdict or None,
-                "seconds": each.entry.fit_seconds,
-                "decision_seconds": each.entry.decision_seconds,
-                "settings": each.entry.settings,
+                "seconds": each.run.fit_seconds,
+                "decision_seconds": each.run.decision_seconds,
+                "settings": each.run.settings,
             }
             for each in standings(comparison)
         },
-        "left_out": {entry.method: entry.failure for entry in comparison.absent},
+        "left_out": {run.method: run.failure for run in comparison.absent},
         "summary": summary(comparison),
     }
 

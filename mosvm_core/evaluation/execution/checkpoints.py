@@ -2,19 +2,30 @@
 
 from contextlib import suppress
 from functools import cached_property
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 
 from mosvm_core.archive import Format
 from mosvm_core.digest import digest
 from mosvm_core.errors import MosvmError
-from mosvm_core.evaluation.execution.tasks import Job, Outcome, Task, code_version
+from mosvm_core.evaluation.execution.tasks import Task, Workload, code_version
+from mosvm_core.evaluation.runs import Run
 from mosvm_core.evaluation.validation.plan import CHOICE
 from mosvm_core.storage import cache_folder, cause_of, prune
 
 MAX_BYTES = 128 * 1024**2
-_FORMAT = Format("mosvm task", 1, Outcome)
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn", "highspy", "nilearn", "jax", "optax")
+_FORMAT = Format("mosvm task", 1, Run)
+_LIBRARIES = (
+    "numpy",
+    "scipy",
+    "scikit-learn",
+    "imbalanced-learn",
+    "highspy",
+    "numba",
+    "nilearn",
+    "jax",
+    "optax",
+)
 
 
 class Checkpoints:
@@ -23,30 +34,30 @@ class Checkpoints:
     They only save time, so a disk that takes no more does not stop the run.
     """
 
-    def __init__(self, job: Job) -> None:
-        self._job = job
+    def __init__(self, workload: Workload) -> None:
+        self._workload = workload
         self.notes: tuple[str, ...] = ()  # says so, once a task could not be kept
-        dataset, plan = job.dataset, job.plan
+        dataset, plan = workload.dataset, workload.plan
         self._common = digest(
             code_version(),
-            [version(library) for library in _LIBRARIES],
+            [[found.version for found in distributions(name=library)] for library in _LIBRARIES],
             (dataset.digest, dataset.kind, dataset.regions),
             (plan.procedure.settings.features, plan.procedure.settings.rivals, plan.protocol, plan.seed),
         )
 
-    def load(self, task: Task) -> dict[str, Outcome]:
-        """The outcomes of those of the task's methods that have finished before."""
-        outcomes = {}
+    def load(self, task: Task) -> dict[str, Run]:
+        """The runs of those of the task's methods that have finished before."""
+        runs = {}
         for name in task.methods:
             with suppress(MosvmError):  # absent or damaged: it is computed again
-                outcomes[name] = _FORMAT.read(self._path(task, name))
-        return outcomes
+                runs[name] = _FORMAT.read(self._path(task, name))
+        return runs
 
-    def save(self, task: Task, outcomes: dict[str, Outcome]) -> None:
+    def save(self, task: Task, runs: dict[str, Run]) -> None:
         try:
-            for name, outcome in outcomes.items():
-                if not outcome.failure:  # running out of memory, say, need not happen again
-                    _FORMAT.write(outcome, self._path(task, name))
+            for name, run in runs.items():
+                if not run.failure:  # running out of memory, say, need not happen again
+                    _FORMAT.write(run, self._path(task, name))
         except MosvmError as error:
             cause = cause_of(error)
             self.notes = (
@@ -64,7 +75,7 @@ class Checkpoints:
         return cache_folder("tasks")
 
     def _path(self, task: Task, name: str) -> Path:
-        rule = self._job.plan.procedure if name == CHOICE else None
+        rule = self._workload.plan.procedure if name == CHOICE else None
         return self._folder / digest(
-            self._common, self._job.folds[task.fold].digest, task.shuffle, name, rule
+            self._common, self._workload.folds[task.fold].digest, task.shuffle, name, rule
         )

@@ -12,22 +12,23 @@ if TYPE_CHECKING:
     from multiprocessing.connection import Connection
     from queue import Queue
 
-    from mosvm_core.evaluation.execution.tasks import FoldLosses, Job, Outcome, Task
+    from mosvm_core.evaluation.execution.tasks import FoldLosses, Task, Workload
+    from mosvm_core.evaluation.runs import Run
 
-_job: "Job"
+_workload: "Workload"
 _losses: "Queue[FoldLosses]"
 
 
-def receive(pickled_job: bytes, losses: "Queue[FoldLosses]", lifeline: "Connection") -> None:
-    """Take the job. The worker lives until the other end of `lifeline` is closed, or its owner dies."""
-    global _job, _losses
+def receive(pickled_workload: bytes, losses: "Queue[FoldLosses]", lifeline: "Connection") -> None:
+    """Take the workload. The worker lives until the other end of `lifeline` is closed, or its owner dies."""
+    global _workload, _losses
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_exit_when_cut, args=(lifeline,), daemon=True).start()
     gc.disable()  # until the first task's libraries are loaded
-    _job, _losses = pickle.loads(pickled_job), losses
+    _workload, _losses = pickle.loads(pickled_workload), losses
 
 
-def run(task: "Task") -> "dict[str, Outcome]":
+def run(task: "Task") -> "dict[str, Run]":
     if not gc.isenabled():
         from mosvm_core.evaluation.execution.tasks import numerical_libraries
 
@@ -35,7 +36,7 @@ def run(task: "Task") -> "dict[str, Outcome]":
         numerical_libraries(task.methods)
         gc.freeze()
         gc.enable()
-    return _job.run(task, send=_losses.put)
+    return _workload.run(task, send=_losses.put)
 
 
 def _exit_when_cut(lifeline: "Connection") -> None:

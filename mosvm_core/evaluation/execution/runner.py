@@ -8,15 +8,16 @@ from dataclasses import dataclass, replace
 from queue import Empty, SimpleQueue
 
 from mosvm_core.evaluation.execution.checkpoints import Checkpoints
-from mosvm_core.evaluation.execution.tasks import Job, Outcome, Task
+from mosvm_core.evaluation.execution.tasks import Task, Workload
 from mosvm_core.evaluation.execution.workers import Workers, start_workers
+from mosvm_core.evaluation.runs import Run
 from mosvm_core.models.losses import LossCurve
 from mosvm_core.progress import Progress
 
 HEARTBEAT_SECONDS = 0.2
 MAX_IN_FLIGHT = 2000
 
-Outcomes = dict[tuple[int, int | None], dict[str, Outcome]]
+Runs = dict[tuple[int, int | None], dict[str, Run]]
 """By a task's place, then by method."""
 
 
@@ -27,21 +28,21 @@ class Stage:
 
 
 def run_stages(
-    job: Job,
+    workload: Workload,
     stages: Sequence[Stage],
     progress: Progress,
     on_losses: Callable[[int, LossCurve], None],
     jobs: int | None,
     scheduler: str | None,
     checkpoints: Checkpoints | None,
-) -> Generator[Outcomes, None, None]:
-    """Yield all outcomes so far as each stage ends. Workers go straight on to the next stage meanwhile."""
-    outcomes: Outcomes = defaultdict(dict)
+) -> Generator[Runs, None, None]:
+    """Yield all runs so far as each stage ends. Workers go straight on to the next stage meanwhile."""
+    runs: Runs = defaultdict(dict)
     missing = {}
     for task in (task for stage in stages for task in stage.tasks):
         progress(0, "looking for finished tasks")
         known = checkpoints.load(task) if checkpoints else {}
-        outcomes[task.place] |= known
+        runs[task.place] |= known
         if names := tuple(name for name in task.methods if name not in known):
             missing[task] = replace(task, methods=names)
     with ExitStack() as stack:
@@ -49,10 +50,10 @@ def run_stages(
             stack.callback(checkpoints.prune)
         if missing:
             progress(0, "connecting to the cluster" if scheduler else "starting workers")
-            workers = stack.enter_context(start_workers(job, len(missing), jobs, scheduler))
+            workers = stack.enter_context(start_workers(workload, len(missing), jobs, scheduler))
             arrivals = stack.enter_context(closing(_arrivals(workers, dict(missing))))
         # Only work that is left counts, so that a resumed run's time left comes out right.
-        left = total = sum(_cost(job, task) for task in missing.values())
+        left = total = sum(_cost(workload, task) for task in missing.values())
         for stage in stages:
             waiting = missing.keys() & stage.tasks
             while waiting:
@@ -64,20 +65,20 @@ def run_stages(
                     task, fresh = arrival
                     if checkpoints:
                         checkpoints.save(task, fresh)
-                    outcomes[task.place] |= fresh
-                    left -= _cost(job, missing.pop(task))
+                    runs[task.place] |= fresh
+                    left -= _cost(workload, missing.pop(task))
                     waiting.discard(task)
-                    for curve in filter(None, (outcome.losses for outcome in fresh.values())):
+                    for curve in filter(None, (run.losses for run in fresh.values())):
                         on_losses(task.fold, curve)
-            yield outcomes
+            yield runs
 
 
 def _arrivals(
     workers: Workers, todo: dict[Task, Task]
-) -> Generator[tuple[Task, dict[str, Outcome]] | None, None, None]:
-    """Each task's outcomes as it finishes, with None in between so that the caller is never kept waiting."""
-    finished: SimpleQueue[Future[dict[str, Outcome]]] = SimpleQueue()
-    in_flight: dict[Future[dict[str, Outcome]], Task] = {}
+) -> Generator[tuple[Task, dict[str, Run]] | None, None, None]:
+    """Each task's runs as it finishes, with None in between so that the caller is never kept waiting."""
+    finished: SimpleQueue[Future[dict[str, Run]]] = SimpleQueue()
+    in_flight: dict[Future[dict[str, Run]], Task] = {}
     unsent = iter(todo)
     while True:
         task = next(unsent, None) if len(in_flight) < MAX_IN_FLIGHT else None
@@ -93,7 +94,7 @@ def _arrivals(
             yield in_flight.pop(future), future.result()
 
 
-def _cost(job: Job, task: Task) -> int:
+def _cost(workload: Workload, task: Task) -> int:
     """A rough guide for the progress bar: a rival, and features found ready, are the cheaper parts."""
     features = 0 if task.shuffle else 2
-    return job.folds[task.fold].n_learned_from * (features + 3 + len(task.methods))
+    return workload.folds[task.fold].n_learned_from * (features + 3 + len(task.methods))

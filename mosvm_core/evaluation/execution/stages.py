@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.execution.runner import Stage
-from mosvm_core.evaluation.execution.tasks import Job, Task
-from mosvm_core.evaluation.validation.folds import Fold, as_baseline_sees, lay_out, shrink
+from mosvm_core.evaluation.execution.tasks import Task, Workload
+from mosvm_core.evaluation.validation.folds import OuterFold, as_baseline_sees, lay_out, shrink
 from mosvm_core.evaluation.validation.plan import BASELINE, Plan
 from mosvm_core.evaluation.validation.shuffling import decoy_of
 from mosvm_core.models.registry import METHODS, find_methods
@@ -22,7 +22,7 @@ Round = tuple[Task, ...]
 
 @dataclass(frozen=True, eq=False)
 class Schedule:
-    job: Job
+    workload: Workload
     main: Round
     curve: tuple[Round, ...]  # from few training rows to many
     shuffles: tuple[Round, ...]  # the real labels first
@@ -38,7 +38,7 @@ class Schedule:
         def holding_out(title: str, names: tuple[str, ...]) -> Stage:
             return Stage(title, tuple(replace(task, methods=names) for task in self.main if names))
 
-        names = self.job.plan.methods
+        names = self.workload.plan.methods
         slow = tuple(name for name in names[1:] if METHODS[name].neural)
         early = FIRST_SHUFFLES + 1 if early_look else len(self.shuffles)
         stages = (
@@ -54,13 +54,13 @@ class Schedule:
 def make_schedule(dataset: Dataset, plan: Plan, progress: Progress = silent) -> Schedule:
     """Refuses what cannot run before anything does."""
     plan, notes = with_usable_methods(dataset, plan)
-    folds: list[Fold] = []
+    folds: list[OuterFold] = []
 
-    def tasks_for(new: list[Fold], methods: tuple[str, ...]) -> Round:
+    def tasks_for(new: list[OuterFold], methods: tuple[str, ...]) -> Round:
         folds.extend(new)
         return tuple(Task(index, methods) for index in range(len(folds) - len(new), len(folds)))
 
-    def smaller(fold: Fold, share: float) -> Fold:
+    def smaller(fold: OuterFold, share: float) -> OuterFold:
         progress(0, "laying out the learning curve")
         return shrink(dataset, fold, share)
 
@@ -88,7 +88,7 @@ def make_schedule(dataset: Dataset, plan: Plan, progress: Progress = silent) -> 
         tasks = tasks_for(lay_out(decoy, _one_round(plan)), tested)
         for number in range(plan.permutations + 1):
             shuffles.append(tuple(replace(task, shuffle=number) for task in tasks))
-    return Schedule(Job(dataset, plan, tuple(folds)), main, tuple(curve), tuple(shuffles), tuple(notes))
+    return Schedule(Workload(dataset, plan, tuple(folds)), main, tuple(curve), tuple(shuffles), tuple(notes))
 
 
 def _one_round(plan: Plan) -> Plan:

@@ -1,9 +1,8 @@
 """The unit of work: one fold under one labelling. It gives the same answer wherever it runs."""
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -13,8 +12,8 @@ from threadpoolctl import ThreadpoolController
 
 from mosvm_core.datasets import Dataset
 from mosvm_core.digest import digest
-from mosvm_core.errors import MosvmError
-from mosvm_core.evaluation.validation.folds import Fold, as_baseline_sees
+from mosvm_core.evaluation.runs import Fits, Run
+from mosvm_core.evaluation.validation.folds import OuterFold, as_baseline_sees
 from mosvm_core.evaluation.validation.plan import BASELINE, Plan
 from mosvm_core.evaluation.validation.shuffling import REAL_LABELS, decoy_of, shuffled_labels
 from mosvm_core.front import one_core
@@ -31,31 +30,13 @@ FoldLosses = tuple[int, LossCurve]
 
 @dataclass(frozen=True)
 class Task:
-    fold: int  # an index into Job.folds
+    fold: int  # an index into Workload.folds
     methods: tuple[str, ...]
     shuffle: int | None = None  # None outside the permutation test
 
     @property
     def place(self) -> tuple[int, int | None]:
         return self.fold, self.shuffle
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """One method's scores for a fold's test rows. In the permutation test, only their counts."""
-
-    scores: np.ndarray
-    selection_g_mean: float = float("nan")
-    seconds: float = 0.0
-    failure: str = ""
-    losses: LossCurve | None = None
-    counts: tuple[int, int, int, int] = (0, 0, 0, 0)  # found, missed, false alarms, cleared
-
-    def as_counts(self, y: np.ndarray) -> "Outcome":
-        """A score for every row under every shuffle would fill the memory and the disk."""
-        tally = measure(y, self.scores)
-        counts = tally.found, tally.missed, tally.false_alarms, tally.cleared
-        return replace(self, scores=np.empty(0), counts=counts)
 
 
 @cache
@@ -76,12 +57,12 @@ def numerical_libraries(methods: tuple[str, ...] = ()) -> ThreadpoolController:
 
 
 @dataclass(eq=False)
-class Job:
+class Workload:
     """All that the tasks of one run share. Each worker receives it once."""
 
     dataset: Dataset
     plan: Plan
-    folds: tuple[Fold, ...]
+    folds: tuple[OuterFold, ...]
     code: str = field(default_factory=code_version)
     # Tasks arrive fold by fold, so the latest fold's features are all that is worth keeping.
     _latest: tuple[int, Problem] | None = None
@@ -98,15 +79,20 @@ class Job:
         task: Task,
         progress: Progress = silent,
         send: Callable[[FoldLosses], None] = lambda losses: None,
-    ) -> dict[str, Outcome]:
+    ) -> dict[str, Run]:
         # Sums come out differently on different numbers of threads, and every core has a task of its own.
         numerical_libraries(task.methods).limit(limits=1)
         problem, fold = self._problem(task), self.folds[task.fold]
         with one_core(), watch_losses(lambda curve: send((task.fold, curve))):
-            outcomes = {name: self._attempt(name, problem, fold, progress) for name in task.methods}
+            runs = {name: self._attempt(name, problem, fold, progress) for name in task.methods}
         if task.shuffle is None:
-            return outcomes
-        return {name: outcome.as_counts(problem.y[fold.test]) for name, outcome in outcomes.items()}
+            return runs
+        # A score for every row under every shuffle would fill the memory and the disk.
+        y = problem.y[fold.test]
+        return {
+            name: replace(run, test=np.empty(0), counts=astuple(measure(y, run.test))[:4])
+            for name, run in runs.items()
+        }
 
     def _problem(self, task: Task) -> Problem:
         latest = self._latest
@@ -118,19 +104,10 @@ class Job:
             latest = self._latest = (task.fold, problem)
         return latest[1].relabel(shuffled_labels(self.dataset, self.plan.seed, task.shuffle or REAL_LABELS))
 
-    def _attempt(self, name: str, problem: Problem, fold: Fold, progress: Progress) -> Outcome:
-        classes = np.unique(problem.y[fold.train])
-        if len(classes) == 1:
-            return Outcome(np.full(len(fold.test), 1.0 if classes[0] else -1.0))
+    def _attempt(self, name: str, problem: Problem, fold: OuterFold, progress: Progress) -> Run:
+        if len(classes := np.unique(problem.y[fold.train])) == 1:
+            return Run(name, "", test=np.full(len(fold.test), 1.0 if classes[0] else -1.0))
         if name == BASELINE:
             problem = replace(problem, dataset=as_baseline_sees(problem.dataset, self.plan))
-        start = time.perf_counter()
-        try:
-            fitted = METHODS[name].fit(problem, progress)
-            scores = np.asarray(fitted.score(fold.test), dtype=float)
-            if not np.isfinite(scores).all():
-                raise MosvmError("It gave scores that are not numbers.")
-        except Exception as error:  # one method's failure leaves the rest standing
-            cause = str(error) if isinstance(error, MosvmError) else f"{type(error).__name__}: {error}"
-            return Outcome(np.zeros(len(fold.test)), failure=cause)
-        return Outcome(scores, float(fitted.selection_g_mean), time.perf_counter() - start, "", fitted.losses)
+        run = Fits(problem).run(METHODS[name], fold.test, progress)
+        return replace(run, test=np.zeros(len(fold.test))) if run.failure else run

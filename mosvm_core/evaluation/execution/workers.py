@@ -15,12 +15,12 @@ from mosvm_core.errors import Cancelled, InputError, MosvmError
 from mosvm_core.evaluation.execution import receiver
 from mosvm_core.evaluation.execution.tasks import (
     FoldLosses,
-    Job,
-    Outcome,
     Task,
+    Workload,
     code_version,
     numerical_libraries,
 )
+from mosvm_core.evaluation.runs import Run
 
 CONNECT_SECONDS = 5
 _ONE_THREAD = dict.fromkeys(
@@ -32,25 +32,25 @@ _RESUME = "The same run will resume from any tasks that were kept on disk."
 
 @dataclass(frozen=True)
 class Workers:
-    submit: Callable[[Task], "Future[dict[str, Outcome]]"]
+    submit: Callable[[Task], "Future[dict[str, Run]]"]
     losses: "Queue[FoldLosses]"  # of the networks that are training on this machine
     none_yet: Callable[[], bool] = lambda: False
 
 
 def start_workers(
-    job: Job, n_tasks: int, jobs: int | None, scheduler: str | None
+    workload: Workload, n_tasks: int, jobs: int | None, scheduler: str | None
 ) -> AbstractContextManager[Workers]:
     """`jobs` counts local cores, and None is all of them. Leaving the context stops the work."""
     if scheduler:
-        return _cluster(job, scheduler)
+        return _cluster(workload, scheduler)
     from joblib import cpu_count
 
     n_workers = min(jobs or cpu_count(), n_tasks)
-    return _processes(job, n_workers) if n_workers > 1 else _thread(job)
+    return _processes(workload, n_workers) if n_workers > 1 else _thread(workload)
 
 
 @contextmanager
-def _thread(job: Job) -> Iterator[Workers]:
+def _thread(workload: Workload) -> Iterator[Workers]:
     """A thread, so that the caller stays free to report progress and to cancel."""
     stopped = threading.Event()
 
@@ -62,14 +62,14 @@ def _thread(job: Job) -> Iterator[Workers]:
     executor = ThreadPoolExecutor(1, thread_name_prefix="mosvm-validate")
     with numerical_libraries().limit(limits=1):  # gives the caller its own limits back afterwards
         try:
-            yield Workers(lambda task: executor.submit(job.run, task, heed, losses.put), losses)
+            yield Workers(lambda task: executor.submit(workload.run, task, heed, losses.put), losses)
         finally:
             stopped.set()
             executor.shutdown(cancel_futures=True)
 
 
 @contextmanager
-def _processes(job: Job, n_workers: int) -> Iterator[Workers]:
+def _processes(workload: Workload, n_workers: int) -> Iterator[Workers]:
     """A pool of its own, not the one that joblib.Parallel shares: cancelling must not stop another run."""
     from joblib.externals import loky
 
@@ -78,7 +78,7 @@ def _processes(job: Job, n_workers: int) -> Iterator[Workers]:
     executor = loky.ProcessPoolExecutor(
         n_workers,
         initializer=receiver.receive,
-        initargs=(pickle.dumps(job), losses, lifeline),
+        initargs=(pickle.dumps(workload), losses, lifeline),
         env=_ONE_THREAD,
     )
     try:
@@ -94,7 +94,7 @@ def _processes(job: Job, n_workers: int) -> Iterator[Workers]:
 
 
 @contextmanager
-def _cluster(job: Job, address: str) -> Iterator[Workers]:
+def _cluster(workload: Workload, address: str) -> Iterator[Workers]:
     try:
         import distributed
     except ImportError as error:
@@ -114,7 +114,7 @@ def _cluster(job: Job, address: str) -> Iterator[Workers]:
             # A task, not `scatter`: scattered data dies with its workers, and this the scheduler can remake.
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
-                shared = client.submit(pickle.loads, pickle.dumps(job), pure=False)
+                shared = client.submit(pickle.loads, pickle.dumps(workload), pure=False)
             yield Workers(
                 lambda task: executor.submit(_run_on_cluster, shared, task, priority=-next(order)),
                 Queue(),
@@ -130,7 +130,7 @@ def _cluster(job: Job, address: str) -> Iterator[Workers]:
             ) from error
 
 
-def _run_on_cluster(job: Job, task: Task) -> dict[str, Outcome]:
-    if job.code != code_version():
+def _run_on_cluster(workload: Workload, task: Task) -> dict[str, Run]:
+    if workload.code != code_version():
         raise MosvmError("A worker has another version of mosvm. Install the same one on every machine.")
-    return job.run(task)
+    return workload.run(task)

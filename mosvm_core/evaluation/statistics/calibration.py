@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
-from mosvm_core.evaluation.statistics.inference import count_people, wilson
-from mosvm_core.evaluation.validation.record import Estimate
+from mosvm_core.evaluation.statistics.estimates import Estimate, wilson
+from mosvm_core.evaluation.statistics.held_out import HeldOut
 
 _PEOPLE_A_BAND = 10
 _MAX_BANDS = 10
@@ -40,17 +40,16 @@ def platt_scale(y: np.ndarray, scores: np.ndarray) -> tuple[float, float]:
     return float(slope / spread), float(offset - slope * centre / spread)
 
 
-def risk_bands(
-    y: np.ndarray, scores: np.ndarray, scale: tuple[float, float], groups: np.ndarray | None = None
-) -> tuple[RiskBand, ...]:
+def risk_bands(held: HeldOut, scale: tuple[float, float]) -> tuple[RiskBand, ...]:
     """Bands of about equal size, from the lowest risk up. People of equal risk share a band."""
-    risk = expit(scale[0] * scores + scale[1])
+    y, risk = held.y, expit(scale[0] * held.scores[0, 0] + scale[1])
     n_bands = int(np.clip(len(y) // _PEOPLE_A_BAND, 2, _MAX_BANDS))
     band = np.searchsorted(np.quantile(risk, np.arange(1, n_bands) / n_bands), risk)
-    members = (np.flatnonzero(band == number) for number in np.unique(band))
     return tuple(
         RiskBand(
-            len(rows), float(risk[rows].mean()), wilson(y[rows].mean(), sum(count_people(y, groups, rows)))
+            int(rows.sum()),
+            float(risk[rows].mean()),
+            wilson(y[rows].mean(), rows.sum() * held.row_worth(rows)),
         )
-        for rows in members
+        for rows in band == np.unique(band)[:, None]
     )

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from mosvm_core.evaluation.statistics.inference import UNKNOWN, Z_95, wilson
-from mosvm_core.evaluation.validation.record import Estimate
+from mosvm_core.evaluation.statistics.estimates import UNKNOWN, Z_95, Estimate, wilson
 from mosvm_core.selection.metrics import Metrics
 
 CROWD = 1000

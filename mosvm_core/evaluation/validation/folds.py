@@ -9,7 +9,7 @@ import pandas as pd
 from mosvm_core.datasets import Dataset
 from mosvm_core.digest import digest
 from mosvm_core.errors import InputError
-from mosvm_core.evaluation.statistics.inference import count_people
+from mosvm_core.evaluation.statistics.held_out import NO_SITE, HeldOut
 from mosvm_core.evaluation.validation.plan import MAX_FOLDS, Plan
 from mosvm_core.progress import Progress, silent
 from mosvm_core.selection.splits import hold_out, split_dataset, stratified_folds
@@ -17,12 +17,11 @@ from mosvm_core.wording import counted
 
 VALIDATION_SHARE = 0.25  # of a fold's training rows: with five folds, the paper's 6:2:2
 FEW_PEOPLE = 10
-NO_SITE = -1
 _NO_ROWS = np.empty(0, dtype=int)
 
 
 @dataclass(frozen=True, eq=False)
-class Fold:
+class OuterFold:
     repeat: int
     number: int
     name: str
@@ -48,6 +47,12 @@ def sites_of(dataset: Dataset) -> tuple[np.ndarray, list[str]]:
     return codes, [str(name) for name in names]
 
 
+def rows_of(dataset: Dataset) -> HeldOut:
+    """Everyone's label, group and site, with no scores yet."""
+    groups = np.arange(len(dataset)) if dataset.groups is None else pd.factorize(dataset.groups)[0]
+    return HeldOut(dataset.y, groups, sites_of(dataset)[0])
+
+
 def as_baseline_sees(dataset: Dataset, plan: Plan) -> Dataset:
     """A site that is left out was never learned from, so its name would only mislead the baseline."""
     if plan.protocol != "sites":
@@ -55,7 +60,7 @@ def as_baseline_sees(dataset: Dataset, plan: Plan) -> Dataset:
     return replace(dataset, covariates=dataset.covariates.drop(columns="site", errors="ignore"))
 
 
-def lay_out(dataset: Dataset, plan: Plan, progress: Progress = silent) -> list[Fold]:
+def lay_out(dataset: Dataset, plan: Plan, progress: Progress = silent) -> list[OuterFold]:
     """Every fold of every repeat. No group has rows on two sides of a fold."""
     folds = []
     for repeat in range(plan.n_repeats):
@@ -65,23 +70,23 @@ def lay_out(dataset: Dataset, plan: Plan, progress: Progress = silent) -> list[F
         if plan.protocol == "splits":
             split = split_dataset(dataset, seed=seed)
             name = f"split {repeat + 1}"
-            folds.append(Fold(repeat, 0, name, split.train, split.validation, split.test, seed))
+            folds.append(OuterFold(repeat, 0, name, split.train, split.validation, split.test, seed))
             continue
         parts = _by_site(dataset) if plan.protocol == "sites" else _by_class(dataset, plan, repeat, seed)
         for number, (name, train, test) in enumerate(parts):
-            fold = Fold(repeat, number, name, train, _NO_ROWS, test, seed)
+            fold = OuterFold(repeat, number, name, train, _NO_ROWS, test, seed)
             folds.append(_with_validation_rows(dataset, fold) if plan.needs_validation_rows else fold)
     return folds
 
 
-def shrink(dataset: Dataset, fold: Fold, share: float) -> Fold:
+def shrink(dataset: Dataset, fold: OuterFold, share: float) -> OuterFold:
     """The same test rows, with only a share of the rows to learn from."""
     rows = np.union1d(fold.train, fold.validation)
     smaller = replace(fold, train=hold_out(dataset, rows, share, fold.seed)[1], validation=_NO_ROWS)
     return _with_validation_rows(dataset, smaller) if len(fold.validation) else smaller
 
 
-def remarks(dataset: Dataset, plan: Plan, folds: list[Fold]) -> list[str]:
+def remarks(dataset: Dataset, plan: Plan, folds: list[OuterFold]) -> list[str]:
     """What was unusual about the folds, and how it was handled."""
 
     def one_class(part: str) -> str:
@@ -106,7 +111,7 @@ def remarks(dataset: Dataset, plan: Plan, folds: list[Fold]) -> list[str]:
             notes.append(f"Rows without a site ({unknown}) were not used.")
         if any(len(fold.test) + fold.n_learned_from < len(dataset) - unknown for fold in folds):
             notes.append("Some groups span sites. While a site was left out, its groups were not trained on.")
-    people = count_people(dataset.y, dataset.groups, np.arange(len(dataset)))
+    people = rows_of(dataset).people
     for noun, count in zip(("case", "control"), people, strict=True):
         if count < FEW_PEOPLE:
             notes.append(
@@ -147,7 +152,7 @@ def _by_site(dataset: Dataset) -> list[tuple[str, np.ndarray, np.ndarray]]:
     return parts
 
 
-def _with_validation_rows(dataset: Dataset, fold: Fold) -> Fold:
+def _with_validation_rows(dataset: Dataset, fold: OuterFold) -> OuterFold:
     if len(np.unique(dataset.y[fold.train])) < 2:
         return fold  # nothing will be fitted
     train, validation = hold_out(dataset, fold.train, VALIDATION_SHARE, fold.seed)

@@ -4,19 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mosvm_core.evaluation.statistics.estimates import Estimate
 from mosvm_core.evaluation.validation.plan import Plan
 from mosvm_core.models.losses import LossCurve
-
-NEVER_HELD_OUT = -1
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A figure with its 95% interval. All are NaN where it cannot be measured."""
-
-    value: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True, eq=False)

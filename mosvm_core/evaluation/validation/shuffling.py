@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mosvm_core.datasets import Dataset
-from mosvm_core.evaluation.validation.folds import sites_of
+from mosvm_core.evaluation.validation.folds import rows_of, sites_of
 
 REAL_LABELS = 0
 _DECOY = -1
@@ -30,8 +30,7 @@ def shuffled_labels(dataset: Dataset, seed: int, number: int) -> np.ndarray:
     if number == REAL_LABELS:
         return y
     generator = np.random.default_rng([seed, 1, number - _DECOY, 1])
-    sites = sites_of(dataset)[0]
-    units = np.arange(len(y)) if dataset.groups is None else pd.factorize(dataset.groups)[0]
+    units, sites = rows_of(dataset).groups, sites_of(dataset)[0]
     _, first_row, size = np.unique(units, return_index=True, return_counts=True)
     cases = np.bincount(units, y)
     mixed = (cases > 0) & (cases < size)

@@ -1,12 +1,15 @@
 """For whom a method fails: its held-out calls by sex, age band and site."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from mosvm_core.datasets import Dataset
-from mosvm_core.evaluation.statistics.inference import holm, share_right, wilson
+from mosvm_core.evaluation.statistics.estimates import fisher_p, holm, wilson
+from mosvm_core.evaluation.statistics.questions import share_right
+from mosvm_core.evaluation.validation.folds import rows_of
 from mosvm_core.evaluation.validation.plan import MAX_FOLDS
 from mosvm_core.evaluation.validation.record import Subgroup
 
@@ -15,20 +18,22 @@ AGE_BANDS = 3
 
 def subgroups(dataset: Dataset, scores: np.ndarray) -> tuple[Subgroup, ...]:
     """Sensitivity and specificity in each subgroup. A person counts once, however often held out."""
-    right = share_right(dataset.y, scores)
+    right, held = share_right(dataset.y, scores), rows_of(dataset)
+
+    def rate_and_people(rows: np.ndarray) -> tuple[float, float]:
+        rate = float(right[rows].mean()) if rows.any() else np.nan
+        return rate, rows.sum() * held.row_worth(rows, np.where(rows, right - rate, 0))
+
     found = []
     for factor, levels in _factors(dataset).items():
-        for cases in (True, False):
+        for cases, level in product((True, False), levels.categories):
             judged = (dataset.y == cases) & ~np.isnan(right)
-            worth = _worth_of_a_row(right[judged], None if dataset.groups is None else dataset.groups[judged])
-            for level in levels.categories:
-                inside, outside = right[judged & (levels == level)], right[judged & (levels != level)]
-                if not len(inside):
-                    continue
-                rate = wilson(inside.mean(), worth * len(inside))
-                others = float(outside.mean()) if len(outside) else np.nan
-                p_value = _p_worse(inside, outside, worth)
-                found.append(Subgroup(factor, str(level), cases, len(inside), rate, others, p_value))
+            if (inside := judged & (levels == level)).any():
+                (rate, n), (others, m) = rate_and_people(inside), rate_and_people(judged & ~inside)
+                p_value = fisher_p(m * others, m * (1 - others), n * rate, n * (1 - rate)) if m else 1.0
+                found.append(
+                    Subgroup(factor, str(level), cases, int(inside.sum()), wilson(rate, n), others, p_value)
+                )
     corrected = holm([subgroup.p_value for subgroup in found])
     return tuple(replace(subgroup, p_value=p) for subgroup, p in zip(found, corrected, strict=True))
 
@@ -53,24 +58,3 @@ def _factors(dataset: Dataset) -> dict[str, pd.Categorical]:
                 levels.add_categories("not recorded").fillna("not recorded") if unknown else levels
             )
     return factors
-
-
-def _worth_of_a_row(right: np.ndarray, groups: np.ndarray | None) -> float:
-    """How much of an independent person a row is, where rows of one group succeed and fail together."""
-    if groups is None or not len(right):
-        return 1.0
-    residuals = right - right.mean()
-    together = (np.bincount(pd.factorize(groups)[0], residuals) ** 2).sum()
-    return min(1.0, float((residuals**2).sum() / together)) if together > 0 else 1.0
-
-
-def _p_worse(inside: np.ndarray, outside: np.ndarray, worth: float) -> float:
-    """Fisher's one-sided exact test that fewer are called rightly inside than outside."""
-    from scipy.stats import hypergeom  # takes a second, which the workers' start should not wait for
-
-    n_inside, n_outside, right_inside, right_outside = (
-        round(worth * count) for count in (len(inside), len(outside), inside.sum(), outside.sum())
-    )
-    if not n_inside or not n_outside:
-        return 1.0
-    return float(hypergeom.cdf(right_inside, n_inside + n_outside, right_inside + right_outside, n_inside))

@@ -135,12 +135,10 @@ def describe(classifier: Classifier) -> str:
         f"{origin.choice}, for {' against '.join(classifier.class_names)}, trained on "
         f"{sum(origin.n_train):,} rows of {origin.data}."
     )
-    if (test := origin.test) is None:
-        return f"{source} It has not been scored on test rows."
-    return (
-        f"{source} On the test rows it found {test.found:,} of {test.found + test.missed:,} cases and "
-        f"cleared {test.cleared:,} of {test.cleared + test.false_alarms:,} others."
+    tested = (
+        f"On the test rows it {origin.test.tally}." if origin.test else "It has not been scored on test rows."
     )
+    return f"{source} {tested}"
 
 
 def require_anonymous(classifier: Classifier) -> Classifier:

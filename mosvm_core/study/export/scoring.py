@@ -11,7 +11,7 @@ from mosvm_core.datasets.loading import find_source
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.explanation import largest
 from mosvm_core.evaluation.statistics.clinic import outlook, percent, percent_range
-from mosvm_core.evaluation.statistics.inference import count_people
+from mosvm_core.evaluation.validation.folds import rows_of
 from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.selection.metrics import Metrics, measure
 from mosvm_core.selection.weighing import share_of_cases
@@ -45,12 +45,11 @@ class Predictions:
             return called
         clinic = outlook(m, share_of_cases(m), self.people)
         found, cleared = (
-            f"{percent(r.value)}, {percent_range(r)}" for r in (clinic.sensitivity, clinic.specificity)
+            f"{percent(r.value)} ({percent_range(r)})" for r in (clinic.sensitivity, clinic.specificity)
         )
         return (
-            f"{called} Against their labels it found {m.found:,} of {counted(m.found + m.missed, 'case')} "
-            f"({found}) and cleared {m.cleared:,} of {counted(m.cleared + m.false_alarms, 'other')} "
-            f"({cleared}): g-mean {m.g_mean:.2f}, AUC {m.auc:.2f}. The ranges are 95% intervals."
+            f"{called} Against their labels it {m.tally}: sensitivity {found}, specificity {cleared}, "
+            f"g-mean {m.g_mean:.2f}, AUC {m.auc:.2f}. The ranges are 95% intervals."
         )
 
 
@@ -121,7 +120,7 @@ def predict(classifier: Classifier, dataset: Dataset, progress: Progress = silen
         metrics=measure(dataset.y, scores) if dataset.labelled else None,
         excluded=dataset.excluded,
         warnings=_warnings(classifier, dataset, len(flags)),
-        people=count_people(dataset.y, dataset.groups, np.arange(len(dataset))) if dataset.labelled else None,
+        people=rows_of(dataset).people if dataset.labelled else None,
     )
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from mosvm_core import text
 from mosvm_core.evaluation import experiments
-from mosvm_core.evaluation.contest import Contest
+from mosvm_core.evaluation.runs import Fits
 from mosvm_core.plots import experiments as plots
 from mosvm_core.progress import Progress
 from mosvm_core.ui.compare.view import RIVALS
@@ -16,11 +16,11 @@ from mosvm_core.ui.widgets.charts import show_chart
 from mosvm_core.ui.widgets.progress import show_job
 
 VOTES = "Who voted"
-_EXPERIMENTS: dict[str, tuple[str, Callable[[Contest, Progress], Any]]] = {
+_EXPERIMENTS: dict[str, tuple[str, Callable[[Fits, Progress], Any]]] = {
     "PSVM family": (
         "Four fast SVMs at ν = 1 against the kernel SVM, on the raw features and on the principal "
         f"components that hold {experiments.KEPT_VARIANCE:.0%} of their variance.",
-        lambda contest, progress: experiments.family_trials(contest.problem, progress),
+        lambda fits, progress: experiments.family_trials(fits.problem, progress),
     ),
     "Ensemble size": (
         "The higher λ is, the fewer of the adaptive ensemble's 100 members earn a vote. Here the greater "
@@ -29,7 +29,7 @@ _EXPERIMENTS: dict[str, tuple[str, Callable[[Contest, Progress], Any]]] = {
     ),
     "Amount of data": (
         "The four ensembles, untuned, on growing shares of the training rows.",
-        lambda contest, progress: experiments.size_trials(contest.problem, progress),
+        lambda fits, progress: experiments.size_trials(fits.problem, progress),
     ),
     VOTES: (
         "The adaptive ensemble's members for one row. A voter's weight follows its accuracy near that row.",
@@ -43,7 +43,7 @@ _FIGURES: dict[str, Callable[[Any], list]] = {
 }
 
 
-def show_experiments(work: Workspace, contest: Contest) -> None:
+def show_experiments(work: Workspace, fits: Fits) -> None:
     st.subheader("The papers' experiments", anchor=False)
     name = st.segmented_control(
         "Experiment",
@@ -61,7 +61,7 @@ def show_experiments(work: Workspace, contest: Contest) -> None:
         if work.running(RIVALS):  # sharing the processor would spoil both sets of timings
             st.caption("This runs once the rivals are fitted.")
             return
-        work.start(key, name, lambda job: memo.update({key: run(contest, job.progress)}))
+        work.start(key, name, lambda job: memo.update({key: run(fits, job.progress)}))
     show_job(work, key)
     result: Any = memo.get(key)
     if result is None:
@@ -69,7 +69,7 @@ def show_experiments(work: Workspace, contest: Contest) -> None:
             work.jobs.pop(key, None)
             st.rerun()
     elif name == VOTES:
-        _show_ballot(result, contest)
+        _show_ballot(result, fits)
     else:
         figures = work.remember("experiment figures", (name, id(result)), lambda: _FIGURES[name](result))
         for index, (column, figure) in enumerate(zip(st.columns(2), figures, strict=True)):
@@ -77,9 +77,9 @@ def show_experiments(work: Workspace, contest: Contest) -> None:
                 show_chart(figure, f"{key} {index}", alt=f"{name}: {figure.layout.yaxis.title.text}")
 
 
-def _show_ballot(ballots: Sequence[experiments.Ballot], contest: Contest) -> None:
-    dataset = contest.problem.dataset
-    ids = dataset.ids[contest.problem.validation]
+def _show_ballot(ballots: Sequence[experiments.Ballot], fits: Fits) -> None:
+    dataset = fits.problem.dataset
+    ids = dataset.ids[fits.problem.validation]
     classes = f"“{dataset.negative}”", f"“{dataset.positive}”"  # quoted, as a class may be named 1
     closest_first = sorted(range(len(ballots)), key=lambda row: abs(ballots[row].lead))
     row = st.selectbox(

@@ -8,9 +8,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from mosvm_core import text
-from mosvm_core.evaluation.comparison import Comparison
-from mosvm_core.evaluation.contest import Contest
-from mosvm_core.evaluation.standings import standings_table
+from mosvm_core.evaluation.runs import Fits
+from mosvm_core.evaluation.standings import Comparison, standings_table
 from mosvm_core.models.losses import LossCurve, watch_losses
 from mosvm_core.models.method import Method
 from mosvm_core.models.registry import METHODS
@@ -34,8 +33,8 @@ _CURVES = "rivals_losses"
 _BESIDE_FRONT = [5, 6]  # the front's legend needs room
 
 
-def contest_of(work: Workspace, problem: Problem) -> Contest:
-    return work.remember("contest", problem, lambda: Contest(problem))
+def fits_of(work: Workspace, problem: Problem) -> Fits:
+    return work.remember("fits", problem, lambda: Fits(problem, racing=True))
 
 
 def keep_up(work: Workspace, problem: Problem) -> tuple[Study, Comparison]:
@@ -57,21 +56,21 @@ def _waiting(work: Workspace) -> tuple[Method, ...]:
     study = work.study
     if study is None or study.comparison is None:
         return ()
-    entered = {entry.method for entry in study.comparison.rivals}
+    entered = {run.method for run in study.comparison.rivals}
     networks = work.memo.get(_NETWORKS)
     names = [name for name, method in METHODS.items() if not method.neural or networks or name in entered]
     return comparing.pending(study, comparing.rivals_named(names))
 
 
 def _start(work: Workspace, problem: Problem) -> None:
-    study, contest, methods = work.study, contest_of(work, problem), _waiting(work)
+    study, fits, methods = work.study, fits_of(work, problem), _waiting(work)
     curves = work.memo[_CURVES] = dict[str, LossCurve]()
 
     def fit(job: Job) -> None:
         assert study
         with watch_losses(lambda curve: curves.update({curve.title: curve})):
-            for entry in comparing.fit_rivals(study, contest, methods, job.progress):
-                work.update(partial(comparing.with_entry, entry=entry), job)
+            for run in comparing.fit_rivals(study, fits, methods, job.progress):
+                work.update(partial(comparing.with_run, run=run), job)
 
     work.start(RIVALS, "Fitting the rivals", fit)
 
@@ -89,7 +88,7 @@ def show_toolbar(work: Workspace, study: Study, problem: Problem, comparison: Co
         work.memo[_NETWORKS] = True
         resume()
 
-    entered = {entry.method for entry in comparison.rivals}
+    entered = {run.method for run in comparison.rivals}
     untrained = [
         method.title_for(problem.dataset)
         for name, method in METHODS.items()
@@ -142,10 +141,10 @@ def show_table(work: Workspace, study: Study, comparison: Comparison) -> None:
     columns["Method"] = st.column_config.TextColumn(pinned=True, width=175)
     columns["Settings"] = st.column_config.TextColumn(width="large")
     st.dataframe(table, hide_index=True, column_config=columns, height="content", row_height=28)
-    contest = study.settings.rivals.sentence
+    budget = study.settings.rivals.sentence
     paired = " The differences' intervals allow for the number of rivals." if comparison.test else ""
     words, button = st.columns([3, 1], vertical_alignment="center")
-    words.caption(f"All methods share one split and one set of features. {contest}{paired}")
+    words.caption(f"All methods share one split and one set of features. {budget}{paired}")
     with button, st.container(horizontal_alignment="right"):
         download_csv(table, "comparison")
 
@@ -153,7 +152,7 @@ def show_table(work: Workspace, study: Study, comparison: Comparison) -> None:
 def show_curves(work: Workspace, study: Study, comparison: Comparison) -> None:
     st.subheader("At every threshold", anchor=False)
     left, right = st.columns(_BESIDE_FRONT if comparison.test else [3, 2])
-    titles = {entry.method: entry.title for entry in comparison.scored[1:]}
+    titles = {run.method: run.title for run in comparison.scored[1:]}
     chart = left.container()
     highlighted = (left if comparison.test else right).multiselect(
         "Rivals to highlight",
@@ -195,7 +194,7 @@ def show_methods(comparison: Comparison, problem: Problem) -> None:
     """What each method is, and why any is missing."""
     dataset = problem.dataset
     reasons = {name: method.obstacle(dataset) for name, method in METHODS.items()}
-    reasons |= {entry.method: entry.failure for entry in comparison.absent}
+    reasons |= {run.method: run.failure for run in comparison.absent}
     if lines := [
         f"**{METHODS[name].title_for(dataset)}** is left out. {text.markdown(reason)}"
         for name, reason in reasons.items()

@@ -6,15 +6,11 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from mosvm_core.evaluation.statistics.inference import (
-    disagreement_error,
-    estimate_metrics,
-    fold_values,
-    holm,
-    paired_difference,
-    wilson,
-)
+from mosvm_core.evaluation.statistics.estimates import fisher_p, holm, wilson
+from mosvm_core.evaluation.statistics.held_out import HeldOut
+from mosvm_core.evaluation.statistics.questions import differences, intervals
 from mosvm_core.evaluation.validation.subgroups import subgroups
+from mosvm_core.selection.metrics import measure
 from tests.evaluation.cohorts import centroid_rule, cohort
 
 
@@ -29,11 +25,28 @@ def cross_validate(X, y, rng, repeats=3):
     return scores, fold
 
 
+def held_out(y, scores, fold, groups=None):
+    return HeldOut(y, np.arange(len(y)) if groups is None else groups, fold=fold).scoring(scores)
+
+
+def estimate_metrics(*given):
+    return intervals(held_out(*given))[0]
+
+
+def pseudo_values(y, scores, fold):
+    """The jackknife of the g-mean over five folds, written out."""
+    return [
+        5 * measure(y, row).g_mean - 4 * measure(y[numbers != k], row[numbers != k]).g_mean
+        for row, numbers in zip(scores, fold, strict=True)
+        for k in range(5)
+    ]
+
+
 def draw(rng, y, width, effect):
     return rng.normal(size=(len(y), width)) + np.outer(y, np.eye(width)[0] * effect)
 
 
-@pytest.mark.parametrize(("width", "effect"), [(5, 1.5), (50, 1.0), (50, 0.0)])
+@pytest.mark.parametrize(("width", "effect"), [(5, 2.5), (5, 1.5), (50, 1.0), (50, 0.0)])
 def test_intervals_cover_the_truth_about_95_times_in_100(width, effect):
     rng, y = np.random.default_rng(0), np.arange(100) < 30
     truths, smaller = [], np.arange(80) < 24
@@ -57,12 +70,9 @@ def test_equally_good_methods_are_seldom_told_apart_though_a_plain_t_test_would(
     rng, y = np.random.default_rng(1), np.arange(100) < 30
     corrected, plain = [], []
     for run in range(200):
-        first, second = (
-            fold_values(y, *cross_validate(draw(rng, y, 10, 1.0), y, np.random.default_rng(run)))["g_mean"]
-            for _ in range(2)
-        )
-        corrected.append(paired_difference(first, second)[1])
-        plain.append(stats.ttest_rel(first.by_fold, second.by_fold).pvalue)
+        runs = [cross_validate(draw(rng, y, 10, 1.0), y, np.random.default_rng(run)) for _ in range(2)]
+        corrected.append(differences(held_out(y, [scores for scores, _ in runs], runs[0][1]))[1][1])
+        plain.append(stats.ttest_rel(*(pseudo_values(y, *each) for each in runs)).pvalue)
     assert np.mean(np.less(corrected, 0.05)) <= 0.08
     assert np.mean(np.less(plain, 0.05)) > 0.15
 
@@ -70,11 +80,11 @@ def test_equally_good_methods_are_seldom_told_apart_though_a_plain_t_test_would(
 def test_the_corrected_test_is_nadeau_and_bengios():
     rng, y = np.random.default_rng(2), np.arange(100) < 30
     runs = [cross_validate(draw(rng, y, 5, effect), y, np.random.default_rng(0)) for effect in (2, 1)]
-    right = [(scores > 0) == y for scores, _ in runs]
-    gaps = [(right[0][r] * 1.0 - right[1][r])[runs[0][1][r] == k].mean() for r in range(3) for k in range(5)]
-    t = np.mean(gaps) / np.sqrt((1 / 15 + 20 / 80) * np.var(gaps, ddof=1))
-    gap, p_value = paired_difference(*(fold_values(y, *run)["accuracy"] for run in runs))
-    assert (gap.value, p_value) == pytest.approx((np.mean(gaps), 2 * stats.t.sf(abs(t), 14)))
+    gaps = np.subtract(*(pseudo_values(y, *run) for run in runs))
+    lead = np.subtract(*(np.mean([measure(y, row).g_mean for row in scores]) for scores, _ in runs))
+    t = lead / np.sqrt((1 / 15 + 20 / 80) * np.var(gaps, ddof=1))
+    gap, p_value = differences(held_out(y, [scores for scores, _ in runs], runs[0][1]))[1]
+    assert (gap.value, p_value) == pytest.approx((lead, 2 * stats.t.sf(abs(t), 14)))
 
 
 def test_metrics_are_pooled_within_a_repeat_then_averaged():
@@ -95,7 +105,7 @@ def test_a_perfect_score_keeps_a_width():
 def test_repeated_visits_do_not_narrow_a_perfect_scores_interval():
     person = np.repeat(np.arange(50), 8)
     y = person < 10
-    found = estimate_metrics(y, (y - 0.5)[None], (person % 5)[None], person.astype(str))["sensitivity"]
+    found = estimate_metrics(y, (y - 0.5)[None], (person % 5)[None], person)["sensitivity"]
     assert found.low == pytest.approx(wilson(1, 10).low)
 
 
@@ -103,9 +113,11 @@ def test_repeated_visits_do_not_narrow_a_perfect_scores_interval():
 def test_the_error_from_disagreements_is_mcnemars(visits):
     person = np.repeat(np.arange(40), visits)
     y = person < 20
-    first, second = (((y & ~np.isin(person, missed)) - 0.5)[None] for missed in ([0], [1, 2, 3]))
+    first, second = (((y & ~np.isin(person, missed)) - 0.5)[None] for missed in ([0, 5], [10, 15]))
     slope = 1 / (2 * 0.9**0.5)  # of the g-mean, at their mean sensitivity and a specificity of 1
-    assert disagreement_error(y, first, second, person) == pytest.approx(slope * (1 + 3) ** 0.5 / 20)
+    # One fold holds all four, so the folds agree exactly and only this error is left.
+    gap, _ = differences(held_out(y, [first, second], (person % 5)[None], person))[1]
+    assert gap.high == pytest.approx(stats.t.ppf(0.975, 4) * slope * (2 + 2) ** 0.5 / 20)
 
 
 @given(st.integers(1, 500), st.floats(0, 1))
@@ -113,6 +125,13 @@ def test_wilson_agrees_with_scipy(n, share):
     right = round(share * n)
     ours, theirs = wilson(right / n, n), stats.binomtest(right, n).proportion_ci(method="wilson")
     assert (ours.low, ours.high) == pytest.approx(tuple(theirs), abs=1e-9)
+
+
+@given(st.tuples(*[st.integers(0, 40)] * 4))
+def test_fishers_test_agrees_with_scipy(counts):
+    assert fisher_p(*counts) == pytest.approx(
+        stats.fisher_exact(np.reshape(counts, (2, 2)), "greater").pvalue
+    )
 
 
 def test_holm():

@@ -1,0 +1,90 @@
+"""The one run: fit a method on some rows, score others, and catch its failure."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from time import perf_counter
+from typing import TypeVar
+
+import numpy as np
+
+from mosvm_core.errors import MosvmError, NotApplicable
+from mosvm_core.models.losses import LossCurve
+from mosvm_core.models.method import Fitted, Method
+from mosvm_core.progress import Progress, silent
+from mosvm_core.selection.problem import Problem, fit_features_of
+
+Result = TypeVar("Result")
+_MOST_TIMINGS = 5
+_REPEAT_SECONDS = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One method's scores on one split, or why it has none."""
+
+    method: str
+    title: str
+    settings: str = ""
+    fit_seconds: float = 0.0  # tuning included
+    decision_seconds: float = 0.0  # for all the validation rows
+    validation: np.ndarray = field(default_factory=lambda: np.empty(0))
+    test: np.ndarray = field(default_factory=lambda: np.empty(0))  # empty while those rows are closed
+    failure: str = ""
+    applies: bool = True  # False where `failure` says why it does not suit the data
+    losses: LossCurve | None = None
+    selection_g_mean: float = float("nan")  # the optimistic figure that guided its tuning
+    counts: tuple[int, ...] = ()  # in place of `test`, under shuffled labels: found, missed, alarms, cleared
+
+
+def timed(work: Callable[[], Result], best_of: int = _MOST_TIMINGS) -> tuple[Result, float]:
+    """Quick work gets the best of a few timings, since one short one is mostly noise."""
+    seconds: list[float] = []
+    while len(seconds) < best_of and sum(seconds) < _REPEAT_SECONDS:
+        start, result = perf_counter(), work()
+        seconds.append(perf_counter() - start)
+    return result, min(seconds)
+
+
+class Fits:
+    """Runs methods on one Problem, and fits none twice. With `racing`, their times can be compared."""
+
+    def __init__(self, problem: Problem, racing: bool = False) -> None:
+        self.problem, self._racing = problem, racing
+        self._fits: dict[str, tuple[Fitted, float]] = {}
+
+    def fitted(self, method: Method, progress: Progress = silent) -> Fitted:
+        if method.name not in self._fits:
+            if obstacle := method.obstacle(self.problem.dataset):
+                raise NotApplicable(obstacle)
+            if self._racing:  # so that no one's time includes loading libraries or the shared features
+                from mosvm_core.models.tuning import judging_folds
+
+                method.load()
+                fit_features_of(judging_folds(self.problem), lambda _, step: progress(0, step))
+            self._fits[method.name] = timed(lambda: method.fit(self.problem, progress), 1)
+        return self._fits[method.name][0]
+
+    def run(self, method: Method, test: np.ndarray | None = None, progress: Progress = silent) -> Run:
+        """Score the validation rows, if there are any, and the `test` rows if they are given."""
+        run, rows = Run(method.name, method.title_for(self.problem.dataset)), self.problem.validation
+        try:
+            fitted = self.fitted(method, progress)
+            if len(rows):
+                scores, seconds = timed(lambda: fitted.score(rows), _MOST_TIMINGS if self._racing else 1)
+                run = replace(run, validation=np.asarray(scores, float), decision_seconds=seconds)
+            if test is not None:
+                run = replace(run, test=np.asarray(fitted.score(test), float))
+            if not (np.isfinite(run.validation).all() and np.isfinite(run.test).all()):
+                raise MosvmError("It gave scores that are not numbers.")
+        except Exception as error:  # one method's failure leaves the rest standing
+            logging.getLogger("mosvm").debug("%s failed", method.name, exc_info=True)
+            cause = str(error) if isinstance(error, MosvmError) else f"{type(error).__name__}: {error}"
+            return Run(run.method, run.title, failure=cause, applies=not isinstance(error, NotApplicable))
+        return replace(
+            run,
+            settings=fitted.settings,
+            fit_seconds=self._fits[method.name][1],
+            losses=fitted.losses,
+            selection_g_mean=float(fitted.selection_g_mean),
+        )

@@ -1,0 +1,78 @@
+"""Scores of people whom a model did not learn from, and how many people those rows are worth."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtri, stdtrit
+
+from mosvm_core.evaluation.statistics.estimates import SIGNIFICANCE
+
+NEVER_HELD_OUT = -1
+NO_SITE = -1
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Some rows, and any number of classifiers' scores for them. `scoring` adds the scores.
+
+    Attributes
+    ----------
+    y : ndarray of bool, (rows,)
+    groups : ndarray of int, (rows,)
+        Rows with one code, such as a person's visits, are not independent.
+    sites : ndarray of int, (rows,), optional
+    fold : ndarray of int, (repeats, rows), optional
+        Under cross-validation, the fold that held each row out, or NEVER_HELD_OUT.
+    scores : ndarray, (classifiers, repeats, rows)
+        Above 0 means a case. NaN where a row was not held out.
+
+    Examples
+    --------
+    >>> visits = HeldOut(np.arange(12) < 4, groups=np.arange(12) // 2)
+    >>> visits.people, visits.scoring(np.zeros((200, 12))).scores.shape
+    ((2, 4), (200, 1, 12))
+    """
+
+    y: np.ndarray
+    groups: np.ndarray
+    sites: np.ndarray | None = None
+    fold: np.ndarray | None = None
+    scores: np.ndarray = field(default_factory=lambda: np.empty((0, 1, 0)))
+
+    def scoring(self, scores: ArrayLike) -> "HeldOut":
+        """With one classifier's scores, or with several along the first axis."""
+        repeats = 1 if self.fold is None else len(self.fold)
+        return replace(self, scores=np.reshape(scores, (-1, repeats, len(self.y))))
+
+    def only(self, rows: np.ndarray) -> "HeldOut":
+        return HeldOut(**{n: a[..., rows] for n, a in vars(self).items() if a is not None and a.size})
+
+    @property
+    def people(self) -> tuple[int, int]:
+        """The independent cases and controls that the rows are worth at the least, whatever the scores."""
+        cases, controls = (round(side.sum() * self.row_worth(side)) for side in (self.y, ~self.y))
+        return cases, controls
+
+    def row_worth(
+        self, weights: np.ndarray, residuals: ArrayLike = 0.0, error_rate: float = SIGNIFICANCE
+    ) -> float:
+        """How much of an independent person a row is, in a weighted mean: the one correction for groups.
+
+        At worst a group's rows are copies (Kish). The rows' `residuals` can show that they are worth more,
+        by a design effect that allows for being measured on few groups (Korn and Graubard).
+        """
+
+        def apart_to_together(values: np.ndarray) -> float:
+            together = (np.bincount(self.groups, values) ** 2).sum()
+            return float((values**2).sum() / together) if together else 1.0
+
+        least, errors = apart_to_together(1.0 * weights), weights * np.asarray(residuals)
+        # The groups that show how errors cluster are those of the scarcer class.
+        counts = [len(np.unique(self.groups[side & (weights > 0)])) for side in (self.y, ~self.y)]
+        freedom = min(filter(None, counts), default=1) - 1
+        if not freedom or np.allclose(errors, 0, atol=1e-12):
+            return least
+        tail = 1 - error_rate / 2
+        measured = min(apart_to_together(errors) * freedom / (freedom + 1), 1)
+        return max(least, measured * float(ndtri(tail) / stdtrit(freedom, tail)) ** 2)
