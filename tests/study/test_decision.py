@@ -110,7 +110,7 @@ def test_a_second_commit_and_a_missed_need_are_said(cancer):
 
 def test_it_is_said_when_acting_on_everyone_costs_less(noise):
     study = with_needs(choose(noise[0], noise[0].best), miss_cost=1000)
-    assert str(cautions(study)[-1]).startswith("At these costs it does not pay. Treating everyone")
+    assert str(cautions(study, noise[1])[-1]).startswith("At these costs it does not pay. Treating everyone")
 
 
 @given(st.floats(0.3, 0.99))
