@@ -1,6 +1,7 @@
-"""Ten-fold training of the LSTM on Peking-joint, against the same network in PyTorch on the CPU.
+"""Ten-fold training of the LSTM on Peking-joint, against the same network in PyTorch on the CPU,
+and against Equinox's own cell with automatic differentiation.
 
-Each side runs in a new process, so JAX compiles afresh. Both train for the same number of epochs.
+Each side runs in a new process, so JAX compiles afresh. All train for the same number of epochs.
 Give the numbers of cores to try as arguments; the default is one, then all.
 """
 
@@ -34,6 +35,23 @@ def peking_joint() -> Dataset:
 
 def fit_ours(series: np.ndarray, y: np.ndarray, held_out: np.ndarray) -> float:
     return SETTINGS.fit(series, y, held_out=held_out).losses_.training[-1]
+
+
+def fit_equinox(series: np.ndarray, y: np.ndarray, held_out: np.ndarray) -> float:
+    """What the gradient in `recurrence.py` has to beat."""
+    import jax
+
+    from mosvm_core.models.networks.architectures import LSTM
+
+    def summarize(lstm: LSTM, crops: jax.Array, mask: jax.Array) -> jax.Array:
+        def read(crop: jax.Array) -> jax.Array:
+            rest = jax.numpy.zeros(lstm.cell.hidden_size)
+            return jax.lax.scan(lambda state, now: (lstm.cell(now, state), None), (rest, rest), crop)[0][0]
+
+        return jax.vmap(read)(crops) * mask
+
+    type.__setattr__(LSTM, "summarize", summarize)  # in this side's own process
+    return fit_ours(series, y, held_out)
 
 
 def fit_torch(series: np.ndarray, y: np.ndarray, held_out: np.ndarray) -> float:
@@ -94,6 +112,7 @@ def main() -> None:
     dataset, cores = peking_joint(), sorted(os.sched_getaffinity(0))
     sides = {
         "mosvm": (fit_ours, ["mosvm_core.models.networks.training"]),
+        "Equinox's cell": (fit_equinox, ["mosvm_core.models.networks.training"]),
         "PyTorch": (fit_torch, ["torch", "torch._dynamo"]),  # its optimisers import the second
     }
     print_row("cores", "side", "import, s", "ten folds, s", "CPU, s", "final training loss")

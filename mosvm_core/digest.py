@@ -13,7 +13,10 @@ import pandas as pd
 
 
 def digest(*parts: Any) -> str:
-    """A stable hash of arrays, tables, records and plain values, nested in any way."""
+    """A stable hash of arrays, tables, records and plain values, nested in any way.
+
+    Any other object must have a `fingerprint`: text that changes with its content.
+    """
     state = hashlib.sha256()
 
     def feed(part: Any) -> None:
@@ -33,6 +36,8 @@ def digest(*parts: Any) -> str:
                 feed(item)
         elif is_dataclass(part):
             feed([getattr(part, field.name) for field in fields(part)])
+        elif hasattr(part, "fingerprint"):
+            state.update(f"{part.fingerprint},".encode())
         else:
             state.update(f"{part.item() if isinstance(part, np.generic) else part!a},".encode())
 

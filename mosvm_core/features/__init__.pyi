@@ -1,12 +1,9 @@
-from .atlas_transformer import LearnedAtlas as LearnedAtlas
 from .connections import connectivity_matrices as connectivity_matrices
-from .connectivity_transformer import Connectivity as Connectivity
-from .encoder import Encoder as Encoder
-from .learned_atlas import AtlasMaps as AtlasMaps
-from .learned_atlas import learn_atlas as learn_atlas
 from .pipeline import Features as Features
 from .pipeline import fit_features as fit_features
-from .settings import CONNECTIVITY_KINDS as CONNECTIVITY_KINDS
+from .pipeline import fit_transform_features as fit_transform_features
+from .pipeline import training_shape as training_shape
 from .settings import FeatureSettings as FeatureSettings
-from .table import TableEncoder as TableEncoder
 from .table import fit_table_encoder as fit_table_encoder
+from .transformers import Connectivity as Connectivity
+from .transformers import LearnedAtlas as LearnedAtlas

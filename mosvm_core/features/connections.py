@@ -1,33 +1,37 @@
 """Region series as one row of connections a subject."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
+from threading import Lock
+from typing import Any
 
 import numpy as np
+from cachetools import LRUCache, cached
 
+from mosvm_core.blas import one_blas_thread
 from mosvm_core.datasets.dataset import Dataset
 from mosvm_core.digest import digest
 from mosvm_core.errors import InputError
 from mosvm_core.features import connectivity
 from mosvm_core.features.learned_atlas import AtlasMaps
-from mosvm_core.features.memo import ArrayMemo
 from mosvm_core.features.settings import check_connectivity
 from mosvm_core.progress import Progress, portion, silent
 
 MAX_VALUES = 100_000_000
 _MEASURES = {"log": connectivity.logarithm, "pearson": connectivity.pearson, "partial": connectivity.partial}
 _STEP = "Measuring connectivity"
-# What no fold changes, kept apart so that the churn of folds cannot push it out.
-_SUBJECTS = ArrayMemo(256 * 1024**2)
-_TANGENTS = ArrayMemo(64 * 1024**2)
+# What no fold changes is kept apart, so that the churn of folds cannot push it out.
+_SUBJECTS, _TANGENTS = (LRUCache[Any, np.ndarray](size * 1024**2, attrgetter("nbytes")) for size in (256, 64))
+_LOCK = Lock()
 
 
 @dataclass(frozen=True)
 class Cohort:
     """Subjects' series, fetched only when they are needed."""
 
-    key: str  # changes with any of the series
+    key: str  # a digest, which changes with any of the series
     series: Callable[[int], np.ndarray]
 
     @classmethod
@@ -35,20 +39,16 @@ class Cohort:
         if atlas is None:
             return cls(dataset.digest, dataset.samples.__getitem__)
         key = digest(dataset.digest, atlas)
-        return cls(
-            key,
-            lambda row: _SUBJECTS.get((key, "series", row), lambda: atlas.series(dataset.samples[[row]])[0]),
-        )
+        shared = cached(_SUBJECTS, lambda row: (key, "series", row), _LOCK)
+        return cls(key, shared(lambda row: atlas.series(dataset.samples[[row]])[0]))
 
+    @cached(_SUBJECTS, lambda self, row: (self.key, "shrunk", row), _LOCK)
     def correlation(self, row: int) -> np.ndarray:
-        return _SUBJECTS.get(
-            (self.key, "shrunk", row), lambda: connectivity.shrunk_correlation(self.series(row))
-        )
+        return connectivity.shrunk_correlation(self.series(row))
 
+    @cached(_SUBJECTS, lambda self, row, kind: (self.key, kind, row), _LOCK)
     def connections(self, row: int, kind: str) -> np.ndarray:
-        return _SUBJECTS.get(
-            (self.key, kind, row), lambda: connectivity.below_diagonal(_MEASURES[kind](self.series(row)))
-        )
+        return connectivity.below_diagonal(_MEASURES[kind](self.series(row)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +65,9 @@ class ConnectionEncoder:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        return tuple(f"{self.regions[one]} – {self.regions[other]}" for one, other in self.pairs.tolist())
+        return connection_names(self.regions)
 
+    @one_blas_thread()
     def measure(self, cohort: Cohort, rows: np.ndarray, progress: Progress = silent) -> np.ndarray:
         """The connections, with NaN for those of a constant region."""
         matrix = np.empty((len(rows), len(self.fill)))
@@ -77,38 +78,68 @@ class ConnectionEncoder:
             )
         return matrix
 
-    def transform(self, cohort: Cohort, rows: np.ndarray, progress: Progress = silent) -> np.ndarray:
-        matrix = self.measure(cohort, rows, progress)
-        np.copyto(matrix, self.fill, where=np.isnan(matrix))
-        return matrix
-
     @cached_property
     def _whitening(self) -> tuple[str, np.ndarray]:
         return digest(self.reference), connectivity.inverse_root(self.reference)
 
+    @cached(_TANGENTS, lambda self, cohort, row: (cohort.key, self._whitening[0], row), _LOCK)
     def _tangent(self, cohort: Cohort, row: int) -> np.ndarray:
-        key, whitening = self._whitening
-        return _TANGENTS.get(
-            (cohort.key, key, row),
-            lambda: connectivity.below_diagonal(
-                connectivity.tangent(cohort.correlation(row), self.reference, whitening)
-            ),
+        tangent = connectivity.tangent(cohort.correlation(row), self.reference, self._whitening[1])
+        return connectivity.below_diagonal(tangent)
+
+
+def connection_names(regions: Sequence[str]) -> tuple[str, ...]:
+    return tuple(f"{one} – {other}" for place, other in enumerate(regions) for one in regions[:place])
+
+
+def count_connections(n_regions: int, n_subjects: int) -> int:
+    """Refuses too many, or none."""
+    n_connections = n_regions * (n_regions - 1) // 2
+    if n_subjects * n_connections > MAX_VALUES:
+        raise InputError(
+            f"{n_regions:,} regions give {n_connections:,} connections for {n_subjects:,} subjects. "
+            f"The limit is {MAX_VALUES:,} values in all. Choose fewer with ‹regions›."
         )
+    if n_regions < 2:
+        raise InputError(f"Connectivity needs at least 2 regions; got {n_regions}. Choose more regions.")
+    return n_connections
 
 
+def checked_series(X: Any, n_regions: int | None = None, least_length: int = 2) -> list[np.ndarray]:
+    """What a caller gave an estimator, as one (time, regions) array of floats a subject."""
+    try:
+        series = [np.asarray(subject, dtype=float) for subject in X]
+    except (TypeError, ValueError) as error:
+        raise InputError(f"A series is not a matrix of numbers ({error}).") from error
+    if not series:
+        raise InputError("There are no series. Pass at least one subject.")
+    for subject, values in enumerate(series):
+        if values.ndim != 2 or not 0 < values.shape[1] == series[0].shape[1]:
+            raise InputError(
+                f"Each series must be time × regions, with the same regions; series {subject} has shape "
+                f"{values.shape}, and series 0 has {series[0].shape}."
+            )
+        if len(values) < least_length:
+            raise InputError(f"Series {subject} has {len(values)} time points, and needs {least_length}.")
+        if not np.isfinite(values).all():
+            raise InputError(
+                f"Series {subject} holds NaN or infinity. Fill what is missing, or leave it out."
+            )
+    if n_regions not in (None, series[0].shape[1]):
+        raise InputError(
+            f"These series have {series[0].shape[1]} regions, and those of training had {n_regions}. Use the "
+            "same atlas, with time down the rows."
+        )
+    return series
+
+
+@one_blas_thread()
 def fit_connections(
     cohort: Cohort, rows: np.ndarray, regions: tuple[str, ...], kind: str, progress: Progress = silent
 ) -> tuple[ConnectionEncoder, np.ndarray]:
     """The encoder that the given subjects teach, and their own connections."""
     check_connectivity(kind)
-    n_connections = len(regions) * (len(regions) - 1) // 2
-    if len(rows) * n_connections > MAX_VALUES:
-        raise InputError(
-            f"{len(regions):,} regions give {n_connections:,} connections for {len(rows):,} subjects. "
-            f"The limit is {MAX_VALUES:,} values in all. Choose fewer regions."
-        )
-    if len(regions) < 2:
-        raise InputError(f"Connectivity needs at least 2 regions; got {len(regions)}. Choose more regions.")
+    n_connections = count_connections(len(regions), len(rows))
     reference = np.empty((0, 0))
     if kind == "tangent":
         correlations: list[np.ndarray] = []
@@ -120,7 +151,8 @@ def fit_connections(
     encoder = ConnectionEncoder(kind, regions, reference, np.zeros(n_connections))
     matrix = encoder.measure(cohort, rows, progress)
     gaps = np.isnan(matrix)
-    fill = matrix.sum(axis=0, where=~gaps) / np.maximum(len(rows) - gaps.sum(axis=0), 1)
+    matrix[gaps] = 0
+    fill = matrix.sum(axis=0) / np.maximum(len(rows) - gaps.sum(axis=0), 1)
     np.copyto(matrix, fill, where=gaps)
     return replace(encoder, fill=fill), matrix
 
@@ -129,6 +161,19 @@ def connectivity_matrices(dataset: Dataset, kind: str = "pearson", progress: Pro
     """(subjects, regions, regions), with NaN for constant regions and on the diagonal.
 
     For pictures only: the tangent reference is taken from everyone.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        Region series.
+    kind : {"pearson", "log", "tangent", "partial"}, default="pearson"
+    progress : callable, optional
+
+    Examples
+    --------
+    >>> from mosvm_core.datasets import DataSpec, load_dataset
+    >>> connectivity_matrices(load_dataset(DataSpec("simulated-adhd", regions="1-4"))).shape
+    (140, 4, 4)
     """
     if dataset.kind != "series" or dataset.regions is None:
         raise InputError("Connectivity needs region series, and this data has none.")

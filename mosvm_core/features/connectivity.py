@@ -20,6 +20,7 @@ def pearson(series: np.ndarray) -> np.ndarray:
 
 def shrunk_correlation(series: np.ndarray) -> np.ndarray:
     """Correlations pulled toward zero by Ledoit and Wolf's share, which makes the matrix invertible."""
+    # scikit-learn's `ledoit_wolf` agrees, and takes three to five times as long.
     live, standard = _standardise(series)
     n_times, n_regions = standard.shape
     matrix = standard.T @ standard / n_times
@@ -33,28 +34,24 @@ def shrunk_correlation(series: np.ndarray) -> np.ndarray:
 
 
 def partial(series: np.ndarray) -> np.ndarray:
-    """The correlation of each pair of regions once all the others are accounted for."""
-    correlation = shrunk_correlation(series)
-    live = ~np.isnan(correlation.diagonal())
-    precision = np.linalg.inv(correlation[np.ix_(live, live)])
+    """The correlation of each pair of regions once all the others are accounted for, off the diagonal."""
+    live, correlation = _live_part(shrunk_correlation(series))
+    precision = np.linalg.inv(correlation)
     spread = np.sqrt(precision.diagonal())
-    matrix = -precision / np.outer(spread, spread)
-    np.fill_diagonal(matrix, 1.0)
-    return _spread(matrix, live)
+    return _spread(-precision / np.outer(spread, spread), live)
 
 
 def logarithm(series: np.ndarray) -> np.ndarray:
     """The matrix logarithm of the shrunk correlations: the tangent space at no connectivity at all."""
-    correlation = shrunk_correlation(series)
-    live = ~np.isnan(correlation.diagonal())
-    return _spread(map_eigenvalues(np.log, correlation[np.ix_(live, live)]), live)
+    live, correlation = _live_part(shrunk_correlation(series))
+    return _spread(map_eigenvalues(np.log, correlation), live)
 
 
 def tangent(correlation: np.ndarray, reference: np.ndarray, whitening: np.ndarray) -> np.ndarray:
     """How a matrix departs from the reference, whose inverse square root is `whitening`."""
-    live = ~np.isnan(correlation.diagonal())
+    live, correlation = _live_part(correlation)
     if not live.all():
-        correlation, whitening = correlation[np.ix_(live, live)], inverse_root(reference[np.ix_(live, live)])
+        whitening = inverse_root(reference[np.ix_(live, live)])
     return _spread(map_eigenvalues(np.log, whitening @ correlation @ whitening), live)
 
 
@@ -105,6 +102,11 @@ def _standardise(series: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         centred, deviation = centred[:, live], deviation[live]
     centred /= deviation
     return live, centred
+
+
+def _live_part(correlation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    live = ~np.isnan(correlation.diagonal())
+    return live, correlation if live.all() else correlation[np.ix_(live, live)]
 
 
 def _spread(matrix: np.ndarray, live: np.ndarray) -> np.ndarray:

@@ -96,7 +96,7 @@ def _canonical_components(
     if (rank := min(int((strengths > 1e-5 * strengths[0]).sum()), n_voxels - 1)) < n_maps:
         raise InputError(
             f"These images hold only {rank} independent patterns, so an atlas of {n_maps} cannot be "
-            "learned. Ask for fewer components."
+            "learned. Lower ‹atlas_components›."
         )
     return patterns[:, :n_maps].astype(float)
 

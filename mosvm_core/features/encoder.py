@@ -40,13 +40,7 @@ class Encoder:
     def transform(
         self, dataset: Dataset, rows: np.ndarray | None = None, progress: Progress = silent
     ) -> np.ndarray:
-        rows = as_rows(dataset, rows)
-        self._check(dataset)
-        if self.connections:
-            own = self.connections.transform(Cohort.of(dataset, self.atlas), rows, progress)
-        else:
-            own = self.table.transform(dataset.samples, rows, dataset.ids)
-        return self._extended(own, dataset, rows)
+        return self.with_gaps(dataset, rows, progress)[0]
 
     def with_gaps(
         self, dataset: Dataset, rows: np.ndarray | None = None, progress: Progress = silent
@@ -58,12 +52,7 @@ class Encoder:
             own = self.connections.measure(Cohort.of(dataset, self.atlas), rows, progress)
         else:
             own = self.table.measure(dataset.samples, rows, dataset.ids)
-        predictors = self.predictors.measure(dataset.predictors, rows, dataset.ids)
-        confounds = self.confounds.measure(dataset.covariates, rows, dataset.ids)
-        values = np.hstack([own, predictors, confounds])
-        fill = np.hstack([(self.connections or self.table).fill, self.predictors.fill, self.confounds.fill])
-        np.copyto(values, fill, where=(gaps := np.isnan(values)))
-        return values, gaps
+        return self._filled(own, dataset, rows)
 
     def series(self, dataset: Dataset, rows: np.ndarray | None = None) -> list[np.ndarray]:
         """Each subject's (time, regions) array, through the learned atlas if there is one."""
@@ -81,11 +70,12 @@ class Encoder:
             | self.confounds.unfamiliar(dataset.covariates)
         )
 
-    def _extended(self, own: np.ndarray, dataset: Dataset, rows: np.ndarray) -> np.ndarray:
-        if not self.predictors.columns and not self.confounds.columns:
-            return own
-        predictors = self.predictors.transform(dataset.predictors, rows, dataset.ids)
-        return np.hstack([own, predictors, self.confounds.transform(dataset.covariates, rows, dataset.ids)])
+    def _filled(self, own: np.ndarray, dataset: Dataset, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        predictors = self.predictors.measure(dataset.predictors, rows, dataset.ids)
+        values = np.hstack([own, predictors, self.confounds.measure(dataset.covariates, rows, dataset.ids)])
+        fill = np.hstack([(self.connections or self.table).fill, self.predictors.fill, self.confounds.fill])
+        np.copyto(values, fill, where=(gaps := np.isnan(values)))
+        return values, gaps
 
     def _check(self, dataset: Dataset) -> None:
         if dataset.kind != self.kind:
@@ -124,7 +114,7 @@ def fit_encoder(
     table, connections, regions, atlas = TableEncoder(), None, dataset.regions, None
     if dataset.kind == "table":
         table = fit_table_encoder(dataset.samples, rows)
-        own = table.transform(dataset.samples, rows, dataset.ids)
+        own = table.measure(dataset.samples, rows, dataset.ids)
     else:
         if dataset.kind == "scans":
             atlas = learn_atlas(
@@ -138,7 +128,7 @@ def fit_encoder(
     predictors = fit_table_encoder(dataset.predictors, rows)
     confounds = fit_table_encoder(dataset.covariates[list(dict.fromkeys(settings.regress_out))], rows)
     encoder = Encoder(dataset.kind, table, connections, regions, atlas, predictors, confounds)
-    return encoder, encoder._extended(own, dataset, rows)
+    return encoder, encoder._filled(own, dataset, rows)[0]
 
 
 def as_rows(dataset: Dataset, rows: np.ndarray | None) -> np.ndarray:

@@ -2,21 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mosvm_core.archive import Format
 from mosvm_core.datasets.dataset import Regions
+from mosvm_core.datasets.files.disk import remembered, trim_caches
 from mosvm_core.datasets.series.aal import LEARNED_MARK
 from mosvm_core.digest import digest
-from mosvm_core.errors import InputError, MosvmError
+from mosvm_core.errors import InputError
 from mosvm_core.features.dictionary import BATCH_SIZE, learn_maps
 from mosvm_core.progress import Progress, portion, silent
-from mosvm_core.storage import cache_folder, prune
 from mosvm_core.wording import quoted
 
 if TYPE_CHECKING:
@@ -25,8 +24,9 @@ if TYPE_CHECKING:
     from mosvm_core.datasets.images.nifti import Grid
     from mosvm_core.datasets.images.scans import Scan
 
+    Scans = Sequence[Scan] | np.ndarray
+
 _LEAST_OVERLAP = 0.25
-_CACHE_BYTES = 1024**3
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class AtlasMaps:
         image.header["descrip"] = LEARNED_MARK
         return image
 
-    def series(self, scans: "Sequence[Scan] | np.ndarray", progress: Progress = silent) -> np.ndarray:
+    def series(self, scans: "Scans", progress: Progress = silent) -> np.ndarray:
         """Each subject's (time, components) least-squares fit to the maps, in an object array."""
         from mosvm_core.datasets.images.nifti import Grid
 
@@ -76,7 +76,7 @@ _ATLAS = Format("mosvm-atlas", 1, AtlasMaps)
 
 
 def learn_atlas(
-    scans: "Sequence[Scan] | np.ndarray",
+    scans: "Scans",
     n_components: int = 20,
     seed: int = 0,
     progress: Progress = silent,
@@ -92,11 +92,13 @@ def learn_atlas(
         raise InputError(
             f"An atlas needs a scan and a batch of 1 or more; got {len(scans)} and {batch_size}."
         )
-    folder = cache_folder("learned-atlases")
-    path = folder / digest(_ATLAS.version, list(scans), n_components, seed, batch_size)
-    with suppress(InputError):  # absent or damaged, so it is learned again
-        return _ATLAS.read(path)
+    key = digest(_ATLAS.version, list(scans), n_components, seed, batch_size)
+    learn = partial(_learn, scans, n_components, seed, batch_size, progress)
+    return remembered("learned-atlases", key, learn, _ATLAS.read, _ATLAS.write)
 
+
+def _learn(scans: "Scans", n_components: int, seed: int, batch_size: int, progress: Progress) -> AtlasMaps:
+    trim_caches("learned-atlases")
     mask, grid, n_volumes = _group_mask(scans, portion(progress, 0, 0.1))
     rows = [_rows_under(scan, mask, grid) for scan in scans]
 
@@ -111,16 +113,12 @@ def learn_atlas(
     strengths = np.linalg.norm(maps, axis=1)
     maps = maps[np.argsort(-strengths, kind="stable")[: np.count_nonzero(strengths)]]
     if len(maps) < 2:
-        raise InputError("These images share fewer than two networks. Check them, or choose a fixed atlas.")
+        raise InputError("These images share fewer than two networks. Check them, or choose a fixed ‹atlas›.")
     maps *= np.where((maps**3).sum(axis=1, keepdims=True) < 0, -1, 1)  # so that the peaks are positive
-    atlas = AtlasMaps(maps, mask, grid.affine)
-    prune(folder, _CACHE_BYTES)
-    with suppress(MosvmError):  # a full disk costs only the time to learn it again
-        _ATLAS.write(atlas, path)
-    return atlas
+    return AtlasMaps(maps, mask, grid.affine)
 
 
-def _group_mask(scans: "Sequence[Scan] | np.ndarray", progress: Progress) -> "tuple[np.ndarray, Grid, int]":
+def _group_mask(scans: "Scans", progress: Progress) -> "tuple[np.ndarray, Grid, int]":
     """The voxels that at least half of the scans have, on their commonest grid; and the count of volumes."""
     grids = [scan.runs[0].header.grid for scan in scans]
     keys = [grid.key for grid in grids]

@@ -14,20 +14,46 @@ CONNECTIVITY_KINDS = {
 
 def check_connectivity(kind: str) -> None:
     if kind not in CONNECTIVITY_KINDS:
-        raise InputError(f"Connectivity must be one of {', '.join(CONNECTIVITY_KINDS)}; got {kind!r}.")
+        raise InputError(f"‹connectivity› must be one of {', '.join(CONNECTIVITY_KINDS)}; got {kind!r}.")
 
 
 @dataclass(frozen=True)
 class FeatureSettings:
-    connectivity: str = "log"  # a key of CONNECTIVITY_KINDS
-    pca: bool | None = None  # None: for region series, and not for tables
-    regress_out: tuple[str, ...] = ()  # columns of Dataset.covariates
-    atlas_components: int = 20  # the size of an atlas that is learned from scans
+    """How samples become the columns that a classifier weighs. All of it is learned from training rows.
+
+    Parameters
+    ----------
+    connectivity : {"log", "tangent", "pearson", "partial"}, default="log"
+        What measures a connection between two regions' series. A table has none.
+    pca : bool or None, default=None
+        Whether to turn the columns into all their principal components. None does so except for a table.
+    regress_out : tuple of str, default=()
+        Columns of `Dataset.covariates` to remove from every feature by least squares.
+    atlas_components : int, default=20
+        The size of an atlas that is learned from scans.
+
+    Examples
+    --------
+    >>> from mosvm_core.features import FeatureSettings
+    >>> FeatureSettings("tangent", regress_out=("age",)).uses_pca("series")
+    True
+    >>> FeatureSettings.published().connectivity
+    'pearson'
+    """
+
+    connectivity: str = "log"
+    pca: bool | None = None
+    regress_out: tuple[str, ...] = ()
+    atlas_components: int = 20
 
     def __post_init__(self) -> None:
         check_connectivity(self.connectivity)
         if self.atlas_components < 2:
-            raise InputError(f"A learned atlas needs at least 2 components; got {self.atlas_components}.")
+            raise InputError(f"‹atlas_components› must be at least 2; got {self.atlas_components}.")
+
+    def uses_pca(self, kind: str) -> bool:
+        """For a Dataset of this kind."""
+        return kind != "table" if self.pca is None else self.pca
 
     @classmethod
     def published(cls) -> "FeatureSettings":

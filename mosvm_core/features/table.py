@@ -96,7 +96,22 @@ class TableEncoder:
 
 
 def fit_table_encoder(table: pd.DataFrame, rows: np.ndarray) -> TableEncoder:
-    """Learn the categories, and what fills a gap, from the given rows alone."""
+    """Learn the categories, and what fills a gap, from the given rows alone.
+
+    Parameters
+    ----------
+    table : DataFrame
+        Columns of numbers or text, with NaN for gaps.
+    rows : ndarray of int
+        The training rows.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"age": [8, 10, 12, None], "sex": ["F", "F", "M", "M"]})
+    >>> encoder = fit_table_encoder(table, np.arange(4))
+    >>> encoder.names, encoder.transform(table, np.array([3])).tolist()
+    (('age', 'sex = m'), [[10.0, 1.0]])
+    """
     if table.columns.empty:
         return TableEncoder()
     table = table.iloc[rows]
@@ -106,6 +121,12 @@ def fit_table_encoder(table: pd.DataFrame, rows: np.ndarray) -> TableEncoder:
         for name in table.columns
     )
     return TableEncoder(tuple(column for column in columns if column.fill))
+
+
+def most_columns(table: pd.DataFrame) -> int:
+    """No choice of training rows is encoded in more columns than this."""
+    text = table.select_dtypes(exclude=["number", "bool"])
+    return sum(len(_categorical(name, text[name]).fill) - 1 for name in text) + table.shape[1]
 
 
 def _categorical(name: str, values: pd.Series) -> Column:

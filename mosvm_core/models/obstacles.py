@@ -1,14 +1,15 @@
 """Why a method cannot run on a data set, in words. Pages ask this of every method, so it loads no solver."""
 
 from collections.abc import Iterable
+from importlib.util import find_spec
 
 import numpy as np
 
 from mosvm_core.datasets import Dataset
-from mosvm_core.models.networks.crops import CROP_LENGTH
 from mosvm_core.wording import listed
 
 MAX_ENSEMBLE_ROWS = 20_000
+CROP_LENGTH = 30  # the time points that a network reads at once
 
 
 def no_covariates(dataset: Dataset) -> str | None:
@@ -27,6 +28,15 @@ def too_many_rows(dataset: Dataset) -> str | None:
     )
 
 
+def no_jax() -> str | None:
+    if all(map(find_spec, ("jax", "equinox", "optax"))):
+        return None
+    return (
+        "The networks need JAX, Equinox and Optax, which are not all installed here. JAX has no build for "
+        "Intel Macs or for Windows on ARM."
+    )
+
+
 def no_crops(dataset: Dataset) -> str | None:
     if dataset.kind == "table":
         return "It reads how brain regions change over time, and a table has no time series."
@@ -34,7 +44,10 @@ def no_crops(dataset: Dataset) -> str | None:
 
 
 def short_series(dataset: Dataset) -> str | None:
-    return shorter_than_a_crop(dataset.ids, dataset.samples) if dataset.kind == "series" else None
+    """What stops any network: no JAX, or series that are too short."""
+    return no_jax() or (
+        shorter_than_a_crop(dataset.ids, dataset.samples) if dataset.kind == "series" else None
+    )
 
 
 def shorter_than_a_crop(ids: np.ndarray, cohort: Iterable[np.ndarray]) -> str | None:

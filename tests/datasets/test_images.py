@@ -19,6 +19,7 @@ from mosvm_core.datasets.images import nifti
 from mosvm_core.datasets.images.atlases import read_atlas
 from mosvm_core.datasets.images.cleaning import plan_run
 from mosvm_core.datasets.series.aal import aal_regions
+from mosvm_core.digest import digest
 from mosvm_core.errors import Cancelled, InputError
 
 SHAPE, N_VOLUMES = (8, 6, 4), 60
@@ -310,3 +311,12 @@ def test_the_real_aal_image_is_known_by_its_regions(real_data):
     assert atlas.regions.names == aal_regions().names
     published = np.loadtxt(real_data / "atlas" / "Node_AAL90.node", usecols=(0, 1, 2))
     np.testing.assert_allclose(atlas.regions.centres[:90], published, atol=2)
+
+
+def test_the_digest_of_scans_never_changes_and_is_not_their_repr(tmp_path):
+    for number in (1, 2):
+        values = (np.arange(4 * 4 * 4 * 12).reshape(4, 4, 4, 12) ** 2 * number % 97).astype("<i2")
+        nibabel.Nifti1Image(values, np.eye(4)).to_filename(tmp_path / f"sub-0{number}_bold.nii")
+    scans = load_dataset(tmp_path, labelled=False).samples
+    assert digest(scans) == "eea0f8e1434115db88384c4854d53707"
+    assert repr(scans[0]) == "Scan('sub-01_bold.nii')"

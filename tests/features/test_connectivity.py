@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from nilearn.connectome import ConnectivityMeasure
 from sklearn.base import clone
 from sklearn.covariance import EmpiricalCovariance, ledoit_wolf
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from mosvm_core.errors import InputError
-from mosvm_core.features import CONNECTIVITY_KINDS, Connectivity, connectivity
-from mosvm_core.features.memo import ArrayMemo
+from mosvm_core.features import Connectivity, connections, connectivity
+from mosvm_core.features.settings import CONNECTIVITY_KINDS
 
 NILEARN = {
     "pearson": {"kind": "correlation", "cov_estimator": EmpiricalCovariance()},
@@ -119,10 +120,40 @@ def test_refusals(kind, cohort, message):
         Connectivity(kind).fit(cohort)
 
 
-def test_the_memo_stays_within_its_bound_under_threads():
-    memo = ArrayMemo(max_bytes=10 * 80)
-    keys = np.random.default_rng(0).integers(30, size=2000).tolist()
-    with ThreadPoolExecutor(4) as pool:
-        found = list(pool.map(lambda key: memo.get(key, lambda: np.full(10, float(key)))[0], keys))
-    assert found == keys
-    assert memo.n_bytes == 10 * 80
+def test_what_is_kept_of_subjects_stays_within_its_bound_under_threads():
+    size = 16 * 1024**2  # of a correlation matrix, so that 40 overfill the cache
+    kept = connections._SUBJECTS
+    cohort, rows = (
+        connections.Cohort("test", lambda row: row),
+        np.random.default_rng(0).integers(40, size=2000),
+    )
+    with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor(4) as pool:
+        patch.setattr(connectivity, "shrunk_correlation", lambda row: np.broadcast_to(float(row), size // 8))
+        found = [matrix[0] for matrix in pool.map(cohort.correlation, rows.tolist())]
+    assert found == rows.tolist()
+    assert sum(matrix.nbytes for matrix in kept.values()) == kept.maxsize == 16 * size
+    kept.clear()
+
+
+@every_kind
+def test_every_subject_is_measured_on_one_blas_thread_and_the_rest_are_given_back(kind):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    series, seen = subjects(count=3), set()
+    cohort = connections.Cohort(f"threads {kind}", lambda row: seen.update(threads()) or series[row])
+    with threadpool_limits(2):
+        before = threads()
+        encoder, _ = connections.fit_connections(cohort, np.arange(2), tuple("ABCDEF"), kind)
+        encoder.measure(cohort, np.array([2]))
+        assert (seen, threads()) == ({1}, before)
+
+
+def test_the_transformer_knows_its_regions_and_names_its_columns():
+    transformer = Connectivity().set_output(transform="pandas").fit(subjects(regions=3))
+    assert transformer.n_features_in_ == 3
+    assert list(transformer.transform(subjects(regions=3)))[-1] == "Region 2 – Region 3"
+    with pytest.raises(InputError, match="have 4 regions, and those of training had 3"):
+        transformer.transform(subjects(regions=4))
+    with pytest.raises(InputError, match="must name 3 regions"):
+        transformer.get_feature_names_out(["A", "B"])

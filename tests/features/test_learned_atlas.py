@@ -17,8 +17,7 @@ from mosvm_core.datasets.catalog.simulated_images import write_simulated_images
 from mosvm_core.datasets.images.cleaning import plan_run
 from mosvm_core.datasets.images.scans import Scan
 from mosvm_core.errors import InputError
-from mosvm_core.features import FeatureSettings, fit_features
-from mosvm_core.features.atlas_transformer import LearnedAtlas
+from mosvm_core.features import FeatureSettings, LearnedAtlas, fit_features
 from mosvm_core.features.dictionary import lasso_codes
 from mosvm_core.features.learned_atlas import learn_atlas
 from mosvm_core.progress import silent
@@ -58,6 +57,8 @@ def test_series_of_a_new_subject_agree_with_nilearn_on_the_exported_maps(planted
     cleaned = clean_img(image, detrend=True, standardize="zscore_sample")
     expected = NiftiMapsMasker(transformer.atlas_.image(), standardize=None).fit_transform(cleaned)
     series = transformer.transform(scans[7:])[0]
+    assert series.shape[1:] == transformer.get_feature_names_out().shape
+    assert transformer.n_features_in_ == transformer.atlas_.mask.sum()
     # Not 1: the noise beyond the subject's 60 principal components is left out.
     assert np.corrcoef(series.T, expected.T).diagonal(6).min() > 0.95
 

@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
@@ -12,7 +14,6 @@ from mosvm_core.datasets.catalog.simulated_images import write_simulated_images
 from mosvm_core.digest import digest
 from mosvm_core.errors import InputError
 from mosvm_core.features import (
-    CONNECTIVITY_KINDS,
     Features,
     FeatureSettings,
     connections,
@@ -20,7 +21,10 @@ from mosvm_core.features import (
     connectivity_matrices,
     fit_features,
     fit_table_encoder,
+    fit_transform_features,
+    training_shape,
 )
+from mosvm_core.features.settings import CONNECTIVITY_KINDS
 
 N, TRAIN, HELD_OUT = 30, np.arange(20), np.arange(20, 30)
 FORMAT = Format("features", 1, Features)
@@ -96,6 +100,31 @@ def test_a_saved_copy_and_the_collapsed_weights_give_the_same_scores(kind, setti
     )
     np.testing.assert_allclose(saved.transform(dataset, HELD_OUT[:1]), X[20:21], atol=1e-12)
     assert saved.transform(dataset, TRAIN[:0]).shape == (0, X.shape[1])
+
+
+@every_setting
+@pytest.mark.parametrize("rows", [TRAIN, np.arange(N)])  # with fewer rows than connections, and with more
+def test_the_training_matrix_and_its_shape_are_known_without_transforming(kind, settings, rows):
+    dataset = with_predictors(make(kind))
+    features, X = fit_transform_features(dataset, rows, settings)
+    np.testing.assert_allclose(X, features.transform(dataset, rows), atol=1e-12)
+    n_rows, n_columns = training_shape(dataset, len(rows), settings)
+    # What is constant, or regressed out, leaves no component.
+    lost = 2 if settings.regress_out and settings.uses_pca(kind) else 0
+    assert n_rows == len(X) and 0 <= n_columns - X.shape[1] <= lost
+
+
+@given(st.integers(0, 1000), st.integers(2, N), st.integers(1, 40), st.booleans())
+def test_no_training_rows_give_more_columns_than_foretold(seed, n_rows, n_words, pca):
+    dataset, rng, settings = make("table", seed), np.random.default_rng(seed), FeatureSettings(pca=pca)
+    dataset = replace(dataset, samples=dataset.samples.assign(code=rng.integers(n_words, size=N).astype(str)))
+    _, X = fit_transform_features(dataset, rng.permutation(N)[:n_rows], settings)
+    assert X.shape[1] <= training_shape(dataset, n_rows, settings)[1]
+
+
+def test_too_many_connections_are_refused_without_measuring_any():
+    with pytest.raises(InputError, match="The limit is 100,000,000"):
+        training_shape(make("series"), 10**7, FeatureSettings())
 
 
 def test_the_published_features_are_pca_of_plain_correlations():
@@ -226,6 +255,7 @@ def test_scans_go_through_an_atlas_learned_from_the_training_subjects(tmp_path):
     dataset = load_dataset(DataSpec(str(folder), atlas="learned"))
     train, settings = np.arange(8), FeatureSettings(atlas_components=4)
     features = fit_features(dataset, train, settings)
+    assert training_shape(dataset, 8, settings) == (8, 4 * 3 // 2) and len(features.names) <= 6
     swapped = replace(dataset, samples=dataset.samples[[*train, 0, 1, 2, 3]])
     assert digest(fit_features(swapped, train, settings)) == digest(features)
     saved = FORMAT.read(FORMAT.to_bytes(features))

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 from mosvm_core.datasets.files.disk import bytes_used, cannot_save
 from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, silent
-from mosvm_core.storage import cache_folder
+from mosvm_core.storage import cache_folder, locked
 
 if TYPE_CHECKING:
     from requests import RequestException
@@ -51,7 +51,8 @@ def download(name: str, title: str, fetch: Fetch, progress: Progress = silent, m
 
     def work() -> None:
         try:
-            _fill(folder, draft, fetch, title, abandoned)
+            with locked(draft):
+                _fill(folder, draft, fetch, title, abandoned)
             outcome.set_result(None)
         except BaseException as error:
             outcome.set_exception(error)
@@ -81,14 +82,12 @@ def fetch_checked(url: str, sha256: str, path: Path) -> None:
 
 
 def _fill(folder: Path, draft: Path, fetch: Fetch, title: str, abandoned: threading.Event) -> None:
-    """Whole files stay in the draft, so the next try resumes. One process or thread has it at a time."""
-    from filelock import FileLock
+    """Whole files stay in the draft, so the next try resumes."""
     from requests import RequestException
 
     _trust_own_certificates()
     try:
-        with FileLock(folder.with_name(f"{folder.name}.lock")):
-            _fetch_patiently(folder, draft, fetch, abandoned)
+        _fetch_patiently(folder, draft, fetch, abandoned)
     except RequestException as error:
         raise InputError(f"Cannot download {title}: {_network_trouble(error)}") from error
     except Exception as error:  # parsers fail in many ways on a proxy's page sent in place of data

@@ -15,6 +15,7 @@ from mosvm_core.datasets.catalog.simulated import (
 )
 from mosvm_core.datasets.dataset import Dataset
 from mosvm_core.datasets.files.disk import new_folder, write_region_names
+from mosvm_core.digest import digest
 from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, silent
 from mosvm_core.storage import cache_folder
@@ -51,8 +52,8 @@ def write_simulated_images(
 
 
 def cached_images(progress: Progress = silent) -> Path:
-    """The catalog's simulated images, written once."""
-    folder = cache_folder("simulated") / "images"
+    """The catalog's simulated images, written once for each version of the simulation."""
+    folder = cache_folder("simulated") / digest(IMAGE_COHORT, VOXEL_MM, _SHAPE, simulate_cohort(2, 10).digest)
     if not folder.is_dir():
         with new_folder(folder, "the simulated images") as draft:
             _write_cohort(simulate_cohort(*IMAGE_COHORT), draft, 0, progress)

@@ -3,16 +3,18 @@
 import io
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from mosvm_core.errors import InputError
-from mosvm_core.storage import atomic_path
+from mosvm_core.errors import InputError, MosvmError
+from mosvm_core.storage import atomic_path, cache_folder, prune
 
 _BLOCK_BYTES = 4096  # what even an empty file or folder takes
+_CACHE_MEGABYTES = {"scans": 20 * 1024, "region-series": 2 * 1024, "learned-atlases": 1024, "digests": 4}
 
 
 def cannot_save(what: str, reason: str) -> str:
@@ -44,6 +46,29 @@ def save_array(array: np.ndarray, path: Path) -> None:
     np.save(buffer := io.BytesIO(), array)
     with atomic_path(path) as draft:
         draft.write_bytes(buffer.getbuffer())
+
+
+def remembered(
+    cache: str,
+    key: str,
+    compute: Callable[[], Any],
+    read: Callable[[Path], Any] = np.load,
+    write: Callable[[Any, Path], None] = save_array,
+) -> Any:
+    """What `compute` gives. The cache only saves time, so a full or damaged one changes nothing else."""
+    with suppress(MosvmError, OSError, ValueError, EOFError):
+        return read(cache_folder(cache) / key)
+    value = compute()
+    with suppress(MosvmError):
+        write(value, cache_folder(cache) / key)
+    return value
+
+
+def trim_caches(*caches: str) -> None:
+    """Before a piece of work and not during it, since listing a cache for each file would be slow."""
+    for cache in caches:
+        with suppress(MosvmError):  # no room even for the folder
+            prune(cache_folder(cache), _CACHE_MEGABYTES[cache] * 1024**2)
 
 
 def write_region_names(path: Path, names: tuple[str, ...]) -> None:

@@ -1,7 +1,8 @@
 """A folder of 4-D NIfTI images as a Dataset: region series by an atlas, or scans to learn one from."""
 
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from mosvm_core.datasets.cohort.joining import join_files, join_items, read_part
 from mosvm_core.datasets.cohort.people import People
 from mosvm_core.datasets.cohort.subjects import files_by_subject
 from mosvm_core.datasets.dataset import Dataset
-from mosvm_core.datasets.files.disk import save_array
+from mosvm_core.datasets.files.disk import remembered, trim_caches
 from mosvm_core.datasets.files.folders import folder_of, list_files, user_path
 from mosvm_core.datasets.images import discovery, nifti
 from mosvm_core.datasets.images.atlases import ATLASES, LEARNED, Atlas, load_atlas
@@ -26,12 +27,9 @@ from mosvm_core.datasets.series.from_series import join_runs, series_dataset
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.tables.table import Table
 from mosvm_core.digest import digest
-from mosvm_core.errors import InputError, MosvmError
+from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, portion
-from mosvm_core.storage import cache_folder, prune
 from mosvm_core.wording import counted, quoted
-
-_CACHE_BYTES = {"scans": 20 * 1024**3, "region-series": 2 * 1024**3, "digests": 4 * 1024**2}
 
 
 def _chosen_atlas(source: Path, named: str | None = None) -> str:
@@ -82,20 +80,10 @@ def load_images(
     people, subjects = _plan(people.noting(*notes), files, paths, portion(progress, 0, 0.05))
     atlas_name = _chosen_atlas(source, spec.atlas)
     atlas = None if atlas_name == LEARNED else load_atlas(atlas_name, portion(progress, 0.05, 0.1))
-    for folder, max_bytes in _CACHE_BYTES.items():
-        with suppress(MosvmError):  # no room even for the folder
-            prune(cache_folder(folder), max_bytes)
-
-    samples: list = []
-    failures = {}
-    for place, runs in enumerate(subjects):
-        step = portion(progress, 0.1 + 0.9 * place / len(subjects), 0.1 + 0.9 * (place + 1) / len(subjects))
-        step(0, f"Reading subject {place + 1} of {len(subjects)}")
-        try:
-            samples.append(_series(atlas, runs, step) if atlas else _scan(runs, step))
-        except InputError as error:
-            failures[place] = str(error)
-    people = _without(people, failures).noting(describe_cleaning(subjects[0][0]), _describe_atlas(atlas))
+    trim_caches("scans", "region-series", "digests")
+    read = partial(_series, atlas) if atlas else _scan
+    people, samples = _each(people, subjects, read, portion(progress, 0.1, 1), "Reading")
+    people = people.noting(describe_cleaning(subjects[0][0]), _describe_atlas(atlas))
     if any(run.path.parent.name == "func" and "space-" not in run.path.name for run in subjects[0]):
         raw = "These look like raw BIDS images. mosvm does not realign or normalise: run fMRIPrep first."
         people = people.noting(warnings=(raw,))
@@ -149,25 +137,27 @@ def _plan(
             )
         return plan_run(path, spec, discovery.mask_beside(path, spec), confounds)
 
-    subjects, failures = [], {}
-    for place, own in enumerate(files):
-        progress(place / len(files), "Checking the images")
+    return _each(people, files, lambda own, _: tuple(map(plan, own)), progress, "Checking")
+
+
+def _each(people: People, items: list, work: Callable, progress: Progress, verb: str) -> tuple[People, list]:
+    """Work on each subject's item, and leave out those whose images are refused."""
+    results, failures = [], {}
+    for place, item in enumerate(items):
+        step = portion(progress, place / len(items), (place + 1) / len(items))
+        step(0, f"{verb} subject {place + 1} of {len(items)}")
         try:
-            subjects.append(tuple(map(plan, own)))
+            results.append(work(item, step))
         except InputError as error:
             failures[place] = str(error)
-    return _without(people, failures), subjects
-
-
-def _without(people: People, failures: dict[int, str]) -> People:
     if len(failures) == len(people):
         if failures:
             raise InputError(f"No subject's images can be used. {failures[0]}")
         _ = people.classes  # refuses, and says why no one is left
     if not failures:
-        return people
+        return people, results
     warning = f"The images of {counted(len(failures), 'subject')} cannot be used. {failures[min(failures)]}"
-    return people.without(failures).noting(warnings=(warning,))
+    return people.without(failures).noting(warnings=(warning,)), results
 
 
 def _scan(runs: tuple[Run, ...], progress: Progress) -> Scan:
@@ -177,19 +167,11 @@ def _scan(runs: tuple[Run, ...], progress: Progress) -> Scan:
 
 
 def _series(atlas: Atlas, runs: tuple[Run, ...], progress: Progress) -> np.ndarray:
-    steps = (portion(progress, place / len(runs), (place + 1) / len(runs)) for place in range(len(runs)))
-    return join_runs([_cached_series(atlas, run, step) for run, step in zip(runs, steps, strict=True)])
-
-
-def _cached_series(atlas: Atlas, run: Run, progress: Progress) -> np.ndarray:
-    """The cache only saves time, so one that is full or damaged changes nothing else."""
-    name = f"{digest(atlas.key, run.key())}.npy"
-    with suppress(MosvmError, OSError, ValueError, EOFError):
-        return np.load(cache_folder("region-series") / name)
-    series = atlas.series(run, progress)
-    with suppress(MosvmError):
-        save_array(series, cache_folder("region-series") / name)
-    return series
+    series = []
+    for place, run in enumerate(runs):
+        read = partial(atlas.series, run, portion(progress, place / len(runs), (place + 1) / len(runs)))
+        series.append(remembered("region-series", f"{digest(atlas.key, run.key())}.npy", read))
+    return join_runs(series)
 
 
 def _describe_atlas(atlas: Atlas | None) -> str:

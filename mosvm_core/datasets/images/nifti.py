@@ -4,7 +4,7 @@ import hashlib
 import math
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,10 @@ from typing import Any
 import nibabel
 import numpy as np
 
+from mosvm_core.datasets.files.disk import remembered
 from mosvm_core.digest import digest
-from mosvm_core.errors import InputError, MosvmError
+from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, silent
-from mosvm_core.storage import atomic_path, cache_folder
 from mosvm_core.wording import quoted
 
 SUFFIXES = (".nii", ".nii.gz")
@@ -119,12 +119,7 @@ def content_digest(path: Path) -> str:
     if status.st_size <= _HASHED_AFRESH_BYTES:
         return _hashed(path)
     identity = digest(str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    with suppress(MosvmError, OSError):
-        return (cache_folder("digests") / identity).read_text()
-    value = _hashed(path)
-    with suppress(MosvmError), atomic_path(cache_folder("digests") / identity) as draft:
-        draft.write_text(value)
-    return value
+    return str(remembered("digests", f"{identity}.npy", lambda: np.array(_hashed(path))))
 
 
 def _hashed(path: Path) -> str:

@@ -42,7 +42,11 @@ class Scan:
         self.key = self._current_key()
 
     def __repr__(self) -> str:
-        # A Dataset's digest is made from this, so it follows the images' content and not their place.
+        return f"Scan({', '.join(repr(run.path.name) for run in self.runs)})"
+
+    @property
+    def fingerprint(self) -> str:
+        """Follows the images' content and not their place. Saved studies hold digests of this very text."""
         return f"Scan({self.key})"
 
     @property

@@ -12,10 +12,11 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state, col
 from sklearn.utils.validation import check_is_fitted
 
 from mosvm_core.datasets.dataset import Dataset
-from mosvm_core.errors import InputError
+from mosvm_core.errors import InputError, NotApplicable
 from mosvm_core.models.binary import BinaryClassifier, ClassWeight, require_count, require_positive
 from mosvm_core.models.losses import LossCurve, announce
-from mosvm_core.models.networks.crops import CROP_LENGTH, N_CROPS, Examples, cut_crops, holds_series
+from mosvm_core.models.networks.crops import N_CROPS, Examples, cut_crops, holds_series
+from mosvm_core.models.obstacles import CROP_LENGTH, no_jax
 from mosvm_core.progress import Progress, silent
 from mosvm_core.selection.splits import hold_out
 
@@ -28,16 +29,31 @@ _ANNOUNCE_SECONDS = 0.25
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class NetworkClassifier(BinaryClassifier, ABC):
-    """Settings common to the networks. The defaults are the paper's, except that classes are weighted.
+    """What the networks share. The defaults are the paper's, except that classes are weighted.
 
-    - `n_crops`, `crop_length`: evenly spaced crops a subject, whose log-odds are averaged into one score.
-    - `standardize`: scale each region within each subject (or each column of a table by the training rows).
-    - `dropout`, `l1`, `l2`: the penalties act on all weights, and not on biases.
-    - `learning_rate`, `decay`: Adam's rate after `e` epochs is `learning_rate / (1 + decay * e)`.
-    - `max_epochs`, `patience`: stop after `patience` epochs without gain, and keep the best weights.
-    - `validation_fraction`: the share of subjects held out to judge that gain. With 0, or too few cases
-      to hold any out, the training loss is the judge.
-    - `class_weight`: "balanced", a dict by label, or None.
+    Parameters
+    ----------
+    n_crops, crop_length : int, default=10 and 30
+        Evenly spaced crops a subject, whose log-odds are averaged into one score.
+    standardize : bool, default=True
+        Scale each region within each subject, or each column of a table by the training rows.
+    dropout : float, default=0.5
+        The share of units dropped in training.
+    l1, l2 : float, default=0.0005
+        Penalties on all weights, and not on biases.
+    learning_rate, decay : float, default=0.001 and 0.01
+        Adam's rate after `e` epochs is `learning_rate / (1 + decay * e)`.
+    batch_size : int, default=32
+        Crops a step.
+    max_epochs, patience : int, default=1000 and 50
+        Stop after `patience` epochs without gain, and keep the best weights.
+    validation_fraction : float, default=0.2
+        The share of subjects held out to judge that gain. With 0, or too few cases to hold any out, the
+        training loss is the judge.
+    class_weight : "balanced", dict or None, default="balanced"
+        A dict gives each label's weight.
+    random_state : int, RandomState or None, default=0
+        Seeds the subjects held out, the first weights, the order of batches and dropout.
     """
 
     n_crops: int = N_CROPS
@@ -56,9 +72,11 @@ class NetworkClassifier(BinaryClassifier, ABC):
     random_state: int | np.random.RandomState | None = 0
 
     title = "Network"  # on its loss curve
+    _architecture = ""  # a name in `architectures`, which cannot be imported without JAX
 
     @abstractmethod
-    def _new_network(self, length: int, n_regions: int, rng: np.random.Generator) -> "Network": ...
+    def _sizes(self, length: int, n_regions: int) -> tuple[Any, ...]:
+        """The checked arguments of the architecture, for crops of this shape."""
 
     def fit(
         self, X: Any, y: Any, groups: Any = None, *, held_out: Any = None, progress: Progress = silent
@@ -68,6 +86,8 @@ class NetworkClassifier(BinaryClassifier, ABC):
         Subjects that share a value of `groups` stay on one side of the early-stopping split. `held_out`
         gives that split yourself, as the indices of the subjects to stop by and not train on.
         """
+        if obstacle := no_jax():
+            raise NotApplicable(obstacle)
         self._check_settings()
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
@@ -90,9 +110,9 @@ class NetworkClassifier(BinaryClassifier, ABC):
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Each subject's mean log-odds of `classes_[1]` over its crops."""
+        check_is_fitted(self, "network_")
         from mosvm_core.models.networks.training import log_odds
 
-        check_is_fitted(self, "network_")
         crops = self._crops(X, reset=False)
         scores = np.concatenate(list(log_odds(self.network_, crops.reshape(-1, *crops.shape[2:]))))
         return scores.reshape(len(crops), -1).mean(axis=1)
@@ -105,14 +125,8 @@ class NetworkClassifier(BinaryClassifier, ABC):
         for name in ("n_crops", "crop_length", "batch_size", "max_epochs", "patience"):
             require_count(name, getattr(self, name))
         require_positive("learning_rate", self.learning_rate)
-        for name, limit in {
-            "dropout": 1,
-            "validation_fraction": 1,
-            "l1": np.inf,
-            "l2": np.inf,
-            "decay": np.inf,
-        }.items():
-            value = getattr(self, name)
+        for name in ("dropout", "validation_fraction", "l1", "l2", "decay"):
+            value, limit = getattr(self, name), 1 if name in ("dropout", "validation_fraction") else np.inf
             if not (isinstance(value, int | float | np.number) and 0 <= value < limit):
                 raise InputError(f"{name} must be a number in [0, {limit}); got {value!r}.")
 
@@ -122,15 +136,9 @@ class NetworkClassifier(BinaryClassifier, ABC):
                 f"This {type(self).__name__} needs region series: a (subjects, time, regions) array, or a "
                 "list of (time, regions) arrays. For a table, fit a DNNClassifier."
             )
-        crops = cut_crops(X, self.n_crops, self.crop_length, self.standardize)
-        n_regions = crops.shape[-1]
-        if reset:
-            self.n_features_in_ = n_regions
-        elif n_regions != self.n_features_in_:
-            raise InputError(
-                f"These series have {n_regions} regions, and the network learned from "
-                f"{self.n_features_in_}. Use the same atlas, with time down the rows."
-            )
+        n_regions: int | None = None if reset else self.n_features_in_
+        crops = cut_crops(X, self.n_crops, self.crop_length, self.standardize, n_regions)
+        self.n_features_in_: int = crops.shape[-1]
         return crops
 
     def _hold_out(self, positive: np.ndarray, groups: Any, seed: int) -> np.ndarray:
@@ -149,11 +157,14 @@ class NetworkClassifier(BinaryClassifier, ABC):
         self, training: Examples, judging: Examples, rng: np.random.Generator, progress: Progress
     ) -> "tuple[Network, LossCurve]":
         progress(0, "Preparing the network")
-        from mosvm_core.models.networks.training import Recipe, Trainer, log_odds, to_host
+        import jax
 
+        from mosvm_core.models.networks import architectures
+        from mosvm_core.models.networks.training import Recipe, Trainer, log_odds
+
+        kind, sizes = getattr(architectures, self._architecture), self._sizes(*training.crops.shape[1:])
         recipe = Recipe(self.batch_size, self.dropout, self.l1, self.l2)
-        _, length, n_regions = training.crops.shape
-        trainer = Trainer(self._new_network(length, n_regions, rng), training, recipe, rng)
+        trainer = Trainer(architectures.initialize(kind, rng, *sizes), training, recipe, rng)
         losses: list[float] = []
         held_out: list[float] = []
         best, least, kept_epoch, done, announced = trainer.network, np.inf, 0, 0.0, -np.inf
@@ -184,7 +195,7 @@ class NetworkClassifier(BinaryClassifier, ABC):
                 announced = time.monotonic()
             if epoch == last_epoch:
                 break
-        return to_host(best), curve
+        return jax.device_get(best), curve  # as NumPy's arrays, it can go to another process or device
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from mosvm_core.errors import InputError
+from mosvm_core.features.connections import checked_series
+from mosvm_core.models.obstacles import CROP_LENGTH
 
 N_CROPS = 10
-CROP_LENGTH = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,38 +36,20 @@ def holds_series(X: Any) -> bool:
     return getattr(X, "ndim", None) == 3
 
 
-def cut_crops(series: Any, n_crops: int, length: int, standardize: bool) -> np.ndarray:
+def cut_crops(
+    X: Any,
+    n_crops: int = N_CROPS,
+    length: int = CROP_LENGTH,
+    standardize: bool = True,
+    n_regions: int | None = None,
+) -> np.ndarray:
     """(subjects, crops, time, regions), spread evenly from the start of each series to its end."""
-    if not len(series):
-        raise InputError("There are no series. Pass at least one subject.")
-    crops = np.empty((len(series), n_crops, length, np.shape(series[0])[-1]), np.float32)
-    for subject, given in enumerate(series):
-        values = _checked(given, subject, *crops.shape[2:])
-        if standardize:
-            values = _standardized(values)
+    series = checked_series(X, n_regions, length)
+    crops = np.empty((len(series), n_crops, length, series[0].shape[1]), np.float32)
+    for subject, values in enumerate(map(_standardized, series) if standardize else series):
         starts = np.linspace(0, len(values) - length, n_crops).round().astype(int)
         crops[subject] = values[starts[:, None] + np.arange(length)]
     return crops
-
-
-def _checked(given: Any, subject: int, length: int, n_regions: int) -> np.ndarray:
-    try:
-        values = np.asarray(given, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"Series {subject} is not a matrix of numbers ({error}).") from error
-    if values.ndim != 2 or values.shape[1] != n_regions or not n_regions:
-        raise InputError(
-            f"Each series must be time × regions, with the same regions; series {subject} has shape "
-            f"{values.shape}, and series 0 has {n_regions} regions."
-        )
-    if len(values) < length:
-        raise InputError(
-            f"Series {subject} has {len(values)} time points, and a crop needs {length}. "
-            "Leave it out, or lower crop_length."
-        )
-    if not np.isfinite(values).all():
-        raise InputError(f"Series {subject} holds NaN or infinity. Fill its gaps, or leave it out.")
-    return values
 
 
 def _standardized(values: np.ndarray) -> np.ndarray:

@@ -70,11 +70,6 @@ def log_odds(network: Network, crops: np.ndarray) -> Iterator[np.ndarray]:
         yield np.asarray(_score(network, _padded(block, _SCORING_BLOCK)), float)[: len(block)]
 
 
-def to_host(network: Network) -> Network:
-    """With NumPy weights, a fitted estimator can be sent to another process or device."""
-    return jax.device_get(network)
-
-
 @jax.jit
 def _score(network: Network, crops: Array) -> Array:
     return network(crops, jnp.ones((len(crops), network.n_droppable), crops.dtype))

@@ -36,7 +36,7 @@ def test_the_callers_series_are_left_alone():
 @pytest.mark.parametrize(
     ("second", "message"),
     [
-        (np.ones((29, 3)), "Series 1 has 29 time points, and a crop needs 30"),
+        (np.ones((29, 3)), "Series 1 has 29 time points, and needs 30"),
         (np.ones((3, 40)), r"series 1 has shape \(3, 40\)"),
         (np.ones(40), "time × regions"),
         (np.full((40, 3), np.nan), "NaN"),

@@ -13,6 +13,8 @@ from mosvm_core.models import METHODS
 from mosvm_core.progress import silent
 from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.procedure import Procedure
+from mosvm_core.selection.settings import Settings
 
 ROWS = np.arange(48)
 TRAIN, VALIDATION, TEST = np.split(ROWS, [24, 36])
@@ -26,8 +28,12 @@ def cohort(lengths=(60,) * 48, **fields):
     return Dataset("noise", "series", samples, ROWS % 3 == 0, ROWS.astype(str), regions=regions, **fields)
 
 
+def under(**settings):
+    return Procedure(Settings(**settings))
+
+
 def problem_of(dataset, validation=VALIDATION, **fields):
-    return replace(Problem(dataset, dataset.y, TRAIN, validation, FeatureSettings()), **fields)
+    return replace(Problem(dataset, dataset.y, TRAIN, validation), **fields)
 
 
 def test_the_validation_rows_stop_training_and_no_other_row_or_label_is_read():
@@ -54,7 +60,7 @@ def test_without_usable_validation_rows_whole_groups_are_held_out_of_training(va
 
 def test_the_published_network_is_unweighted_and_unused_predictors_are_owned_up_to():
     dataset = cohort(predictors=pd.DataFrame({"age": ROWS * 1.0}))
-    fitted = LSTM.fit(problem_of(dataset, published=True), silent)
+    fitted = LSTM.fit(problem_of(dataset, procedure=under(published=True)), silent)
     assert fitted.estimator.class_weight is None
     np.testing.assert_array_equal(
         fitted.score(TEST), fitted.estimator.decision_function(dataset.samples[TEST])
@@ -79,7 +85,9 @@ def test_what_a_network_cannot_do_is_said(name):
     assert "have fewer: '47'" in METHODS[name].obstacle(cohort([30] * 47 + [29]))
     dataset = cohort(covariates=pd.DataFrame({"age": ROWS * 1.0}))
     with pytest.raises(NotApplicable, match="age cannot be regressed out"):
-        METHODS[name].fit(problem_of(dataset, settings=FeatureSettings(regress_out=("age",))), silent)
+        METHODS[name].fit(
+            problem_of(dataset, procedure=under(features=FeatureSettings(regress_out=("age",)))), silent
+        )
 
 
 def test_the_di_names_belong_to_a_learned_atlas():
@@ -93,6 +101,8 @@ def test_the_di_names_belong_to_a_learned_atlas():
 def test_scans_shorter_than_a_crop_are_named(tmp_path):
     folder = write_simulated_images(tmp_path / "images", n_subjects=12, n_volumes=40)
     dataset = load_dataset(DataSpec(str(folder), atlas="learned", drop_volumes=15))
-    problem = Problem(dataset, dataset.y, ROWS[:12], ROWS[:0], FeatureSettings(atlas_components=3))
+    problem = Problem(
+        dataset, dataset.y, ROWS[:12], ROWS[:0], under(features=FeatureSettings(atlas_components=3))
+    )
     with pytest.raises(NotApplicable, match="and 9 more"):
         LSTM.fit(problem, silent)
