@@ -14,8 +14,28 @@ FRONT_POINTS = 120
 
 @dataclass(frozen=True)
 class Toy:
+    """A simulated clinic: two round Gaussian classes in a plane.
+
+    Parameters
+    ----------
+    case_percent : int, default=12
+        The share of people who are ill. There are always at least two.
+    overlap_percent : int, default=70
+        At 0 the classes' centres are six standard deviations apart, and at 100 they coincide.
+    draw : int, default=1
+        Another number gives other people.
+    n_people : int, default=150
+        How many `people` gives. `new_people` gives 5,000 others.
+
+    Examples
+    --------
+    >>> X, ill = Toy(case_percent=10).people()
+    >>> X.shape, int(ill.sum())
+    ((150, 2), 15)
+    """
+
     case_percent: int = 12
-    overlap_percent: int = 70  # at 0 the classes' centres are six standard deviations apart
+    overlap_percent: int = 70
     draw: int = 1
     n_people: int = 150
 

@@ -11,6 +11,6 @@ from .proximal import PSVM as PSVM
 from .proximal import SSVM as SSVM
 from .registry import METHODS as METHODS
 from .registry import find_methods as find_methods
-from .svm.linear import BSVM as BSVM
-from .svm.linear import L1SVM as L1SVM
-from .svm.linear import TSVM as TSVM
+from .svm.bsvm import BSVM as BSVM
+from .svm.l1svm import L1SVM as L1SVM
+from .svm.tsvm import TSVM as TSVM

@@ -1,5 +1,6 @@
 """The extreme learning machine."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -8,30 +9,47 @@ from scipy.special import expit
 from sklearn.utils import check_random_state
 
 from mosvm_core.front.threads import one_blas_thread
-from mosvm_core.models.binary import BinaryClassifier, ClassWeight, require_count, require_positive
+from mosvm_core.models.binary import BinaryClassifier, ClassWeight, Seed, require_count, require_positive
 from mosvm_core.models.proximal.system import Design
 from mosvm_core.models.svm.kernel import kernel_gamma
 from mosvm_core.models.tuning import Tuned, grid, one_by_one
 
 
+@dataclass(eq=False, repr=False)
 class ELM(BinaryClassifier):
     """One layer of random sigmoid units, whose output weights are fitted by least squares.
 
-    `C=None` takes the pseudo-inverse, as the original does. A number adds a ridge penalty of 1/C.
+    Parameters
+    ----------
+    n_hidden : int, default=30
+        The number of units.
+    C : float, optional
+        Adds a ridge penalty of 1/C. By default the pseudo-inverse is taken, as in the original.
+    class_weight : "balanced" or dict, optional
+        Multiplies each class's squared errors.
+    random_state : int, RandomState or None, default=0
+        Draws the units.
+
+    Attributes
+    ----------
+    hidden_coef_ : ndarray of shape (n_features, n_hidden)
+    hidden_intercept_, output_coef_ : ndarray of shape (n_hidden,)
+    output_intercept_ : float
+    classes_ : ndarray of shape (2,)
+        A score above 0 means the second.
+
+    Examples
+    --------
+    >>> X = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    >>> ELM().fit(X, [0, 1, 1, 0]).predict(X)
+    array([0, 1, 1, 0])
     """
 
-    def __init__(
-        self,
-        n_hidden: int = 30,
-        *,
-        C: float | None = None,
-        class_weight: ClassWeight = None,
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_hidden = n_hidden
-        self.C = C
-        self.class_weight = class_weight
-        self.random_state = random_state
+    n_hidden: int = 30
+    _: KW_ONLY
+    C: float | None = None
+    class_weight: ClassWeight = None
+    random_state: Seed = 0
 
     @one_blas_thread()
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:

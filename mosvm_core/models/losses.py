@@ -24,7 +24,21 @@ _watcher: ContextVar[LossWatcher | None] = ContextVar("loss_watcher", default=No
 
 @contextmanager
 def watch_losses(watcher: LossWatcher) -> Iterator[None]:
-    """Pass `watcher` the growing curve of each network that this thread trains, a few times a second."""
+    """Pass `watcher` the growing curve of each network that this thread trains, a few times a second.
+
+    Parameters
+    ----------
+    watcher : callable
+        Takes a `LossCurve`.
+
+    Examples
+    --------
+    Any network that is fitted inside the block announces its curve, as this one does by hand.
+
+    >>> with watch_losses(lambda curve: print(curve.title, curve.training[-1])):
+    ...     announce(LossCurve("LSTM", (0.7, 0.6), (), kept_epoch=2))
+    LSTM 0.6
+    """
     token = _watcher.set(watcher)
     try:
         yield

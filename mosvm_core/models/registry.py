@@ -12,7 +12,7 @@ _ENTRIES = (
         "tsvm",
         "T-SVM",
         "The three-objective SVM, with the recommended choice from its front.",
-        Deferred("svm.sparse:fit_tsvm"),
+        Deferred("svm.tsvm:fit_tsvm"),
     ),
     Method(
         "covariates",
@@ -25,16 +25,22 @@ _ENTRIES = (
         "majority", "Majority class", "Gives everyone the commoner label.", Deferred("baselines:fit_majority")
     ),
     Method(
+        "logistic",
+        "Logistic regression",
+        "A linear model of the log-odds, with a squared penalty on its weights.",
+        Deferred("regressions:fit_logistic"),
+    ),
+    Method(
         "l1svm",
         "L1-SVM",
         "A linear SVM whose penalty drives most weights to zero.",
-        Deferred("svm.sparse:fit_l1svm"),
+        Deferred("svm.l1svm:fit_l1svm"),
     ),
     Method(
         "bsvm",
         "B-SVM",
         "The best point of the front of model size against total error.",
-        Deferred("svm.sparse:fit_bsvm"),
+        Deferred("svm.bsvm:fit_bsvm"),
     ),
     Method(
         "l2svm",
@@ -82,6 +88,18 @@ _ENTRIES = (
         Deferred("svm.smote:fit_smote_svm"),
     ),
     Method(
+        "elastic-net",
+        "Elastic net",
+        "Logistic regression whose penalty also drives some weights to zero.",
+        Deferred("regressions:fit_elastic_net"),
+    ),
+    Method(
+        "boosting",
+        "Gradient boosting",
+        "Small trees in sequence, each fitted to what the others have left unexplained.",
+        Deferred("trees:fit_boosting"),
+    ),
+    Method(
         "adaboost",
         "AdaBoost",
         "Small trees in sequence, each attending to the mistakes of the last.",
@@ -103,7 +121,7 @@ _ENTRIES = (
     Method(
         "bagged-svm",
         "Bagged SVMs",
-        "The adaptive ensemble's 100 SVMs, with every member voting.",
+        "The adaptive ensemble's 100 SVMs, fitted once for both, with every member voting.",
         Deferred("ensemble.adaptive:fit_bagged"),
         obstacles.too_many_rows,
     ),

@@ -1,6 +1,6 @@
 """How every rival learns from a Problem: one small grid, judged on the evidence that the Choice had."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 
 from mosvm_core.front.threads import HEAVY_FOLD, side_by_side
-from mosvm_core.models.method import Fit, Fitted
-from mosvm_core.progress import Progress, portion
+from mosvm_core.models.method import Fit, Fitted, OutOfFold, Score
+from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import Problem, fit_features_of
-from mosvm_core.selection.settings import RivalSettings
 from mosvm_core.selection.threshold import balanced_threshold
 
 # With this many validation rows of each class, further folds would add time and no precision that matters.
@@ -21,54 +20,82 @@ AMPLE_VALIDATION = 300
 MAX_SLOW_ROWS = 10_000
 RARE_ROWS = 1_000
 
-Settings = Mapping[str, Any]
+Hyperparameters = Mapping[str, Any]
 
 
-@dataclass(frozen=True)
-class Sample:
-    """The rows for one fit."""
+@dataclass(frozen=True, eq=False)
+class FitInput:
+    """What a sweep learns from: a problem's training rows."""
 
+    problem: Problem
     X: np.ndarray
     y: np.ndarray
-    seed: int
-    rivals: RivalSettings
-    report: Callable[[float], None]  # takes the share of the sweep that is done; it raises to cancel
+    progress: Progress  # takes the share of the sweep that is done; it raises to cancel
+
+    @classmethod
+    def of(cls, problem: Problem, progress: Progress) -> "FitInput":
+        problem.prepare(lambda _, step: progress(0, step))
+        X, y = problem.matrix(problem.train), problem.y[problem.train]
+        return cls(problem, X, y, lambda done, _: progress(done, "Fitting"))
 
     @property
-    def class_weights(self) -> np.ndarray:
-        """Of the negative and the positive class."""
-        return len(self.y) / 2 / np.bincount(self.y) if self.rivals.class_weight else np.ones(2)
+    def row_weights(self) -> np.ndarray:
+        balanced = len(self.y) / 2 / np.bincount(self.y)[1 * self.y]
+        return balanced if self.problem.settings.rivals.class_weight else np.ones(len(self.y))
 
-    def progress(self, done: float, step: str) -> None:
-        """`report`, for a solver that takes a `Progress`."""
-        self.report(done)
+    def each(self, settings: Sequence[Hyperparameters]) -> Iterator[Hyperparameters]:
+        """The settings in turn, with a report before each."""
+        for done, setting in enumerate(settings):
+            self.progress(done / len(settings), "")
+            yield setting
 
 
-Sweep = Callable[[Sequence[Settings], Sample], Iterable[Any]]
+Judge = Callable[[np.ndarray, np.ndarray], tuple[int, float, float]]  # as `best_cut`
+Sweep = Callable[[Sequence[Hyperparameters], FitInput], Iterable[Any]]
 """Yields one fitted estimator for each of the settings. It may share work between them, and reports often."""
 
 
-def grid(**options: Sequence[Any]) -> tuple[Settings, ...]:
-    """Every combination of the options."""
+def grid(**options: Sequence[Any]) -> tuple[Hyperparameters, ...]:
+    """Every combination of the options, for `Tuned` to try.
+
+    Parameters
+    ----------
+    **options : sequence
+        The values of each hyperparameter.
+
+    Examples
+    --------
+    >>> grid(C=[1, 10], kernel=["rbf"])
+    ({'C': 1, 'kernel': 'rbf'}, {'C': 10, 'kernel': 'rbf'})
+    """
     return tuple(dict(zip(options, values, strict=True)) for values in product(*options.values()))
 
 
-def configure(estimator: Any, sample: Sample) -> Any:
-    """Give an estimator the sample's seed and class weights, wherever it takes them."""
-    shared = {"random_state": sample.seed, "class_weight": sample.rivals.class_weight}
+def configure(estimator: Any, given: FitInput) -> Any:
+    """Give an estimator the problem's seed and class weights, wherever it takes them."""
+    shared = {"random_state": given.problem.seed, "class_weight": given.problem.settings.rivals.class_weight}
     names = estimator.get_params(deep=False)
     return estimator.set_params(**{name: value for name, value in shared.items() if name in names})
 
 
 def one_by_one(build: Callable[..., Any]) -> Sweep:
-    """The sweep for a method whose fits share no work."""
+    """The sweep for a method whose fits share no work. It can be cancelled between them.
 
-    def sweep(settings: Sequence[Settings], sample: Sample) -> Iterable[Any]:
-        for done, setting in enumerate(settings):
-            sample.report(done / len(settings))
-            yield configure(build(**setting), sample).fit(sample.X, sample.y)
+    Parameters
+    ----------
+    build : callable
+        Makes a scikit-learn classifier from one setting's keywords. It is then given the problem's
+        `random_state` and `class_weight`, if it takes them.
 
-    return sweep
+    Examples
+    --------
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> len(Tuned(one_by_one(GaussianNB), grid(var_smoothing=[1e-9, 0.1]), published={}).grid)
+    2
+    """
+    return lambda settings, given: (
+        configure(build(**setting), given).fit(given.X, given.y) for setting in given.each(settings)
+    )
 
 
 def on_fewer_rows(fit: Fit, most: int = MAX_SLOW_ROWS) -> Fit:
@@ -117,23 +144,48 @@ def _is_ample(problem: Problem) -> bool:
 
 @dataclass(frozen=True)
 class Tuned:
-    """A `Method.fit` that searches `grid` with class weights, or takes the `published` settings without."""
+    """A `Method.fit` that searches `grid` with class weights, or takes the `published` settings without.
+
+    Each setting is judged, with its threshold, by the g-mean of the inner folds and validation rows pooled.
+
+    Parameters
+    ----------
+    sweep : callable
+        Fits one estimator for each setting; `one_by_one` makes the usual one.
+    grid : tuple of dict
+        The settings to try.
+    published : dict
+        The one setting for the papers' protocol.
+
+    Examples
+    --------
+    >>> from mosvm_core.models import PSVM
+    >>> from mosvm_core.progress import silent
+    >>> from mosvm_core.study import Settings, start_study
+    >>> _, problem = start_study("breast-cancer", Settings())
+    >>> fitted = Tuned(one_by_one(PSVM), grid(nu=[0.1, 1.0]), published={"nu": 1.0})(problem, silent)
+    >>> fitted.selection_g_mean > 0.9
+    True
+    """
 
     sweep: Sweep
-    grid: tuple[Settings, ...]
-    published: Settings
+    grid: tuple[Hyperparameters, ...]
+    published: Hyperparameters
 
     def __call__(self, problem: Problem, progress: Progress) -> Fitted:
-        folds = judging_folds(problem) if problem.settings.rivals.tuned else ()
-        if not folds:
+        if problem.settings.rivals.tuned:
+            return self.search(problem, best_cut, progress)
+        return self.untuned(problem, progress)
+
+    def search(self, problem: Problem, judge: Judge, progress: Progress) -> Fitted:
+        if not (folds := judging_folds(problem)):
             return self.untuned(problem, progress)
 
         def attempt(fold: Problem, progress: Progress) -> tuple[list[np.ndarray], list[Any]]:
-            sample = sample_of(fold, progress, "")
-            estimators, scores = list(self.sweep(self.grid, sample)), []
+            estimators, scores = list(self.sweep(self.grid, FitInput.of(fold, progress))), []
             for estimator in estimators:
                 scores.append(decision_scores(estimator, fold.matrix(fold.validation)))
-                sample.report(1)
+                progress(1, "")
             return scores, estimators if fold is problem else []
 
         # Without validation rows the last fold is not the whole problem, and one more fit follows.
@@ -142,21 +194,30 @@ class Tuned:
         tasks, size = [partial(attempt, fold) for fold in folds], folds[0].matrix(folds[0].train).size
         attempts = side_by_side(tasks, portion(progress, 0, end), "Tuning", heavy=size > HEAVY_FOLD)
         y = problem.y[np.concatenate([fold.validation for fold in folds])]
-        best, threshold, merit = best_cut(y, np.hstack([scores for scores, _ in attempts]))
-        if estimators := attempts[-1][1]:
-            estimator = estimators[best]
-        else:
-            estimator = self._fit_one(self.grid[best], problem, portion(progress, end, 1))
-        return _fitted(problem, estimator, self.grid[best], threshold, merit)
+        best, threshold, merit = judge(y, np.hstack([scores for scores, _ in attempts]))
+        setting, whole = self.grid[best], attempts[-1][1]
+        estimator = whole[best] if whole else self._fit_one(setting, problem, portion(progress, end, 1))
+        return self._fitted(problem, estimator, setting, threshold, merit)
 
     def untuned(self, problem: Problem, progress: Progress) -> Fitted:
         """One fit, at the published settings or else in the middle of the grid."""
         setting = self.grid[len(self.grid) // 2] if problem.settings.rivals.tuned else self.published
-        return _fitted(problem, self._fit_one(setting, problem, progress), setting)
+        return self._fitted(problem, self._fit_one(setting, problem, progress), setting, 0.0, float("nan"))
 
-    def _fit_one(self, setting: Settings, problem: Problem, progress: Progress) -> Any:
-        (estimator,) = self.sweep([setting], sample_of(problem, progress, "Fitting"))
+    def _fit_one(self, setting: Hyperparameters, problem: Problem, progress: Progress) -> Any:
+        (estimator,) = self.sweep([setting], FitInput.of(problem, progress))
         return estimator
+
+    def _fitted(
+        self, problem: Problem, estimator: Any, setting: Hyperparameters, threshold: float, merit: float
+    ) -> Fitted:
+        def scorer(fold: Problem, progress: Progress) -> Score:
+            model = estimator if fold is problem else self._fit_one(setting, fold, progress)
+            return lambda rows: decision_scores(model, fold.matrix(rows)) - threshold
+
+        words = describe({**setting, "threshold": threshold} if threshold else setting)
+        out_of_fold = partial(OutOfFold.of, scorer, judging_folds(problem))
+        return Fitted(scorer(problem, silent), words, merit, estimator, None, threshold, out_of_fold)
 
 
 def best_cut(y: np.ndarray, candidates: np.ndarray) -> tuple[int, float, float]:
@@ -174,24 +235,8 @@ def best_cut(y: np.ndarray, candidates: np.ndarray) -> tuple[int, float, float]:
     return index, threshold, metrics.g_mean
 
 
-def describe(setting: Settings) -> str:
+def describe(setting: Hyperparameters) -> str:
     return ", ".join(
         f"{name} = {value:.3g}" if isinstance(value, float) else f"{name} = {value}"
         for name, value in setting.items()
     )
-
-
-def sample_of(problem: Problem, progress: Progress, step: str) -> Sample:
-    problem.features(lambda _, words: progress(0, words))
-    X, y = problem.matrix(problem.train), problem.y[problem.train]
-    return Sample(X, y, problem.seed, problem.settings.rivals, lambda done: progress(done, step))
-
-
-def _fitted(
-    problem: Problem, estimator: Any, setting: Settings, threshold: float = 0.0, merit: float = float("nan")
-) -> Fitted:
-    def score(rows: np.ndarray) -> np.ndarray:
-        return decision_scores(estimator, problem.matrix(rows)) - threshold
-
-    words = describe({**setting, "threshold": threshold} if threshold else setting)
-    return Fitted(score, words, merit, estimator)

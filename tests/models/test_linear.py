@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
+from sklearn import config_context
 from sklearn.datasets import load_breast_cancer, make_classification
-from sklearn.model_selection import train_test_split
+from sklearn.model_selection import GroupKFold, cross_validate, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from mosvm_core.errors import InputError
 from mosvm_core.models import BSVM, L1SVM, TSVM
+from mosvm_core.selection import problem, splits
 from mosvm_core.selection.metrics import measure
 
 
@@ -57,3 +59,46 @@ def test_bsvm_takes_a_point_of_its_path_that_predicts_new_rows(class_weight):
     assert (np.diff(np.abs(model.coef_path_).sum(axis=1)) > 0).all()
     assert np.array_equal(model.coef_[0], model.coef_path_[model.point_])
     assert model.score(X[200:], y[200:]) > 0.9
+
+
+VISITS = make_classification(48, 4, random_state=0)
+
+
+def test_bsvms_class_weights_follow_the_labels():
+    X, y = VISITS
+    named = BSVM(class_weight={"ill": 5, "well": 1}).fit(X, np.where(y, "ill", "well"))
+    assert named.coef_path_ == pytest.approx(BSVM(class_weight={0: 5, 1: 1}).fit(X, 1 - y).coef_path_)
+    assert named.intercept_path_[0] == -1
+
+
+@pytest.mark.parametrize("estimator", [TSVM, BSVM])
+@pytest.mark.parametrize("routed", [False, True])
+def test_no_inner_fold_parts_a_persons_visits(estimator, routed, monkeypatch):
+    people, sides = np.repeat(list("abcdefghijklmnop"), 3), []
+
+    def spy(dataset, *arguments):
+        folds = splits.stratified_folds(dataset, *arguments)
+        sides.extend([set(dataset.groups[rows]) for rows in fold] for fold in folds)
+        return folds
+
+    monkeypatch.setattr(problem, "stratified_folds", spy)
+    if routed:
+        with config_context(enable_metadata_routing=True):
+            pipeline = make_pipeline(StandardScaler(), estimator(10).set_fit_request(groups=True))
+            cross_validate(
+                pipeline, *VISITS, cv=GroupKFold(2), params={"groups": people}, error_score="raise"
+            )
+    else:
+        estimator(10).fit(*VISITS, groups=people.tolist())
+    assert len(sides) == 5 * (1 + routed)
+    assert not any(train & held_out for train, held_out in sides)
+
+
+@pytest.mark.parametrize("estimator", [TSVM, BSVM])
+def test_every_kind_of_random_state_is_taken(estimator):
+    def coef(random_state):
+        return estimator(10, random_state=random_state).fit(*VISITS).coef_.tolist()
+
+    assert coef(np.uint32(2**32 - 1)) == coef(2**32 - 1)
+    assert coef(np.random.RandomState(1)) == coef(np.random.RandomState(1))
+    assert np.any(coef(None))

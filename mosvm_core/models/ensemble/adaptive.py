@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from copy import copy
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,46 +12,82 @@ from sklearn import config_context
 from sklearn.svm import SVC
 from sklearn.utils import check_random_state
 
-from mosvm_core.errors import InputError
-from mosvm_core.models.binary import BinaryClassifier, ClassWeight, require_count, require_positive
+from mosvm_core.models.binary import (
+    BinaryClassifier,
+    ClassWeight,
+    Seed,
+    require_count,
+    require_positive,
+    require_share,
+)
 from mosvm_core.models.ensemble.neighbourhoods import closeness, fuzzy_c_means, relief_weights
 from mosvm_core.models.svm.kernel import kernel_gamma, rbf, rbf_expansion, require_kernel_fits
-from mosvm_core.models.tuning import Sample, Settings, Tuned, configure, grid
+from mosvm_core.models.tuning import FitInput, Hyperparameters, Tuned, configure, grid
 from mosvm_core.progress import Progress, portion, silent
+from mosvm_core.selection.problem import Problem
 
 PUBLISHED_LAMBDA = 0.527
 PUBLISHED_GAMMA = 1 / (2 * 0.06)  # the paper gives σ² = 0.06; the kernel is taken as exp(−‖x − x′‖² / 2σ²)
 _ROWS_AT_A_TIME = 1_000
 
 
+@dataclass(eq=False, repr=False)
 class AdaptiveSVMEnsemble(BinaryClassifier):
     """Bagged RBF SVMs, of which only those that do well in a row's neighbourhood vote on it.
 
-    A member votes where its out-of-bag accuracy is at least `min_accuracy` (the paper's λ), weighted by that
-    accuracy; `None` gives every member an equal vote. It can be changed after fitting. Each member draws
-    as many rows as there are, or `max_samples`. Scores run from −1 to 1: a unanimous vote.
+    Scores run from −1 to 1: a unanimous vote.
+
+    Parameters
+    ----------
+    min_accuracy : float or None, default=0.527
+        The paper's λ. A member votes where its out-of-bag accuracy reaches this, weighted by that accuracy.
+        None gives every member an equal vote. It can be changed after fitting.
+    n_estimators : int, default=100
+        The number of members.
+    n_clusters : int, default=4
+        The number of neighbourhoods.
+    C : float, default=10.0
+        Each member's cost of slack.
+    gamma : float or "scale", default=1 / 0.12
+        Of the kernel, on features scaled to [0, 1]. The paper's suits a few features only.
+    max_samples : int, optional
+        The rows that each member draws. By default, as many as there are.
+    class_weight : "balanced" or dict, optional
+        Weighs both the members' slack and their accuracy.
+    random_state : int, RandomState or None, default=0
+        Draws the bags and starts the clusters.
+
+    Attributes
+    ----------
+    competence_ : ndarray of shape (n_clusters, n_estimators)
+        Each member's out-of-bag accuracy in each neighbourhood.
+    centres_ : ndarray of shape (n_clusters, n_features)
+    feature_weights_ : ndarray of shape (n_features,)
+        Relief's weights, for the distance to a centre.
+    bags_ : ndarray of shape (n_estimators, n_draws)
+        The rows that each member drew.
+    support_vectors_, dual_coef_, member_intercepts_ : ndarray
+        All the members, with one column of `dual_coef_` for each.
+    classes_ : ndarray of shape (2,)
+        A score above 0 means the second.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_moons
+    >>> X, y = make_moons(100, noise=0.1, random_state=0)
+    >>> AdaptiveSVMEnsemble(n_estimators=10).fit(X[:70], y[:70]).score(X[70:], y[70:]) > 0.9
+    True
     """
 
-    def __init__(
-        self,
-        min_accuracy: float | None = PUBLISHED_LAMBDA,
-        *,
-        n_estimators: int = 100,
-        n_clusters: int = 4,
-        C: float = 10.0,
-        gamma: float | str = PUBLISHED_GAMMA,
-        max_samples: int | None = None,
-        class_weight: ClassWeight = None,
-        random_state: int | None = 0,
-    ) -> None:
-        self.min_accuracy = min_accuracy
-        self.n_estimators = n_estimators
-        self.n_clusters = n_clusters
-        self.C = C
-        self.gamma = gamma
-        self.max_samples = max_samples
-        self.class_weight = class_weight
-        self.random_state = random_state
+    min_accuracy: float | None = PUBLISHED_LAMBDA
+    _: KW_ONLY
+    n_estimators: int = 100
+    n_clusters: int = 4
+    C: float = 10.0
+    gamma: float | str = PUBLISHED_GAMMA
+    max_samples: int | None = None
+    class_weight: ClassWeight = None
+    random_state: Seed = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike, *, progress: Progress = silent) -> Self:
         self._check_settings()
@@ -73,7 +111,7 @@ class AdaptiveSVMEnsemble(BinaryClassifier):
 
     def neighbourhood(self, X: ArrayLike) -> np.ndarray:
         """Each row's cluster: the one whose centre is closest."""
-        return self._neighbourhood(self._scaled(X))
+        return closeness(self._scaled(X), self.centres_, self.feature_weights_).argmax(axis=1)
 
     def selection(self) -> np.ndarray:
         """(clusters, members): each member's share of the vote in each cluster."""
@@ -89,16 +127,13 @@ class AdaptiveSVMEnsemble(BinaryClassifier):
         return self._member_scores(self._scaled(X))
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
-        rows = self._scaled(X)
-        shares = self.selection()[self._neighbourhood(rows)]
+        clusters, votes = self.neighbourhood(X), self.member_scores(X) > 0
         # Rounding keeps equal votes equal, whatever the order in which their shares were added.
-        return (2 * (shares * (self._member_scores(rows) > 0)).sum(axis=1) - 1).round(12)
+        return (2 * (self.selection()[clusters] * votes).sum(axis=1) - 1).round(12)
 
     def with_min_accuracy(self, min_accuracy: float | None) -> Self:
         """The same fitted pool under another λ."""
-        other = copy(self)
-        other.min_accuracy = min_accuracy
-        return other
+        return copy(self).set_params(min_accuracy=min_accuracy)
 
     def _check_settings(self) -> None:
         require_positive("C", self.C)
@@ -106,8 +141,8 @@ class AdaptiveSVMEnsemble(BinaryClassifier):
         require_count("n_clusters", self.n_clusters)
         if self.max_samples is not None:
             require_count("max_samples", self.max_samples)
-        if self.min_accuracy is not None and not 0 <= self.min_accuracy <= 1:
-            raise InputError(f"min_accuracy must be from 0 to 1, or None; got {self.min_accuracy!r}.")
+        if self.min_accuracy is not None:
+            require_share("min_accuracy", self.min_accuracy)
 
     def _fit_pool(self, X: np.ndarray, positive: np.ndarray, weights: np.ndarray, progress: Progress) -> None:
         """Fit each member on its bag, and keep all as one table of coefficients on shared support vectors."""
@@ -147,9 +182,6 @@ class AdaptiveSVMEnsemble(BinaryClassifier):
     def _scaled(self, X: ArrayLike) -> np.ndarray:
         return (self._new_rows(X) - self.low_) / self.span_
 
-    def _neighbourhood(self, X: np.ndarray) -> np.ndarray:
-        return closeness(X, self.centres_, self.feature_weights_).argmax(axis=1)
-
     def _member_scores(self, X: np.ndarray) -> np.ndarray:
         return rbf_expansion(X, self.support_vectors_, self.gamma_, self.dual_coef_) + self.member_intercepts_
 
@@ -160,14 +192,18 @@ def _bag(positive: np.ndarray, draws: int, random: np.random.RandomState) -> np.
     return np.append(pair, random.randint(len(positive), size=max(draws - 2, 0)))
 
 
-def _sweep(settings: Sequence[Settings], sample: Sample) -> Iterator[AdaptiveSVMEnsemble]:
-    """Settings differ only in λ, so one pool serves them all."""
-    # The published kernel width suits a few features only, so the default contest takes it from the data.
-    pool = (
-        AdaptiveSVMEnsemble(gamma="scale", max_samples=1000) if sample.rivals.tuned else AdaptiveSVMEnsemble()
-    )
-    configure(pool, sample).fit(sample.X, sample.y, progress=sample.progress)
-    return (pool.with_min_accuracy(setting.get("λ")) for setting in settings)
+_pools: WeakKeyDictionary[Problem, AdaptiveSVMEnsemble] = WeakKeyDictionary()  # each goes with its problem
+
+
+def _sweep(settings: Sequence[Hyperparameters], given: FitInput) -> Iterator[AdaptiveSVMEnsemble]:
+    """Settings differ only in λ, so one pool serves them all, and both methods."""
+    if (problem := given.problem) not in _pools:
+        pool = configure(AdaptiveSVMEnsemble(), given)
+        if problem.settings.rivals.tuned:  # the published kernel width suits a few features only
+            pool.set_params(gamma="scale", max_samples=1000)
+        _pools[problem] = pool.fit(given.X, given.y, progress=given.progress)
+    given.progress(1, "")
+    return (_pools[problem].with_min_accuracy(setting.get("λ")) for setting in settings)
 
 
 fit_adaptive = Tuned(_sweep, grid(λ=[0.5, 0.6, 0.7, 0.8, 0.9, 0.95]), {"λ": PUBLISHED_LAMBDA})

@@ -1,5 +1,6 @@
 """The networks as methods of Compare and Validate."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import NotApplicable
 from mosvm_core.models.losses import LossCurve
-from mosvm_core.models.method import Fitted
+from mosvm_core.models.method import Fitted, OutOfFold
 from mosvm_core.models.networks.base import NetworkClassifier
 from mosvm_core.models.networks.estimators import DNNClassifier, LSTMClassifier, SCCNNClassifier
 from mosvm_core.models.obstacles import shorter_than_a_crop
@@ -67,7 +68,11 @@ def _fit(name: str, build: type[NetworkClassifier], problem: Problem, progress: 
         return estimator.decision_function(inputs(rows)) - threshold if len(rows) else np.empty(0)
 
     losses = estimator.losses_
-    return Fitted(score, _describe(losses, threshold, dataset), merit, estimator, losses)
+    fold = replace(problem, train=np.setdiff1d(rows, judged), validation=judged)
+    out_of_fold = partial(OutOfFold.of, lambda *_: score, [fold])
+    return Fitted(
+        score, _describe(losses, threshold, dataset), merit, estimator, losses, threshold, out_of_fold
+    )
 
 
 def _describe(losses: LossCurve, threshold: float, dataset: Dataset) -> str:

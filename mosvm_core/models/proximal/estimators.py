@@ -1,6 +1,7 @@
 """The four estimators, and how each is tuned."""
 
 from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.utils import check_random_state
 
 from mosvm_core.errors import InputError
 from mosvm_core.front.threads import one_blas_thread
-from mosvm_core.models.binary import BinaryClassifier, ClassWeight, require_count, require_positive
+from mosvm_core.models.binary import BinaryClassifier, ClassWeight, Seed, require_count, require_positive
 from mosvm_core.models.proximal.exterior import solve_lpsvm
 from mosvm_core.models.proximal.squared import solve_nsvm, solve_psvm, solve_ssvm
 from mosvm_core.models.svm.kernel import kernel_gamma, rbf, rbf_expansion, require_kernel_fits
@@ -18,31 +19,58 @@ from mosvm_core.models.tuning import Tuned, grid, on_fewer_rows, one_by_one
 TUNING_CENTRES = 200
 
 
+_SHARED_SECTIONS = """
+
+Parameters
+----------
+nu : float, default=1.0
+    Weighs the errors against the size of the weights.
+kernel : {{"linear", "rbf"}}, default="linear"
+    With "rbf", the kernel matrix takes the place of X.
+gamma : float or "scale", default="scale"
+    Of the kernel exp(−γ‖x − x′‖²). "scale" is 1 over the columns' summed variance.
+n_centres : int, optional
+    Keep only the kernel's columns for this many random rows.
+class_weight : "balanced" or dict, optional
+    Multiplies `nu` by class.
+random_state : int, RandomState or None, default=0
+    Draws the centres.
+
+Attributes
+----------
+coef_ : ndarray of shape (1, n_features)
+    The linear form only.
+centres_ : ndarray of shape (n_centres, n_features)
+    The RBF form only, as are `dual_coef_` and `gamma_`.
+dual_coef_ : ndarray of shape (1, n_centres)
+gamma_ : float
+intercept_ : ndarray of shape (1,)
+classes_ : ndarray of shape (2,)
+    A score above 0 means the second.
+
+Examples
+--------
+>>> X = [[0, 0], [0, 1], [1, 0], [1, 1]]
+>>> {name}(nu=100, kernel="rbf").fit(X, [0, 1, 1, 0]).predict(X)
+array([0, 1, 1, 0])
+"""
+
+
+@dataclass(eq=False, repr=False)
 class _Proximal(BinaryClassifier):
-    """`nu` weighs the errors against the size of the weights, and `class_weight` multiplies it by class.
-
-    With `kernel="rbf"`, the kernel matrix takes the place of X: all of it, or the columns of `n_centres`
-    random rows. The linear form has `coef_`; the RBF form has `centres_` and `dual_coef_`.
-    """
-
     _solve: ClassVar[Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]]
 
-    def __init__(
-        self,
-        nu: float = 1.0,
-        *,
-        kernel: str = "linear",
-        gamma: float | str = "scale",
-        n_centres: int | None = None,
-        class_weight: ClassWeight = None,
-        random_state: int | None = 0,
-    ) -> None:
-        self.nu = nu
-        self.kernel = kernel
-        self.gamma = gamma
-        self.n_centres = n_centres
-        self.class_weight = class_weight
-        self.random_state = random_state
+    nu: float = 1.0
+    _: KW_ONLY
+    kernel: str = "linear"
+    gamma: float | str = "scale"
+    n_centres: int | None = None
+    class_weight: ClassWeight = None
+    random_state: Seed = 0
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.__doc__ = (cls.__doc__ or "") + _SHARED_SECTIONS.format(name=cls.__name__)
 
     @one_blas_thread()
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:

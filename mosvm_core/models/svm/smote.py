@@ -4,14 +4,14 @@ import numpy as np
 from imblearn.over_sampling import SMOTE, RandomOverSampler
 
 from mosvm_core.models.svm.standard import kernel_svm_on
-from mosvm_core.models.tuning import Sample, configure
+from mosvm_core.models.tuning import FitInput, configure
 
 
-def _oversampled(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
-    neighbours = min(5, int(np.bincount(sample.y).min()) - 1)
+def _oversampled(given: FitInput) -> tuple[np.ndarray, np.ndarray]:
+    neighbours = min(5, int(np.bincount(given.y).min()) - 1)
     # A lone case has no neighbour to move toward, so it is repeated.
     sampler = SMOTE(k_neighbors=neighbours) if neighbours else RandomOverSampler()
-    return configure(sampler, sample).fit_resample(sample.X, sample.y)
+    return configure(sampler, given).fit_resample(given.X, given.y)
 
 
 fit_smote_svm = kernel_svm_on(_oversampled)

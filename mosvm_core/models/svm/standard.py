@@ -11,12 +11,20 @@ from sklearn.svm import SVC, LinearSVC
 
 from mosvm_core.models.method import Fit
 from mosvm_core.models.svm.kernel import kernel_gamma, rbf, rbf_expansion
-from mosvm_core.models.tuning import Sample, Settings, Tuned, configure, grid, on_fewer_rows, one_by_one
+from mosvm_core.models.tuning import (
+    FitInput,
+    Hyperparameters,
+    Tuned,
+    configure,
+    grid,
+    on_fewer_rows,
+    one_by_one,
+)
 
 # libsvm's time grows at least with the rows squared, and it cannot be stopped in the middle of a fit.
 MAX_KERNEL_ROWS = 4_000
 
-Resample = Callable[[Sample], tuple[np.ndarray, np.ndarray]]
+Resample = Callable[[FitInput], tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +38,15 @@ class _KernelSVM:
         return rbf_expansion(X, self.support_vectors, self.gamma, self.dual_coef) + self.intercept
 
 
-def _kernel_svms(resample: Resample, settings: Sequence[Settings], sample: Sample) -> Iterator[_KernelSVM]:
+def _kernel_svms(
+    resample: Resample, settings: Sequence[Hyperparameters], given: FitInput
+) -> Iterator[_KernelSVM]:
     """The kernel is one matrix product here. libsvm would work it out pair by pair, many times slower."""
-    X, y = resample(sample)
-    scale = kernel_gamma("scale", sample.X)
-    for done, setting in enumerate(settings):
-        sample.report(done / len(settings))
+    X, y = resample(given)
+    scale = kernel_gamma("scale", given.X)
+    for setting in given.each(settings):
         gamma = scale / setting["width"]
-        svm = configure(SVC(C=setting["C"], kernel="precomputed"), sample).fit(rbf(X, X, gamma), y)
+        svm = configure(SVC(C=setting["C"], kernel="precomputed"), given).fit(rbf(X, X, gamma), y)
         yield _KernelSVM(X[svm.support_], gamma, svm.dual_coef_[0], svm.intercept_[0])
 
 
@@ -60,4 +69,4 @@ class _LinearSVC(LinearSVC):
 _HINGE = partial(_LinearSVC, loss="hinge", tol=0.01, max_iter=100_000)
 
 fit_l2svm = Tuned(one_by_one(_HINGE), grid(C=[1e-4, 1e-3, 0.01, 0.1, 1.0]), {"C": 0.8})
-fit_kernel_svm = kernel_svm_on(lambda sample: (sample.X, sample.y))
+fit_kernel_svm = kernel_svm_on(lambda given: (given.X, given.y))

@@ -1,0 +1,71 @@
+"""The three-objective SVM, as an estimator and as a method. Both are `apply_procedure`."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mosvm_core.models.binary import LinearClassifier, Seed, require_count, require_positive
+from mosvm_core.models.method import Fitted
+from mosvm_core.progress import Progress
+from mosvm_core.selection.candidates import apply_procedure
+from mosvm_core.selection.problem import Problem
+
+
+@dataclass(eq=False, repr=False)
+class TSVM(LinearClassifier):
+    """Computes the front, then blends its class-balanced points by inner cross-validation.
+
+    X is used as given, so scale it first. The threshold aims at the best g-mean, not the best accuracy.
+
+    Parameters
+    ----------
+    n_points : int, default=200
+        The points on the front.
+    max_norm : float, optional
+        The cap on ‖w‖₁. By default the training rows set it.
+    random_state : int, RandomState or None, default=0
+        Deals the inner folds.
+
+    Attributes
+    ----------
+    front_ : Front
+        Every trade-off between ‖w‖₁ and the two classes' slacks.
+    choice_ : Choice
+        The points that were blended, with their shares and the threshold.
+    coef_ : ndarray of shape (1, n_features)
+    intercept_ : ndarray of shape (1,)
+    classes_ : ndarray of shape (2,)
+        A score above 0 means the second.
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [2], [3], [8], [9]], ["well"] * 4 + ["ill"] * 2
+    >>> TSVM(n_points=10).fit(X, y).predict([[1], [9]]).tolist()
+    ['well', 'ill']
+    """
+
+    n_points: int = 200
+    max_norm: float | None = None
+    random_state: Seed = 0
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Rows that share a value of `groups`, such as one person's visits, stay in one inner fold."""
+        require_count("n_points", self.n_points)
+        if self.max_norm is not None:
+            require_positive("max_norm", self.max_norm)
+        problem = self._problem(X, y, groups, n_points=self.n_points, max_norm=self.max_norm)
+        candidates, self.choice_ = apply_procedure(problem)
+        self.front_ = candidates.front
+        coef, intercept = self.choice_.linear(self.front_)
+        self.coef_, self.intercept_ = coef[None, :], np.array([intercept])
+        return self
+
+
+def fit_tsvm(problem: Problem, progress: Progress) -> Fitted:
+    candidates, choice = apply_procedure(problem, progress)
+    front = candidates.front
+    return Fitted(
+        lambda rows: choice.scores(front, problem.matrix(rows)), choice.title, candidates.guide(choice)
+    )
