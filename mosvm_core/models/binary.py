@@ -31,10 +31,14 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
         positive = self.decision_function(X) > 0
         return self.classes_[positive.astype(int)]
 
-    def _training_rows(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        """X as floats, and whether each row is of `classes_[1]`. What an earlier fit learned is forgotten."""
+    def _forget(self) -> None:
+        """Drop what an earlier fit learned, as this one may not set the same attributes."""
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
+
+    def _training_rows(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """X as floats, and whether each row is of `classes_[1]`."""
+        self._forget()
         rows, labels = validate_data(self, X, y, dtype=np.float64)
         return rows, self._positive(labels)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Self, cast
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -68,13 +68,9 @@ class BSVM(LinearClassifier):
         if isinstance(weights, dict):  # a problem's labels are False and True
             weights = dict(enumerate(self._class_weights(problem.y, weights)))
         fitted = replace(self, class_weight=weights)._choose(problem, silent)
-        best = cast(BSVM, fitted.estimator)
-        self.coef_path_, self.intercept_path_, self.point_ = (
-            best.coef_path_,
-            best.intercept_path_,
-            best.point_,
-        )
-        self.coef_, self.intercept_ = best.coef_, best.intercept_ - fitted.threshold
+        for name in ("coef_path_", "intercept_path_", "point_", "coef_", "intercept_"):
+            setattr(self, name, getattr(fitted.estimator, name))
+        self.intercept_: np.ndarray = self.intercept_ - fitted.threshold
         return self
 
     def _choose(self, problem: Problem, progress: Progress) -> Fitted:
