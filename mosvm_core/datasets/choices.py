@@ -1,5 +1,6 @@
 """What a form can offer for a source: its columns and their values, and a first guess at the label."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from mosvm_core.datasets.catalog import entries as catalog
@@ -32,28 +33,21 @@ class Choices:
 
 def read_choices(spec: DataSpec) -> Choices:
     """Raises InputError if there is nothing at the path. A table that cannot be read offers no columns."""
-    kind: str
-    table: TypedTable | None
+    table = label = None
     if catalog.is_entry(spec.source):
         entry, spec = catalog.find_entry(spec.source), catalog.with_defaults(spec)
-        kind = "table" if is_table(entry) else "images" if entry.images else "series"
+        kind: str = "table" if is_table(entry) else "images" if entry.images else "series"
         table = TypedTable(label_frame(entry)) if entry.ready else None
     else:
         kind = find_source(spec).kind
-        try:
+        with suppress(InputError):
             table = label_table(spec)
-        except InputError:
-            table = None
     if table is None:
         return Choices(kind)
-    try:
+    with suppress(InputError):
         label = label_column(table.frame, spec)
-    except InputError:
-        label = None
     offered = dict.fromkeys(filter(None, [label, *label_candidates(table.frame)[:_MAX_OFFERED]]))
-    values = {
-        name: dict(list(label_values(table.frame[name]).items())[:MAX_LABEL_VALUES]) for name in offered
-    }
+    values = {name: dict([*label_values(table.frame[name]).items()][:MAX_LABEL_VALUES]) for name in offered}
     return Choices(kind, tuple(table.frame.columns), values, table.sheets, label)
 
 

@@ -8,6 +8,7 @@ from mosvm_core.cli.common import common_options, print_json, print_table, progr
 from mosvm_core.cli.data_options import data_options
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.errors import InputError
+from mosvm_core.wording import listed
 
 if TYPE_CHECKING:
     from mosvm_core.datasets import Dataset
@@ -64,7 +65,6 @@ def _as_json(dataset: "Dataset", counts: Counts, warnings: tuple[str, ...]) -> d
 
 def _print(dataset: "Dataset", counts: Counts) -> None:
     from mosvm_core.datasets.summary import account_of, class_titles, covariates_by_class, feature_names
-    from mosvm_core.wording import listed
 
     say(f"{dataset.title}: {account_of(dataset)}.", "")
     totals = {"All": (dataset.y.sum(), (~dataset.y).sum()), **counts}

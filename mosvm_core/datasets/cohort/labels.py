@@ -1,11 +1,12 @@
 """From a column of diagnoses to cases and controls."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
+from mosvm_core.datasets.dataset import Remarks
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.tables.cells import GAPS_AMONG_NUMBERS, as_text, match_key, match_keys
 from mosvm_core.datasets.tables.columns import covariate_columns, find_column, label_rank, plain_name
@@ -27,10 +28,9 @@ _CONTROL = re.compile(
 @dataclass(frozen=True)
 class Classes:
     y: np.ndarray
-    positive: str
-    negative: str
-    notes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
+    positive: str = "positive"
+    negative: str = "negative"
+    remarks: Remarks = field(default_factory=Remarks)
 
 
 def label_candidates(frame: pd.DataFrame) -> list[str]:
@@ -44,9 +44,7 @@ def label_candidates(frame: pd.DataFrame) -> list[str]:
     def unlikeliness(name: str) -> tuple[bool, int, bool]:
         return counts[name] > _FEW and label_rank(name) > 0, label_rank(name), name in covariates
 
-    return sorted(
-        (name for name, count in counts.items() if 2 <= count <= MAX_LABEL_VALUES), key=unlikeliness
-    )
+    return sorted((name for name in counts if 2 <= counts[name] <= MAX_LABEL_VALUES), key=unlikeliness)
 
 
 def label_column(frame: pd.DataFrame, spec: DataSpec) -> str:
@@ -67,14 +65,12 @@ def label_column(frame: pd.DataFrame, spec: DataSpec) -> str:
         for name in candidates[:100]
     }
     holders = [name for name in keys if wanted <= keys[name]]
-    binary = [
-        name for name in holders if len(keys[name]) == 2 and name not in covariate_columns([name]).values()
-    ]
+    binary = {name for name in holders if len(keys[name]) == 2 and not covariate_columns([name])}
     # 'class' is the label if it has few values; 'group' or 'status' only if no other column could be.
     for likely in (
         [name for name in frame.columns if label_rank(name) == 0],
         [name for name in holders if label_rank(name) == 1 and len(keys[name]) <= _FEW],
-        [name for name in holders if label_rank(name) == 2 and set(binary) <= {name}],
+        [name for name in holders if label_rank(name) == 2 and binary <= {name}],
         holders if wanted else [],
     ):
         if len(likely) == 1:
@@ -116,55 +112,44 @@ def likely_positive(values: list[str]) -> tuple[str, ...]:
 def read_classes(column: pd.Series, positive: tuple[str, ...], known: pd.Series) -> Classes:
     """Split diagnosed rows in two. `known` is the column before rows were left out."""
     name, counts = quoted(column.name), label_values(column)
-    if len(counts) < 2:
-        raise InputError(
-            f"Only one class is left: column {name} holds {tally(counts)}. A classifier needs cases "
-            "and controls: check ‹label› and ‹where›."
-        )
     positive = positive or evident_positive(list(counts))
-    if not positive:
-        raise InputError(f"Column {name} holds {tally(counts)}. Say which count as cases, with ‹positive›.")
     wanted, known_keys = set(map(match_key, positive)), set(match_keys(known).dropna().unique())
-    if absent := [value for value in positive if match_key(value) not in known_keys]:
-        raise InputError(
-            f"Column {name} never holds {listed(absent)}. Choose ‹positive› from {tally(counts)}."
-        )
     cases = {value: count for value, count in counts.items() if match_key(value) in wanted}
     controls = {value: count for value, count in counts.items() if value not in cases}
+    if len(counts) > 1 and not positive:
+        raise InputError(f"Column {name} holds {tally(counts)}. Say which count as cases, with ‹positive›.")
+    if len(counts) > 1 and (absent := [value for value in positive if match_key(value) not in known_keys]):
+        raise InputError(
+            f"Column {name} never holds {listed(absent)}. For ‹positive›, it has {tally(counts)}."
+        )
     if not cases or not controls:
         raise InputError(
-            f"Only one class is left: {'every' if cases else 'no'} row is positive. Column {name} holds "
-            f"{tally(counts)}. Check ‹positive› and ‹where›."
+            f"Only one class is left: {'every' if cases else 'no'} row is a case, and column {name} holds "
+            f"{tally(counts)}. A classifier needs cases and controls: check ‹label›, ‹positive› and ‹where›."
         )
-    warnings = []
+    remarks = Remarks([f"The label is column {name}. Positive: {tally(cases)}. Negative: {tally(controls)}."])
+    warn = remarks.warnings.append
     if len(controls) > MAX_LABEL_VALUES:
-        warnings.append(f"Column {name} has {len(counts):,} different values. Is it really the label?")
+        warn(f"Column {name} has {len(counts):,} different values. Is it really the label?")
     elif alike := [value for value in controls if any(_resembles(value, case) for case in cases)]:
-        warnings.append(
+        warn(
             f"{listed(alike)} in column {name} looks like a positive value but counts as negative. "
             "If it is a case, add it to ‹positive›."
         )
     elif len(controls) > 1 and (rare := [value for value, count in controls.items() if count <= 2]):
-        warnings.append(
+        warn(
             f"Rare values of column {name} count as negative: {listed(rare)}. If they are slips or not "
             "diagnoses, correct them or name them in ‹missing›."
         )
     elif len(controls) <= _FEW and (others := likely_positive(list(controls))):
-        warnings.append(
+        warn(
             f"Column {name} also holds {listed(others)}, counted with the controls. If that is wrong, name "
             "them in ‹positive›, or leave them out with ‹where›."
         )
     if plain_name(str(column.name)) in ("selector", "column7") and label_values(known) == _LIVER_SELECTOR:
-        warnings.append(
-            f"In the liver-disorders data, column {name} is a train/test selector and not a diagnosis."
-        )
-    return Classes(
-        match_keys(column).isin(wanted).to_numpy(),
-        _class_name(list(cases), list(controls)),
-        _class_name(list(controls), list(cases)),
-        (f"The label is column {name}. Positive: {tally(cases)}. Negative: {tally(controls)}.",),
-        tuple(warnings),
-    )
+        warn(f"In the liver-disorders data, column {name} is a train/test selector and not a diagnosis.")
+    y = match_keys(column).isin(wanted).to_numpy()
+    return Classes(y, _class_name([*cases], [*controls]), _class_name([*controls], [*cases]), remarks)
 
 
 def _resembles(value: str, case: str) -> bool:

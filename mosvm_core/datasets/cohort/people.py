@@ -72,7 +72,7 @@ class People:
             last = self.excluded[-1]
             raise InputError(f"Everyone was left out. For one, {quoted(last.id)}: {last.reason.rstrip('.')}.")
         if self.label is None:
-            return Classes(np.zeros(len(self), bool), "positive", "negative")
+            return Classes(np.zeros(len(self), bool))
         known = self.table[self.label]
         return read_classes(known.iloc[self.rows], self.spec.positive, known)
 
@@ -89,7 +89,7 @@ class People:
         Samples that share a code in `twins` are copies of each other, and are kept together.
         """
         classes, frame, labelled = self.classes, self.frame, self.label is not None
-        remarks = Remarks([*classes.notes, *self.notes], [*classes.warnings, *self.warnings])
+        remarks = Remarks([*classes.remarks.notes, *self.notes], [*classes.remarks.warnings, *self.warnings])
         if kind != "table":
             samples = np.fromiter(samples, object, len(samples))
             if self.spec.covariates:
@@ -185,7 +185,5 @@ def select_people(table: pd.DataFrame, ids: np.ndarray, spec: DataSpec, labelled
 def row_ids(table: pd.DataFrame, column: str | None) -> np.ndarray:
     """Each row's ID as text; its number from 1 where it has none."""
     numbers = pd.Series(np.arange(1, len(table) + 1), index=table.index).astype("str")
-    ids = numbers if column is None else as_text(table[column])
-    if ids.hasnans:
-        ids = ids.fillna("row " + numbers)
+    ids = numbers if column is None else as_text(table[column]).fillna("row " + numbers)
     return ids.str.slice(0, _LONGEST_ID).to_numpy(dtype=object).astype(str)

@@ -15,8 +15,9 @@ from mosvm_core.datasets import limits
 from mosvm_core.datasets.dataset import Remarks
 from mosvm_core.datasets.files.folders import suffix_of
 from mosvm_core.datasets.spec import DataSpec
-from mosvm_core.datasets.tables.cells import GAPS, as_numbers, clean_text
+from mosvm_core.datasets.tables.cells import GAPS, as_numbers
 from mosvm_core.datasets.tables.delimited import decode, find_separator, parse_text, read_bytes
+from mosvm_core.datasets.tables.grid import CellGrid
 from mosvm_core.datasets.tables.layout import find_layout
 from mosvm_core.datasets.tables.numbers import Spellings, could_be_number, plain_numbers
 from mosvm_core.errors import InputError
@@ -40,14 +41,13 @@ class SeriesFile:
 def read_series_file(path: Path, spec: DataSpec) -> SeriesFile:
     """Raises InputError with a reason that reads on from the file's name."""
     try:
-        limits.check_bytes(path.stat().st_size, limits.MAX_FILE_BYTES, "it")
-        if not path.stat().st_size:
-            raise InputError("it is empty")
-        binary = {".npy": _read_npy, ".mat": _read_mat}.get(suffix_of(path))
-        read = binary(path) if binary else _read_text(read_bytes(path), spec)
+        limits.check_bytes(size := path.stat().st_size, limits.MAX_FILE_BYTES, "it")
+        is_binary = size and suffix_of(path) in (".npy", ".mat")
+        read = _read_binary(path) if is_binary else _read_text(read_bytes(path), spec)
     except OSError as error:
         raise InputError(f"it cannot be read ({error.strerror or error})") from error
     values = read.values
+    limits.check_shape(*values.shape)
     if min(values.shape) < 2:
         raise InputError(f"it holds {values.shape[0]} × {values.shape[1]} values, not regions over time")
     square = values.shape[0] == values.shape[1]
@@ -56,84 +56,73 @@ def read_series_file(path: Path, spec: DataSpec) -> SeriesFile:
     return read
 
 
-def _matrix(array: np.ndarray) -> np.ndarray:
-    if array.dtype.kind not in "iuf" or np.squeeze(array).ndim != 2:
-        raise InputError(f"it holds a {array.shape} array of {array.dtype}, not one matrix of numbers")
-    return np.array(np.squeeze(array), float)
-
-
-def _read_npy(path: Path) -> SeriesFile:
-    try:
-        # Mapping checks the header's shape against the file's size, and refuses pickled objects.
-        array = np.lib.format.open_memmap(path, mode="r")
-    except (ValueError, SyntaxError, TypeError, OverflowError, TokenError) as error:
-        raise InputError("it is cut short, or holds Python objects instead of a matrix of numbers") from error
-    return SeriesFile(_matrix(array))
-
-
-def _read_mat(path: Path) -> SeriesFile:
+def _read_binary(path: Path) -> SeriesFile:
     from mosvm_core.datasets.series.matlab import DPARSF_VARIABLE, read_matrix
 
-    name, array = read_matrix(path)
-    return SeriesFile(_matrix(array), time_in_rows=name == DPARSF_VARIABLE)
+    name, array = read_matrix(path) if suffix_of(path) == ".mat" else ("", _read_npy(path))
+    if array.dtype.kind not in "iuf" or np.squeeze(array).ndim != 2:
+        raise InputError(f"it holds a {array.shape} array of {array.dtype}, not one matrix of numbers")
+    return SeriesFile(np.array(np.squeeze(array), float), time_in_rows=name == DPARSF_VARIABLE)
+
+
+def _read_npy(path: Path) -> np.ndarray:
+    try:  # mapping checks the header's shape against the file's size, and refuses pickled objects
+        return np.lib.format.open_memmap(path, mode="r")
+    except (ValueError, SyntaxError, TypeError, OverflowError, TokenError) as error:
+        raise InputError("it is cut short, or holds Python objects instead of a matrix of numbers") from error
 
 
 def _read_text(data: bytes, spec: DataSpec) -> SeriesFile:
     if not data.strip():
-        raise InputError("it holds no numbers")
+        raise InputError("it is empty")
     with suppress(ValueError):  # most files hold nothing but numbers, and need no search
         separator = next((mark for mark in ",\t" if mark.encode() in data), None)
         values = np.loadtxt(io.BytesIO(data), delimiter=separator, comments=None, encoding="ascii", ndmin=2)
         return _without_bookkeeping(values, [], ())
-    text = "\n" + decode(data, spec.encoding)[0]
-    grid = parse_text(_COMMENT.sub("\n", text)[1:])
+    text = decode(data, spec.encoding)[0]
+    grid = parse_text(_COMMENT.sub("\n", "\n" + text)[1:])
     # The spec's header and label are those of the participants table.
     header, rows = find_layout(grid, DataSpec(""), Remarks(), _JUDGED_REGIONS)
-    lengths = grid.lengths[rows]
-    width = int(np.bincount(lengths).argmax())
-    if len(odd := rows[lengths != width]):
-        raise InputError(
-            f"line {odd[0] + 1} has {counted(grid.lengths[odd[0]], 'value')}, and others have {width}"
-        )
-    # A header in a comment is outside the grid, and may have a separator of its own.
-    above = reversed(text.split("\n", rows[0] + 1)[1:-1])
-    headers = [
-        header or [],
-        *(line.strip("#% ").split(find_separator(line).strip(" ") or None) for line in above),
-    ]
-    headers = [
-        [name.strip('#% "') for name in names] for names in headers if 2 * sum(map(bool, names)) > width
-    ]
+    width = grid.usual_length(rows)
+    if (row := next(iter(rows[grid.lengths[rows] != width]), None)) is not None:
+        raise InputError(f"line {row + 1} has {counted(grid.lengths[row], 'value')}, and others have {width}")
+    headers = _headers(header or [], text.split("\n", rows[0])[:-1])
     # A separator at the end of each line is only a habit, unless the header names a last region there.
-    if not any(len(names) == width and names[-1] for names in headers):
-        width -= not any(last for (last,) in grid.texts(rows, [width - 1]))
-    names = next((names[:width] for names in headers if len(names) >= width and not any(names[width:])), [])
-    n_text = _count_text_columns(grid.texts(rows, range(min(2, width - 1))), names)
+    if not any(len(names) == width and names[-1] for names in headers) and not any(
+        grid.column(width - 1, rows)
+    ):
+        width -= 1
+    fitting = (names[:width] for names in headers if len(names) >= width and not any(names[width:]))
+    names = max(fitting, key=lambda names: len(set(names)), default=[])  # a row of units repeats itself
+    n_text = _count_text_columns(grid, rows, names, width)
     values = _numbers(grid.take(rows, range(n_text, width)), rows, spec)
-    row_names = tuple(map(clean_text, grid.take(rows, range(min(1, n_text))).to_pylist()))
-    return _without_bookkeeping(values, names[n_text:], row_names)
+    return _without_bookkeeping(values, names[n_text:], tuple(grid.column(0, rows)) if n_text else ())
+
+
+def _headers(found: list[str], lines_above: list[str]) -> list[list[str]]:
+    """What could name the regions. A header in a comment is outside the grid, and has its own separator."""
+    split = [line.strip("#% ").split(find_separator(line).strip(" ") or None) for line in lines_above[::-1]]
+    named = (row for row in (found, *split) if 2 * sum(map(bool, row)) > len(row))
+    return [[name.strip('#% "') for name in row] for row in named]
 
 
 def _is_value(cell: str) -> bool:
     return could_be_number(cell) or cell.casefold() in GAPS or cell.lstrip("+-").casefold() == "inf"
 
 
-def _count_text_columns(starts: list[list[str]], names: list[str]) -> int:
-    """How many of the first columns hold names or times, given the start of each row."""
+def _count_text_columns(grid: CellGrid, rows: np.ndarray, names: list[str], width: int) -> int:
+    """How many at the start, up to two, hold names or times."""
     if names[1:2] and names[1].lower() == "sub-brick":
         return 2
-    for at, column in enumerate(zip(*starts, strict=True)):
-        is_named_time = bool(names and names[at] and _BOOKKEEPING.fullmatch(names[at]))
-        if (
-            _is_value(column[len(column) // 2])
-            or _is_value(column[-1])
-            or (not is_named_time and _is_dressed_signal(column))
-        ):
+    for at in range(most := min(2, width - 1)):
+        column = grid.column(at, rows)
+        is_time = names and names[at] and _BOOKKEEPING.fullmatch(names[at])
+        if any(map(_is_value, (column[len(rows) // 2], column[-1]))) or (not is_time and _is_signal(column)):
             return at
-    return len(starts[0])
+    return most
 
 
-def _is_dressed_signal(column: tuple[str, ...]) -> bool:
+def _is_signal(column: list[str]) -> bool:
     """Numbers with a unit or brackets, and no times. Taken for names, a region would vanish unnoticed."""
     found = filter(None, map(_DRESSED_NUMBER.fullmatch, column))
     numbers = np.array([float(match[1].replace(",", ".")) for match in found])
@@ -142,18 +131,14 @@ def _is_dressed_signal(column: tuple[str, ...]) -> bool:
 
 def _numbers(cells: pa.Array, rows: np.ndarray, spec: DataSpec) -> np.ndarray:
     """The matrix of cells that run column after column."""
-    values = plain_numbers(cells)
-    if values is None:
+    if (values := plain_numbers(cells)) is None:
         spellings = Spellings(cells)
         # No pipeline parts thousands, so in 512.345 and 512,345 alike the mark is the decimal one.
-        mark = spec.decimal or ("," if any("," in text for text in spellings.numeric) else ".")
-        read = spellings.typed("", mark)
+        read = spellings.typed("", spec.decimal or ("," if "," in "".join(spellings.numeric) else "."))
         values = as_numbers(pd.Series(read))
         if not spellings.all_numeric:
-            place = int(np.isinf(values).argmax())
-            raise InputError(
-                f"line {rows[place % len(rows)] + 1} has {quoted(read[place])}, which is no number"
-            )
+            at = int(np.isinf(values).argmax())
+            raise InputError(f"line {rows[at % len(rows)] + 1} has {quoted(read[at])}, which is no number")
     return values.reshape(-1, len(rows)).T
 
 
@@ -177,14 +162,12 @@ def _without_bookkeeping(values: np.ndarray, names: list[str], row_names: tuple[
         named = bool(names) and bool(_BOOKKEEPING.fullmatch(names[0])) and not row_names
         if named or _counts_up(values[:, 0]) or (len(values) > 7 and _are_codes(values[:, 0], values)):
             values, names = values[:, 1:], names[1:]
-    means = [at for at, name in enumerate(names) if _AFNI_MEAN.fullmatch(name)]
-    if means:
+    if means := [at for at, name in enumerate(names) if _AFNI_MEAN.fullmatch(name)]:
         means = [at for at in means if names[at][0] == names[means[0]][0]]
         return SeriesFile(values[:, means], tuple(names[at].split("_")[1] for at in means), time_in_rows=True)
     if len(set(row_names)) < len(row_names):
         row_names = ()
     # Names such as t1, t2 or 0, 1 could count either volumes or regions.
     numbers = np.array([float((re.findall("[0-9]{1,9}", name) or ["nan"])[-1]) for name in names])
-    return SeriesFile(
-        values, tuple(names), row_names, bool(names) and not _counts_up(numbers) and not row_names
-    )
+    in_rows = bool(names) and not _counts_up(numbers) and not row_names
+    return SeriesFile(values, tuple(names), row_names, in_rows)

@@ -96,20 +96,17 @@ def _number(value: object) -> float:
 
 def as_numbers(column: pd.Series) -> np.ndarray:
     """NaN for gaps, and infinite where a cell is no finite number."""
-    return (map_values(column, _number, float) if is_text(column) else column).to_numpy(
-        float, na_value=np.nan
-    )
+    numbers = map_values(column, _number, float) if is_text(column) else column
+    return numbers.to_numpy(float, na_value=np.nan)
 
 
 def require_numbers(column: pd.Series, ids: np.ndarray) -> np.ndarray:
     """The column as floats, or a refusal that names the first cell that is no number."""
     numbers = as_numbers(column)
-    strays = np.flatnonzero(np.isinf(numbers))
-    if len(strays):
+    if len(strays := np.flatnonzero(np.isinf(numbers))):
         place, others = strays[0], len(strays) - 1
-        row = (
-            f"row {column.index[place]}" if column.index.name == "row" else f"the row of {quoted(ids[place])}"
-        )
+        numbered = column.index.name == "row"
+        row = f"row {column.index[place]}" if numbered else f"the row of {quoted(ids[place])}"
         raise InputError(
             f"Column {quoted(column.name)} holds numbers, but {row} has {quoted(column.iloc[place])}"
             f"{f' (and {others:,} more like it)' * bool(others)}. Correct it, call it a gap "

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
+from pyarrow import csv
 
 from mosvm_core.datasets import limits
 from mosvm_core.datasets.tables.grid import CellGrid
@@ -16,6 +16,7 @@ from mosvm_core.wording import quoted
 # In order of preference: a file with semicolons and decimal commas splits evenly on either.
 _SEPARATORS = ("\t", ";", "|", ",")
 _VOTING_LINES = 80
+_LONGEST_CELL = 2**20  # bytes: Arrow reads in blocks, and a cell must fit in one
 _SPACED_DECIMAL_COMMAS = re.compile(r"(?:.* )?(?:[-+]?[0-9]+,[0-9eE+-]+(?: +|$)){2}")  # 1,5 2,5
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _ROW_END, _UNUSED = "\x1e", "\x1f"  # ASCII's own separators, which no table holds
@@ -51,7 +52,7 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
 def find_separator(text: str) -> str:
     """The one that gives the most lines the same number of cells; a space if none does.
 
-    `csv.Sniffer` gives up below a title, and takes decimal commas for separators.
+    Python's own `Sniffer` gives up below a title, and takes decimal commas for separators.
     """
     lines = [re.sub('"[^"]*"', "x", line) for line in text[: 2**22].split("\n")[:_VOTING_LINES]]
     lines = [
@@ -72,30 +73,33 @@ def parse_text(text: str) -> CellGrid:
 
     Titles, short rows and runs of spaces then need no other parser, and a wide file is as quick as a long.
     """
-    separator, has_quotes = find_separator(text), '"' in text
+    separator = find_separator(text)
     text = text.replace(_ROW_END, " ").replace(_UNUSED, " ").removesuffix("\n") + "\n"
-    edge = re.escape(separator) + "\n"
+    n_lines = text.count("\n")  # a rough size, before it takes any memory
+    limits.check_shape(n_lines - 1, 0 if separator == " " else text.count(separator) // n_lines)
+    edge, hides_edge = re.escape(separator) + "\n", False
     if separator != " " and ' "' in text:  # Arrow takes a quotation mark after a space for text
         text = re.sub(f'([{edge}]) +"(?!"[^{edge}])', r'\1"', text.lstrip(" "))
     for cell in re.finditer(f'"(?<![^{edge}]")((?:[^"]++|"")*+)(?:(" *)(?=[{edge}])|"?)', text):
+        hides_edge |= separator in cell[1] or "\n" in cell[1]
         if "\n" in cell[1] and not cell[2]:  # Arrow would join the rows up to the next mark
             row = text.count("\n", 0, cell.start()) + 1
             raise InputError(
-                f"row {row} has a quotation mark that is not closed, or text after a closing one. "
-                "Correct that row."
+                f"row {row} has a quotation mark that is not closed, or text after a closing one. Correct it."
             )
     row_end = f"\n{_ROW_END}\n"
-    data = text.replace("\n", row_end).replace(separator, "\n").encode()
-    cells = pa.csv.read_csv(
-        pa.BufferReader(data),
-        pa.csv.ReadOptions(column_names=["cell"], block_size=len(data), use_threads=False),
-        pa.csv.ParseOptions(
-            delimiter=_UNUSED, newlines_in_values=has_quotes, ignore_empty_lines=separator == " "
-        ),
-        pa.csv.ConvertOptions(
-            column_types={"cell": pa.string()}, null_values=[_ROW_END], strings_can_be_null=True
-        ),
-    )["cell"].combine_chunks()
-    if has_quotes:  # what was quoted is put back
+    lines = pa.BufferReader(text.replace("\n", row_end).replace(separator, "\n").encode())
+    reading = csv.ReadOptions(column_names=["cell"], block_size=_LONGEST_CELL, use_threads=False)
+    parsing = csv.ParseOptions(
+        delimiter=_UNUSED, newlines_in_values=hides_edge, ignore_empty_lines=separator == " "
+    )
+    as_text = csv.ConvertOptions(
+        column_types={"cell": "string"}, null_values=[_ROW_END], strings_can_be_null=True
+    )
+    try:
+        cells = csv.read_csv(lines, reading, parsing, as_text)["cell"].combine_chunks()
+    except pa.ArrowException as error:
+        raise InputError("it holds more text in one piece than a table can. Check the file.") from error
+    if hides_edge:  # what was quoted is put back
         cells = pc.replace_substring(pc.replace_substring(cells, row_end, " "), "\n", separator)
     return CellGrid(cells)

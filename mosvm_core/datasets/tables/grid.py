@@ -39,6 +39,12 @@ class CellGrid:
     def row(self, place: int) -> list[str]:
         return self.texts([place], range(self.width))[0]
 
+    def column(self, place: int, rows: Places) -> list[str]:
+        return [cell for (cell,) in self.texts(rows, [place])]
+
+    def usual_length(self, rows: np.ndarray) -> int:
+        return int(np.bincount(self.lengths[rows]).argmax())
+
     def filled_rows(self) -> np.ndarray:
         filled = np.zeros(len(self), bool)
         for width in (1, self.width):  # the first cell settles most rows

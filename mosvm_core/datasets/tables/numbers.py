@@ -15,6 +15,7 @@ from mosvm_core.errors import InputError
 from mosvm_core.wording import quoted
 
 _COMMON_GAPS = pa.array(["", "NA", "N/A", "n/a", "?", "NULL", "null", "#N/A", "."])
+_TELLING_CELLS = 2000  # of a column, to show its decimal mark
 # 1.234 and 1,234 are each about one or about a thousand.
 EITHER_WAY = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _WITH_MARK = {
@@ -31,12 +32,13 @@ def typed_columns(
 ) -> dict[str, Any]:
     """Floats or text for each. With no decimal `mark`, the other numbers settle one such as 1.234."""
     plain = {name: read for name, cells in texts.items() if (read := plain_numbers(cells)) is not None}
-    spelled = {name: Spellings(cells, gaps) for name, cells in texts.items() if name not in plain}
+    others = {name: cells for name, cells in texts.items() if name not in plain}
+    codes = {
+        name: pd.array(cells, dtype="str") for name, cells in others.items() if not gaps and _are_codes(cells)
+    }
+    spelled = {name: Spellings(cells, gaps) for name, cells in others.items() if name not in codes}
     if mark == "," or any(column.numeric for column in spelled.values()):
-        shown = {
-            name: _marks_shown([text.strip() for text in texts[name][:2000].to_pylist() if "." in text])
-            for name in plain
-        }
+        shown = {name: _marks_shown(texts[name][:_TELLING_CELLS].to_pylist()) for name in plain}
         marks = set().union(*shown.values(), *(column.marks for column in spelled.values()))
         mark = mark or (next(iter(marks)) if len(marks) == 1 else None)
         if "," in marks or mark == ",":
@@ -44,7 +46,7 @@ def typed_columns(
         for name in plain:  # then a point that is in doubt parts thousands
             if mark == "," and not shown[name] and pc.any(pc.match_substring(texts[name], ".")).as_py():
                 spelled[name] = Spellings(texts[name])
-    return plain | {name: column.typed(name, mark) for name, column in spelled.items()}
+    return plain | codes | {name: column.typed(name, mark) for name, column in spelled.items()}
 
 
 def plain_numbers(cells: pa.Array) -> np.ndarray | None:
@@ -60,6 +62,13 @@ def plain_numbers(cells: pa.Array) -> np.ndarray | None:
 def _without_gaps(cells: pa.Array) -> pa.Array:
     cells = pc.ascii_trim_whitespace(cells)
     return pc.if_else(pc.is_in(cells, _COMMON_GAPS), None, cells)
+
+
+def _are_codes(cells: pa.Array) -> bool:
+    """Such as P00123, which need no cleaning and are no gaps: a long column of them is taken as it is."""
+    return (
+        len(cells) > 1000 and pc.all(pc.match_substring_regex(cells, r"^[A-Za-z][\w-]*[0-9][\w-]*$")).as_py()
+    )
 
 
 class Spellings:
@@ -97,9 +106,7 @@ class Spellings:
 
 
 def could_be_number(text: str) -> bool:
-    if text[:1].isalpha():
-        return False
-    return bool(NUMBER.fullmatch(text) or any(form.fullmatch(text) for form in _WITH_MARK.values()))
+    return not text[:1].isalpha() and bool(NUMBER.fullmatch(text) or _marks_of(text))
 
 
 def _marks_of(text: str) -> list[str]:
@@ -108,7 +115,7 @@ def _marks_of(text: str) -> list[str]:
 
 def _marks_shown(texts: list[str]) -> set[str]:
     """The decimal marks that some number leaves in no doubt."""
-    return {marks[0] for text in texts[:2000] if len(marks := _marks_of(text)) == 1}
+    return {marks[0] for text in texts[:_TELLING_CELLS] if len(marks := _marks_of(text.strip())) == 1}
 
 
 def _plain(text: str, mark: str | None, column: str) -> str:

@@ -80,8 +80,7 @@ def _frame_of_grid(grid: CellGrid, spec: DataSpec, remarks: Remarks) -> pd.DataF
     header, rows = find_layout(grid, spec, remarks)
     if header and grid.width == 1 and re.search("[,;\t]", header[0]):
         raise InputError("each row is one cell. Split it into columns, with Excel's Text to Columns.")
-    lengths = grid.lengths[rows]
-    usual = int(np.bincount(lengths).argmax())
+    lengths, usual = grid.lengths[rows], grid.usual_length(rows)
     names = header or [""] * usual
     width = len(names)
     for place in rows[lengths > width]:  # its values would land in the wrong columns

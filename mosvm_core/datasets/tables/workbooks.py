@@ -31,10 +31,11 @@ def read_workbook(data: bytes, spec: DataSpec, remarks: Remarks) -> tuple[CellGr
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets]
-        if spec.sheet:
-            wanted = [_named_sheet(names, spec.sheet)]
-        else:
-            wanted = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or names
+        asked = spec.sheet and named_or_numbered(names, spec.sheet)
+        if spec.sheet and not asked:
+            raise InputError(f"it has no sheet {quoted(spec.sheet)}. Choose ‹sheet› from {listed(names)}.")
+        visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+        wanted = [asked] if asked else visible or names
         loaded = [book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted]
     except InputError:
         raise
@@ -45,11 +46,8 @@ def read_workbook(data: bytes, spec: DataSpec, remarks: Remarks) -> tuple[CellGr
         raise InputError(
             f"it is damaged, has a password, or is no workbook ({quoted(error)}). Save it as xlsx or CSV."
         ) from error
-    filled = [sheet for sheet in loaded if sheet.end]
-    if not filled:
-        raise InputError(
-            f"sheet {quoted(wanted[0])} is empty." if spec.sheet else "it is empty. Export it again."
-        )
+    if not (filled := [sheet for sheet in loaded if sheet.end]):
+        raise InputError(f"sheet {quoted(asked)} is empty." if asked else "it is empty. Export it again.")
     sheet, *rivals = _data_sheets(filled, spec)
     if others := listed(name for name in names if name != sheet.name):
         remarks.notes.append(f"Sheet {quoted(sheet.name)} was read. ‹sheet› chooses another: {others}.")
@@ -64,23 +62,16 @@ def _check_size(data: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = archive.infolist()
         limits.check_bytes(sum(member.file_size for member in members), limits.MAX_FILE_BYTES, "unpacked, it")
-        for member in members:
-            if member.filename.startswith("xl/worksheets/") and not member.is_dir():
-                with archive.open(member) as file:
-                    corner = re.search(rb'dimension ref="\w+:([A-Z]{1,3})([0-9]{1,7})"', file.read(4096))
-                if corner:
-                    width = sum((letter - 64) * 26**power for power, letter in enumerate(corner[1][::-1]))
-                    if width * int(corner[2]) > limits.MAX_CELLS:
-                        raise InputError(
-                            f"a sheet reaches to cell {(corner[1] + corner[2]).decode()}, past the limit of "
-                            f"{limits.MAX_CELLS:,} cells. Delete the stray rows and columns."
-                        )
-
-
-def _named_sheet(names: list[str], wanted: str) -> str:
-    if found := named_or_numbered(names, wanted):
-        return found
-    raise InputError(f"it has no sheet {quoted(wanted)}. Choose ‹sheet› from {listed(names)}.")
+        for sheet in filter(re.compile("xl/worksheets/.*[^/]$").match, archive.namelist()):
+            with archive.open(sheet) as file:
+                corner = re.search(rb'dimension ref="\w+:([A-Z]{1,3})([0-9]{1,7})"', file.read(4096))
+            letters, height = corner.groups() if corner else (b"", b"0")
+            width = sum((letter - 64) * 26**power for power, letter in enumerate(letters[::-1]))
+            if width * int(height) > limits.MAX_CELLS:
+                raise InputError(
+                    f"a sheet reaches to cell {(letters + height).decode()}, past the limit of "
+                    f"{limits.MAX_CELLS:,} cells. Delete the stray rows and columns."
+                )
 
 
 def _data_sheets(sheets: list[CalamineSheet], spec: DataSpec) -> list[CalamineSheet]:
