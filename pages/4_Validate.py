@@ -11,18 +11,18 @@ from mosvm_core.ui.widgets.progress import show_job
 
 work = session.begin("Validate")
 study, problem = session.need_data(work)
-top = st.container()
 
-show_job(work, controls.JOB, live=lambda _: controls.show_live_losses(work))
+show_job(work, controls.JOB, live=lambda job: controls.show_live_losses(work, job))
 sidebar.refresh(work)
 
 study = work.study or study
-with top:
-    show_cautions(work, study, problem)
-validation, plan = study.validation, controls.next_plan(work, study, problem.dataset)
+show_cautions(work, study, problem)
+with st.container():
+    plan = controls.next_plan(study, problem.dataset)
+validation = study.validation
 heading, notice = st.empty(), st.empty()
 if validation is None:
-    heading.markdown(controls.intent(work, problem.dataset, plan))
+    heading.markdown(controls.intent(problem.dataset, plan))
 else:
     heading.caption(
         text.markdown(("Simulated data. " if validation.simulated else "") + validation.description)

@@ -8,10 +8,8 @@ from mosvm_core.ui.decide.shared import STEP, STEPS, need_choice
 from mosvm_core.ui.widgets.cautions import show_cautions
 
 work = session.begin("Decide")
-first = st.container()
 study, problem = need_choice(work)
-with first:
-    show_cautions(work, study, problem)
+show_cautions(work, study, problem)
 
 steps = (choosing.show, expecting.show, relying.show, exporting.show, scoring.show)
 for tab, show in zip(st.tabs(STEPS, key=STEP, on_change="rerun"), steps, strict=True):

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mosvm_core.ui import shell
+from mosvm_core.ui import shell, tab
 from mosvm_core.ui.lessons import basics, nbi, pitfalls, rivals
 from mosvm_core.ui.lessons.controls import in_url
 
@@ -16,7 +16,7 @@ LESSONS = {
 }
 
 shell.open_page("Learn")
-st.query_params.pop("study", None)  # this address is meant to be shared, and a study's token is private
+st.query_params.pop(tab.TOKEN, None)  # this address is meant to be shared, and a study's token is private
 
 lesson = st.segmented_control(
     "Lesson",

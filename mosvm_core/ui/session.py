@@ -8,36 +8,34 @@ import streamlit as st
 from mosvm_core.datasets import DataSpec
 from mosvm_core.datasets.paths import paths_of
 from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.settings import Settings
 from mosvm_core.study import whereabouts
 from mosvm_core.study.record import Study
-from mosvm_core.study.saving.shelf import is_token, new_token
 from mosvm_core.typed import unquoted
-from mosvm_core.ui import shell, sidebar
+from mosvm_core.ui import shell, sidebar, tab
 from mosvm_core.ui.server import may_read_folders
-from mosvm_core.ui.state.workspace import DATA, FRONT, Workspace, workspace_for
+from mosvm_core.ui.state.workspace import DATA, FRONT, Workspace
 from mosvm_core.ui.widgets import notices
 from mosvm_core.ui.widgets.progress import show_job
 
 FIRST_DATA = "simulated-adhd"
-TOKEN = "study"  # its name in the URL and in the session
+_GONE = (
+    "The study that this link names is not on this server. It was deleted, or the link is incomplete. "
+    "If you downloaded it, start a new study and open the file under **Save or open**."
+)
 
 
 def begin(title: str) -> Workspace:
     """Open a page that works on the visitor's study."""
     shell.open_page(title)
-    work = workspace()
-    work.keeper.retry()
+    work = tab.workspace()
+    if work is None:
+        st.warning(_GONE, icon=":material/link_off:")
+        st.button("Start a new study", type="primary", icon=":material/add:", on_click=tab.start_anew)
+        st.stop()
+    work.catch_up()
     sidebar.show_sidebar(work)
     return work
-
-
-def workspace() -> Workspace:
-    """This visitor's workspace. Its token goes in the URL, so that a refresh finds it again."""
-    token = st.query_params.get(TOKEN, "")
-    if not is_token(token):
-        token = st.query_params[TOKEN] = st.session_state.get(TOKEN) or new_token()
-    st.session_state[TOKEN] = token
-    return workspace_for(token)
 
 
 def data_if_ready(work: Workspace) -> tuple[Study, Problem] | None:
@@ -104,9 +102,10 @@ def front_so_far(work: Workspace) -> tuple[Study, Problem | None]:
         return current, problem
     if not work.running(FRONT):
         with st.container(horizontal=True):
-            if st.button("Compute the front", type="primary"):
-                work.solve()
-                st.rerun()
+            st.button("Compute the front", type="primary", on_click=work.solve)
+            usual = Settings(study.settings.seed, study.settings.fractions)
+            if study.settings != usual:  # or settings that fail could never be left
+                st.button("Compute it with the usual settings", on_click=work.solve, args=(usual,))
             shell.link("Data", "Choose other data")
     st.stop()
 

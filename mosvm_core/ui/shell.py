@@ -4,7 +4,10 @@ import streamlit as st
 
 from mosvm_core.errors import MosvmError
 from mosvm_core.storage import APP_ROOT
-from mosvm_core.ui.server import forbid_address_lookups, receive_uploads_in_memory
+from mosvm_core.ui import tab
+from mosvm_core.ui.server import forbid_address_lookups, may_read_folders, receive_uploads_in_memory
+from mosvm_core.ui.state.stopping import stop_with_the_server
+from mosvm_core.ui.studies import recent_studies, show_studies
 from mosvm_core.ui.widgets import notices
 
 PAGES = {
@@ -15,11 +18,19 @@ PAGES = {
     "Decide": ("5_Decide.py", "balance", "Which classifier meets my needs, and how do I take it away?"),
     "Learn": ("6_Learn.py", "school", "How does this work, and how do people fool themselves?"),
 }
+CAUTIONS = "cautions_slot"
 _FRAMED = "framed"
 # Streamlit's theme has no setting for the side margins, and its captions are too pale for a projector.
+# Cautions take the question's place beside the title, so that a click never moves the plot under the mouse.
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding-inline: min(3vw, 3rem); max-width: 110rem; }
 [data-testid="stCaptionContainer"] { opacity: 0.8; }
+.st-key-tab { display: none; }
+.st-key-heading { flex-wrap: nowrap; }
+.st-key-heading:has(.stAlert) > :has([data-testid="stCaptionContainer"]) { display: none; }
+.st-key-cautions { flex-wrap: nowrap; gap: 0.5rem; margin-block: -0.5rem; }
+.st-key-cautions .stAlert > div { padding: 0.3rem 0.75rem; min-height: 2.5rem; align-content: center; }
+.st-key-cautions p { font-size: 0.93rem; line-height: 1.3; }
 </style>"""
 
 
@@ -27,6 +38,7 @@ def run() -> None:
     """Draw the frame and the page that was asked for."""
     forbid_address_lookups()
     receive_uploads_in_memory()
+    stop_with_the_server()
     st.set_page_config(
         layout="wide", page_icon=str(APP_ROOT / "data" / "icon.svg"), initial_sidebar_state=232
     )
@@ -34,11 +46,18 @@ def run() -> None:
         title: st.Page(APP_ROOT / "pages" / file, title=title, icon=f":material/{icon}:")
         for title, (file, icon, _) in PAGES.items()
     }
-    # The default page has no path of its own, so it is a redirect and /Front stays a link.
-    home = st.Page(lambda: _go_to(pages["Front"]), title="mosvm", default=True, visibility="hidden")
+    # The default page has no path of its own, so it is not Front, which must stay a link.
+    home = st.Page(
+        lambda: _home(pages["Front"]),
+        title="Studies",
+        icon=":material/folder:",
+        default=True,
+        visibility="visible" if may_read_folders() else "hidden",
+    )
     page = st.navigation([home, *pages.values()])
     st.logo(APP_ROOT / "data" / "logo.svg", size="large", icon_image=APP_ROOT / "data" / "icon.svg")
     st.html(_STYLE)
+    tab.tie_to_browser()
     st.session_state[_FRAMED] = True
     try:
         page.run()
@@ -51,9 +70,12 @@ def open_page(title: str) -> None:
     if not st.session_state.get(_FRAMED):
         run()
         st.stop()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="bottom", key="heading"):
         st.title(title, anchor=False, width="content")
-        st.caption(PAGES[title][2])
+        st.caption(PAGES[title][2], width="content")
+        st.session_state[CAUTIONS] = st.container(
+            horizontal=True, vertical_alignment="center", key="cautions"
+        )
 
 
 def link(title: str, label: str) -> None:
@@ -61,5 +83,8 @@ def link(title: str, label: str) -> None:
     st.page_link(f"pages/{file}", label=label, icon=f":material/{icon}:")
 
 
-def _go_to(page: st.Page) -> None:
-    st.switch_page(page, query_params=st.query_params.to_dict())
+def _home(first_page: st.Page) -> None:
+    if tab.TOKEN not in st.query_params and (studies := recent_studies()):
+        show_studies(studies, first_page)
+    else:
+        st.switch_page(first_page, query_params=st.query_params.to_dict())

@@ -1,9 +1,10 @@
-"""The study that follows the visitor across pages, and its file."""
+"""The study that follows the visitor across pages, with its history and its file."""
 
 import streamlit as st
 
 from mosvm_core import text
 from mosvm_core.errors import MosvmError
+from mosvm_core.study.history import Milestone, milestones
 from mosvm_core.study.record import Study
 from mosvm_core.study.saving.store import SUFFIX, load_study, privacy_note, study_bytes
 from mosvm_core.ui.state.workspace import Workspace
@@ -11,6 +12,8 @@ from mosvm_core.ui.widgets import notices
 from mosvm_core.ui.widgets.charts import IMAGE_FORMAT
 from mosvm_core.ui.widgets.popover import popover
 from mosvm_core.wording import counted
+
+_BROUGHT = "brought_back"
 
 
 def show_sidebar(work: Workspace) -> None:
@@ -21,6 +24,7 @@ def show_sidebar(work: Workspace) -> None:
     with st.sidebar:
         st.session_state["status_slot"] = st.empty()
         refresh(work)
+        popover("History", "history", lambda: _history(work), st.session_state.get(_BROUGHT), "stretch")
         popover("Save or open", "folder_open", lambda: _files(work), width="stretch")
         st.caption("For research and teaching. Not a medical device.")
 
@@ -35,7 +39,8 @@ def refresh(work: Workspace) -> None:
         return
     data, looks = study.summary, len(study.own_looks)
     lines = [
-        f"**{text.markdown(data.title)}**",
+        f"**{text.markdown(study.name or data.title)}**",
+        *([text.markdown(data.title)] if study.name else []),
         *(text.markdown(f"{column}: {', '.join(values)}") for column, values in study.data.where),
         text.markdown(data.classes),
         f"Seed {study.settings.seed}" + (", as published" if study.settings.published else ""),
@@ -46,6 +51,27 @@ def refresh(work: Workspace) -> None:
     if elsewhere := len(study.looks) - looks:
         lines.append(f"{counted(elsewhere, 'look')} at other data")
     st.session_state["status_slot"].markdown("  \n".join(lines))
+
+
+def _history(work: Workspace) -> None:
+    def bring_back(line: Milestone) -> None:
+        work.bring_back(line)
+        st.session_state[_BROUGHT] = line
+
+    with st.container(width=560):
+        st.caption("Results stay in the study when you change the data or the settings.")
+        for line in reversed(milestones(work.study) if work.study else []):
+            with st.container(horizontal=True, vertical_alignment="center", border=True):
+                what, how = text.markdown(line.results), text.markdown(f"{line.data}; {line.when}")
+                st.markdown(
+                    f"**{text.markdown(line.settings)}:** {what}  \n:gray[:small[{how}]]", width="stretch"
+                )
+                if line.present:
+                    st.badge("Now", color="primary")
+                else:
+                    st.button(
+                        "Bring back", key=f"bring_back_{line.number}", on_click=bring_back, args=(line,)
+                    )
 
 
 def _files(work: Workspace) -> None:

@@ -149,7 +149,8 @@ def test_nothing_is_cut_off_on_a_projector(page, server):
 def test_a_need_outlasts_a_wait(page, server):
     study, problem = workflow.start_study("breast-cancer", Settings(n_points=2000))
     coarse = workflow.solve(*workflow.study_of(study.data, problem.dataset, Settings(n_points=20)))
-    coarse = replace(coarse, settings=study.settings, recommended=coarse.best, recommended_scores=None)
+    stopped = replace(coarse.offered, blend=None, finished=False)
+    coarse = replace(coarse, procedure=study.procedure.by("best"), candidates=stopped, choice=coarse.best)
     page.goto(server.link_to(decision.state_needs(coarse, Needs(min_sensitivity=0.8)), "Decide"))
     page.get_by_role("button", name="Finish the front").click()
     expect(page.get_by_role("tab")).to_have_count(0)

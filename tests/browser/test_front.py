@@ -118,7 +118,7 @@ def test_refining_and_recolouring_keep_the_selection_and_the_camera(front_page, 
     page.get_by_role("combobox", name="Colour by").click()
     page.get_by_role("option", name="train g-mean").click()
     expect(page.locator("[data-figure=front] .cbtitle")).to_have_text("Train g-mean")
-    assert saved(server, page).solve_seconds == cancer[0].solve_seconds  # so it was not solved again
+    assert saved(server, page).offered.seconds == cancer[0].offered.seconds  # so it was not solved again
     page.get_by_role("button", name="Refine here").click()
     expect(page.locator(".mosvm-table tbody tr")).not_to_have_count(len(cancer[0].front))
     pixels(page)

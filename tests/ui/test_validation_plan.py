@@ -11,8 +11,8 @@ def controls(work, study, dataset):
 
     from mosvm_core.ui.validate.controls import intent, next_plan, show_controls
 
-    plan = next_plan(work, study, dataset)
-    st.markdown(intent(work, dataset, plan))
+    plan = next_plan(study, dataset)
+    st.markdown(intent(dataset, plan))
     show_controls(work, study, dataset, plan)
 
 

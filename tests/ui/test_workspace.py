@@ -110,7 +110,7 @@ def test_unsaved_work_outlives_its_workspace_and_is_saved_once_there_is_room(wor
         work.update(lambda study: workflow.choose(study, 2))
     assert "only in memory" in work.keeper.trouble
     returned = Workspace(work.token)
-    returned.keeper.retry()
+    returned.catch_up()
     assert load_study(token_path(work.token)).choice.points == (2,)
     assert returned.keeper.trouble == "" and work.token not in keeper._stranded
 

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
 from mosvm_core.errors import InputError
@@ -24,6 +25,7 @@ class Shelved:
     results: str
     saved: str  # local time
     path: Path
+    readable: bool = True
 
 
 def new_token() -> str:
@@ -40,13 +42,20 @@ def token_path(token: str) -> Path:
 
 def shelved() -> Iterator[Shelved]:
     """Latest first. Each file is read only when its turn comes."""
-    for saved, path in sorted(((path.stat().st_mtime, path) for path in _paths()), reverse=True):
-        try:
-            study = load_study(path)
-            name, results = study.name or study.summary.title, milestones(study)[-1].results
-        except InputError as error:
-            name, results = "Unreadable", str(error)
-        yield Shelved(path.stem, name, results, f"{datetime.fromtimestamp(saved):%Y-%m-%d %H:%M}", path)
+    for saved, path in sorted(((path.stat().st_mtime_ns, path) for path in _paths()), reverse=True):
+        yield _described(path, saved)
+
+
+@lru_cache(256)
+def _described(path: Path, saved_ns: int) -> Shelved:
+    saved = f"{datetime.fromtimestamp(saved_ns / 1e9):%Y-%m-%d %H:%M}"
+    try:
+        study = load_study(path)
+    except InputError as error:
+        return Shelved(path.stem, "Unreadable", str(error), saved, path, readable=False)
+    latest = milestones(study)[-1]
+    results = f"{latest.data}; {latest.results}" if study.name else latest.results
+    return Shelved(path.stem, study.name or latest.data, results, saved, path)
 
 
 def delete(token: str) -> None:

@@ -15,7 +15,16 @@ from mosvm_core.study import decision
 from mosvm_core.study.record import Study
 from mosvm_core.ui.decide.shared import NEED, next_step, part_badge
 from mosvm_core.ui.state.workspace import Workspace
-from mosvm_core.ui.widgets.actions import change, commit_button, family, picker_for, point_id, take
+from mosvm_core.ui.widgets.actions import (
+    change,
+    commit_button,
+    family,
+    finish_button,
+    picker_for,
+    point_id,
+    take,
+)
+from mosvm_core.ui.widgets.bound import showing
 from mosvm_core.ui.widgets.charts import download_csv
 from mosvm_core.ui.widgets.picker import View, show_view
 
@@ -40,8 +49,8 @@ def _needs(work: Workspace, study: Study) -> None:
     def ask(name: str, label: str, scale: int, low: float, high: float, step: float, **more: object) -> None:
         key, value = NEED + name, getattr(needs, name)
         shown = None if value is None else type(step)(round(value * scale, 6))
-        if st.session_state.get(key) != shown:  # setting it needlessly would undo what is being typed
-            st.session_state[key] = shown
+        if shown is not None:  # a command may have stated more than the box allows
+            low, high = min(low, shown), max(high, shown)
 
         def changed() -> None:
             typed = st.session_state[key]
@@ -49,7 +58,9 @@ def _needs(work: Workspace, study: Study) -> None:
             change(work, study, lambda now: decision.state_needs(now, replace(now.needs, **given)))
 
         options = {"placeholder": "Any", "format": "%g" if isinstance(step, float) else None, **more}
-        row.number_input(label, low, high, None, step, key=key, on_change=changed, width=_WIDTH, **options)  # type: ignore[call-overload]
+        row.number_input(
+            label, low, high, None, step, key=showing(key, shown), on_change=changed, width=_WIDTH, **options
+        )  # type: ignore[call-overload]
 
     under_pca = study.solved.features.unit == "components"
     in_data = study.summary.prevalence
@@ -141,10 +152,8 @@ def _choice(work: Workspace, study: Study, problem: Problem | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if not decision.same(choice, advised):
             st.button(f"Take {advised.title.lower()}", on_click=take, args=(work, study, advised))
-        about = "It was stopped early, so a better classifier may be missing. Pins are cleared."
-        if problem and study.unfinished and st.button("Finish the front", help=about):
-            work.solve(study.settings)
-            st.rerun()
+        if problem:
+            finish_button(work, study)
         next_step(2)
 
 

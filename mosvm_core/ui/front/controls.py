@@ -12,7 +12,9 @@ from mosvm_core.study import history, workflow
 from mosvm_core.study.record import Study
 from mosvm_core.ui.state.jobs import Job
 from mosvm_core.ui.state.workspace import FRONT, Workspace
-from mosvm_core.ui.widgets.actions import take
+from mosvm_core.ui.widgets.actions import finish_button, take
+from mosvm_core.ui.widgets.bound import showing
+from mosvm_core.ui.widgets.labels import LABELS
 from mosvm_core.ui.widgets.popover import popover
 
 
@@ -22,23 +24,26 @@ def show_controls(work: Workspace, study: Study, problem: Problem | None) -> str
     with st.container(horizontal=True, vertical_alignment="center"):
         for label, choice in (("Recommended", study.recommended), ("Best point", study.best)):
             st.button(label, disabled=busy, on_click=take, args=(work, study, choice))
-        st.button(
-            "Refine here",
-            icon=":material/zoom_in:",
-            help="Add points around the selected one.",
-            disabled=busy or bool(study.solved.front.note),
-            on_click=_refine,
-            args=(work, problem),
-        )
+        with st.empty():
+            if study.unfinished and not busy:
+                finish_button(work, study)
+            else:
+                st.button(
+                    "Refine here",
+                    icon=":material/zoom_in:",
+                    help="Add points around the selected one.",
+                    disabled=busy or bool(study.solved.front.note),
+                    on_click=_refine,
+                    args=(work, problem),
+                )
         popover("Settings", "tune", lambda: _settings_form(work, study), work.jobs.get(FRONT))
-        st.session_state["published"] = study.settings.published
         st.toggle(
-            "As published",
-            key="published",
+            LABELS["published"],
+            key=showing("published", work.asked_settings.published),
             help="The papers' protocol: Pearson correlations, even rays with no cap, the best validation "
             "point, and fixed settings for the rivals.",
             on_change=_switch_protocol,
-            args=(work, study),
+            args=(work,),
         )
         st.space("stretch")
         return st.selectbox(
@@ -52,8 +57,11 @@ def show_controls(work: Workspace, study: Study, problem: Problem | None) -> str
         )
 
 
-def _switch_protocol(work: Workspace, study: Study) -> None:
-    work.solve(history.switched(study, st.session_state["published"]))
+def _switch_protocol(work: Workspace) -> None:
+    study, published = work.study, st.session_state["published"]
+    if study and published != work.asked_settings.published:
+        # Switching back before the other front is complete only stops that one.
+        work.solve(None if published == study.settings.published else history.switched(study, published))
 
 
 def _refine(work: Workspace, problem: Problem) -> None:
@@ -69,9 +77,9 @@ def _refine(work: Workspace, problem: Problem) -> None:
 def _settings_form(work: Workspace, study: Study) -> None:
     settings, features, data = study.settings, study.settings.features, study.summary
     with st.form("front_settings", border=False, width=320):
-        n_points = st.number_input("Points", 2, MAX_POINTS, settings.n_points, 50)
+        n_points = st.number_input(LABELS["n_points"], 2, MAX_POINTS, settings.n_points, 50)
         max_norm = st.number_input(
-            "Largest model size, ‖w‖₁",
+            LABELS["max_norm"],
             min_value=min(0.001, settings.max_norm or 1.0),
             value=settings.max_norm,
             placeholder=f"From the training rows: {study.solved.front.max_norm:.3g}",
@@ -84,10 +92,10 @@ def _settings_form(work: Workspace, study: Study) -> None:
             )
             features = replace(features, connectivity=kind)
         pca = study.solved.features.unit == "components"
-        if st.checkbox("Reduce the features by PCA", pca) != pca:
+        if st.checkbox(LABELS["pca"], pca) != pca:
             features = replace(features, pca=not pca)
-        if data.covariates:
-            removed = st.multiselect("Regress out", data.covariates, features.regress_out)
+        if columns := list(dict.fromkeys([*data.covariates, *features.regress_out])):
+            removed = st.multiselect(LABELS["regress_out"], columns, features.regress_out)
             features = replace(features, regress_out=tuple(removed))
         if st.form_submit_button("Compute", type="primary"):
             work.solve(replace(settings, n_points=n_points, max_norm=max_norm, features=features))

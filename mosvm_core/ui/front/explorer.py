@@ -8,9 +8,10 @@ from mosvm_core.plots import front as plots
 from mosvm_core.selection.points import OPTIMISM, PointScores
 from mosvm_core.study.decision import features_used
 from mosvm_core.study.record import Study
+from mosvm_core.ui.assets import asset
 from mosvm_core.ui.state.workspace import Workspace
 from mosvm_core.ui.widgets.actions import family, picker_for, point_id
-from mosvm_core.ui.widgets.picker import View, asset, show_view
+from mosvm_core.ui.widgets.picker import View, show_view
 
 
 def show_explorer(work: Workspace, study: Study, colour: str, *, coarse: bool) -> None:

@@ -4,13 +4,15 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 from mosvm_core.errors import Cancelled, MosvmError
 
 
 class Job:
     """A thread with progress and cancel. Its results go to its Workspace."""
+
+    unended: ClassVar[set["Job"]] = set()  # cancelled ones too, until they notice
 
     def __init__(self, title: str, work: "Callable[[Job], None]", key: object = None) -> None:
         self.title = title
@@ -23,6 +25,7 @@ class Job:
         self.cancelled = False
         self._began = time.monotonic()
         self._ended = threading.Event()
+        self.unended.add(self)
         threading.Thread(target=self._run, args=(work,), name=title, daemon=True).start()
 
     @property
@@ -67,4 +70,5 @@ class Job:
             logging.getLogger("mosvm").exception("%s failed", self.title)
             self.error = f"{self.title} failed unexpectedly ({error!r}). The server's log has the details."
         finally:
+            self.unended.discard(self)
             self._ended.set()

@@ -26,7 +26,7 @@ from mosvm_core.errors import Cancelled, InputError, MosvmError
 from mosvm_core.progress import Progress
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.settings import Settings
-from mosvm_core.study import whereabouts, workflow
+from mosvm_core.study import history, whereabouts, workflow
 from mosvm_core.study.merging import merge
 from mosvm_core.study.record import Study
 from mosvm_core.ui.server import require_readable
@@ -196,6 +196,35 @@ class Workspace:
             self.keeper.keep(merge(study, self.study))
             self.problem = None
 
+    def bring_back(self, milestone: history.Milestone) -> None:
+        """Return to a line of the history, unless another tab has renumbered the lines meanwhile."""
+        with self._lock:
+            if (before := self.study) and milestone in history.milestones(before):
+                self.keeper.keep(history.bring_back(before, milestone.number))
+                self._follow(before)
+
+    def catch_up(self) -> None:
+        """Take in what was saved elsewhere in the study's file."""
+        with self._lock:
+            before = self.study
+            self.keeper.catch_up()
+            if before and self.study is not before:
+                self._follow(before)
+
+    def delete(self) -> None:
+        with self._lock:
+            self._retire_jobs()
+            self.problem = None
+            self.keeper.delete()
+
+    def _follow(self, before: Study) -> None:
+        """If the study is now another version, fit the rows to it, or have them read again."""
+        study, problem = self.current()
+        if study and (study.data, study.origin) != (before.data, before.origin):
+            self._retire_jobs()
+            same = problem and (study.data, study.summary.digest) == (before.data, before.summary.digest)
+            self.problem = workflow.problem_of(study, problem.dataset) if problem and same else None
+
     def reopen(self, spec: DataSpec | None = None) -> Job:
         """Read the data of a study that came from disk, from `spec` if it has moved."""
         study = self.study
@@ -253,6 +282,11 @@ def workspace_for(token: str) -> Workspace:
         while len(_recent) > MAX_IN_MEMORY or (len(_recent) > 2 and _data_bytes() > MAX_DATA_BYTES):
             _recent.popitem(last=False)
         return workspace
+
+
+def live_workspaces() -> list[Workspace]:
+    with _registry_lock:
+        return list(_alive.values())
 
 
 def _data_bytes() -> int:

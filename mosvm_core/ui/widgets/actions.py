@@ -10,7 +10,7 @@ from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.problem import Problem
 from mosvm_core.study import workflow
 from mosvm_core.study.record import Study
-from mosvm_core.ui.state.workspace import Workspace
+from mosvm_core.ui.state.workspace import FRONT, Workspace
 
 
 def family(study: Study) -> str:
@@ -36,6 +36,12 @@ def picker_for(work: Workspace, shown: Study) -> Callable[[int], None]:
     return lambda point: take(
         work, shown, shown.recommended if point == BLEND and shown.recommended else point
     )
+
+
+def finish_button(work: Workspace, shown: Study) -> None:
+    """Offered while the front is a coarse one, kept when its computation was stopped."""
+    if shown.unfinished and not work.running(FRONT):
+        st.button("Finish the front", type="primary", icon=":material/play_arrow:", on_click=work.solve)
 
 
 def commit_button(

@@ -7,18 +7,18 @@ import streamlit as st
 from mosvm_core.selection.problem import Problem
 from mosvm_core.study.cautions import Caution, cautions
 from mosvm_core.study.record import Study
+from mosvm_core.ui import shell
 from mosvm_core.ui.state.workspace import Workspace
 from mosvm_core.ui.widgets.labels import worded
 
 
 def show_cautions(work: Workspace, study: Study, problem: Problem | None) -> None:
-    """The data's warnings are among them, so a page that calls this does not show those itself."""
+    """They go beside the title, wherever this is called. The data's warnings are among them."""
     found = work.remember("cautions", (study, problem), lambda: cautions(study, problem))
-    slot = st.empty()  # always there, so that what follows keeps its place and its state
     if not found:
         return
     gravest, *others = found
-    with slot.container(horizontal=True, vertical_alignment="center", key="cautions"):
+    with st.session_state[shell.CAUTIONS]:
         st.warning(_paragraphs([gravest]), icon=":material/warning:")
         if others:
             st.popover(f"{len(others)} more", key="more_cautions").markdown(_paragraphs(others), width=520)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from html import escape
 from importlib.resources import files
 from typing import Any
@@ -13,12 +13,8 @@ import streamlit as st
 from streamlit.components.v1 import declare_component
 
 from mosvm_core.digest import digest
+from mosvm_core.ui.assets import asset
 from mosvm_core.ui.widgets.charts import chart_config
-
-
-@cache
-def asset(name: str) -> str:
-    return (files("mosvm_core.ui") / "assets" / name).read_text(encoding="utf-8")
 
 
 @dataclass(frozen=True)
