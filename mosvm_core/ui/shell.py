@@ -28,7 +28,7 @@ _STYLE = """<style>
 .st-key-tab { display: none; }
 .st-key-heading { flex-wrap: nowrap; }
 .st-key-heading:has(.stAlert) > :has([data-testid="stCaptionContainer"]) { display: none; }
-.st-key-cautions { flex-wrap: nowrap; gap: 0.5rem; margin-block: -0.5rem; }
+.st-key-cautions { flex-wrap: nowrap; gap: 0.5rem; margin-top: -1rem; }
 .st-key-cautions .stAlert > div { padding: 0.3rem 0.75rem; min-height: 2.5rem; align-content: center; }
 .st-key-cautions p { font-size: 0.93rem; line-height: 1.3; }
 </style>"""

@@ -4,7 +4,7 @@ import streamlit as st
 
 from mosvm_core import text
 from mosvm_core.errors import MosvmError
-from mosvm_core.study.history import Milestone, milestones
+from mosvm_core.study.history import milestones
 from mosvm_core.study.record import Study
 from mosvm_core.study.saving.store import SUFFIX, load_study, privacy_note, study_bytes
 from mosvm_core.ui.state.workspace import Workspace
@@ -13,7 +13,7 @@ from mosvm_core.ui.widgets.charts import IMAGE_FORMAT
 from mosvm_core.ui.widgets.popover import popover
 from mosvm_core.wording import counted
 
-_BROUGHT = "brought_back"
+_HISTORY = "history_open"
 
 
 def show_sidebar(work: Workspace) -> None:
@@ -24,9 +24,11 @@ def show_sidebar(work: Workspace) -> None:
     with st.sidebar:
         st.session_state["status_slot"] = st.empty()
         refresh(work)
-        popover("History", "history", lambda: _history(work), st.session_state.get(_BROUGHT), "stretch")
+        st.button("History", icon=":material/history:", width="stretch", on_click=_show_history, args=(True,))
         popover("Save or open", "folder_open", lambda: _files(work), width="stretch")
         st.caption("For research and teaching. Not a medical device.")
+    if st.session_state.get(_HISTORY):  # a flag, so that a job's news does not close it
+        _history(work)
 
 
 def refresh(work: Workspace) -> None:
@@ -53,25 +55,23 @@ def refresh(work: Workspace) -> None:
     st.session_state["status_slot"].markdown("  \n".join(lines))
 
 
-def _history(work: Workspace) -> None:
-    def bring_back(line: Milestone) -> None:
-        work.bring_back(line)
-        st.session_state[_BROUGHT] = line
+def _show_history(shown: bool = False) -> None:
+    st.session_state[_HISTORY] = shown
 
-    with st.container(width=560):
-        st.caption("Results stay in the study when you change the data or the settings.")
-        for line in reversed(milestones(work.study) if work.study else []):
-            with st.container(horizontal=True, vertical_alignment="center", border=True):
-                what, how = text.markdown(line.results), text.markdown(f"{line.data}; {line.when}")
-                st.markdown(
-                    f"**{text.markdown(line.settings)}:** {what}  \n:gray[:small[{how}]]", width="stretch"
-                )
-                if line.present:
-                    st.badge("Now", color="primary")
-                else:
-                    st.button(
-                        "Bring back", key=f"bring_back_{line.number}", on_click=bring_back, args=(line,)
-                    )
+
+@st.dialog("History", width="medium", on_dismiss=_show_history)
+def _history(work: Workspace) -> None:
+    st.caption("Results stay in the study when you change the data or the settings.")
+    for line in reversed(milestones(work.study) if work.study else []):
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            how, what, data = map(text.markdown, (line.settings, line.results, f"{line.data}; {line.when}"))
+            st.markdown(f"**{how[0].upper()}{how[1:]}**  \n{what}  \n:gray[:small[{data}]]", width="stretch")
+            if line.present:
+                st.badge("Shown", color="primary")
+            elif st.button("Bring back", key=f"bring_back_{line.number}_{line.time}"):
+                work.bring_back(line.number)
+                _show_history(False)
+                st.rerun()
 
 
 def _files(work: Workspace) -> None:

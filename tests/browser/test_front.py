@@ -165,3 +165,17 @@ def test_cancel_keeps_the_last_front(page, server):
     page.get_by_role("button", name="Cancel").dispatch_event("click")
     settle(page)
     expect(page.locator(".mosvm-table tbody tr")).to_have_count(len(study.front))
+
+
+def test_a_caution_that_comes_or_goes_never_moves_the_plot(front_page):
+    plot, cautions = (
+        front_page.locator("[data-figure=front]"),
+        front_page.locator(".st-key-cautions .stAlert"),
+    )
+    box = plot.bounding_box()
+    expect(cautions).to_have_count(0)
+    front_page.get_by_role("button", name="Model size").click()
+    front_page.locator(".mosvm-table tbody tr").last.click()  # the model that uses nothing
+    expect(cautions).to_contain_text("Not shown to be better than chance")
+    front_page.get_by_test_id("stMain").evaluate("(main) => main.scrollTo(0, 0)")
+    assert plot.bounding_box() == box and box["y"] + box["height"] <= 768

@@ -2,47 +2,28 @@ import threading
 from dataclasses import replace
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from mosvm_core.datasets import DataSpec
-from mosvm_core.selection.needs import Needs
-from mosvm_core.storage import APP_ROOT
-from mosvm_core.study import choose, save_study, workflow
-from mosvm_core.study.saving.shelf import new_token, token_path
+from mosvm_core.selection.needs import MAX_MISS_COST, Needs
+from mosvm_core.study import choose, decision, workflow
 from mosvm_core.ui import server
 from mosvm_core.ui.decide import relying, scoring
 from mosvm_core.ui.decide.shared import STEP, STEPS
-from mosvm_core.ui.state.workspace import workspace_for
+from tests.ui.tabs import Tab
 
 
-class Page:
+class Page(Tab):
     def __init__(self, study):
-        token = new_token()
-        save_study(study, token_path(token))
-        self.work, self.step = workspace_for(token), STEPS[0]
-        self.app = AppTest.from_file(str(APP_ROOT / "app.py"), default_timeout=120)
-        self.app.session_state["study"] = token
-        self.do(self.app.switch_page("pages/5_Decide.py"))
+        self.step = STEPS[0]
+        super().__init__(study, "Decide")
 
-    def do(self, widget):
-        for runnable in (widget, self.app):
-            self.app.session_state[STEP] = self.step
-            runnable.run()
-            for job in list(self.work.jobs.values()):
-                job.wait()
-        assert not self.app.exception
+    def run(self, widget=None):
+        self.app.session_state[STEP] = self.step
+        super().run(widget)
 
     def open(self, number):
         self.step = STEPS[number - 1]
-        self.do(self.app)
-
-    def press(self, label):
-        self.do(next(button for button in self.app.button if button.label.startswith(label)).click())
-
-    @property
-    def text(self):
-        parts = (self.app.warning, self.app.info, self.app.error, self.app.markdown, self.app.caption)
-        return " ".join(element.value for part in parts for element in part).replace("\\", "")
+        self.do()
 
 
 def test_needs_choose_and_clearing_them_restores_the_default(cancer):
@@ -56,6 +37,18 @@ def test_needs_choose_and_clearing_them_restores_the_default(cancer):
     for key in ("need_min_sensitivity", "need_max_features"):
         page.do(page.app.number_input(key).set_value(None))
     assert page.work.study.choice == study.recommended
+
+
+@pytest.mark.parametrize(
+    "needs",
+    [
+        Needs(min_specificity=1, miss_cost=1 / MAX_MISS_COST, prevalence=0.001, max_features=1),
+        Needs(min_sensitivity=1, miss_cost=MAX_MISS_COST, prevalence=0.999, max_features=10**12),
+    ],
+)
+def test_no_need_that_a_command_can_state_locks_the_page(cancer, needs):
+    page = Page(decision.state_needs(cancer[0], needs))
+    assert page.app.number_input("need_prevalence").value == pytest.approx(100 * needs.prevalence)
 
 
 def test_pins_and_the_commit_are_kept(cancer):

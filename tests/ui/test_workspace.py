@@ -193,3 +193,18 @@ def test_a_cache_folder_that_comes_back_ends_the_trouble(cancer, tmp_path, monke
     assert not kept.keep_if_saved(cancer[0]) and "cannot be saved" in kept.trouble
     blocked.unlink()
     assert kept.keep_if_saved(cancer[0]) and kept.trouble == ""
+
+
+def test_what_is_remembered_is_keyed_bounded_and_goes_with_the_settings(work):
+    assert [work.remember("a", key, lambda made=made: made) for key, made in ((1, 1), (1, 2), (2, 3))] == [
+        1,
+        1,
+        3,
+    ]
+    for number in range(workspace.MAX_REMEMBERED):
+        work.remember(str(number), None, lambda: True)
+    assert work.recall("a", 2) is None and work.recall("0", None)
+    assert work.compute("slow", 1, "Slow", lambda progress: "made").wait(60)
+    assert (work.recall("slow", 1), work.recall("slow", 2)) == ("made", None)
+    assert work.resplit(Settings(seed=3)).wait(60)
+    assert work.recall("slow", 1) is None

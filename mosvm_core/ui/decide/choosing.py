@@ -46,11 +46,11 @@ def show(work: Workspace, study: Study, problem: Problem | None) -> None:
 def _needs(work: Workspace, study: Study) -> None:
     needs, row = decision.applicable_needs(study), st.container(horizontal=True)
 
-    def ask(name: str, label: str, scale: int, low: float, high: float, step: float, **more: object) -> None:
+    def ask(
+        name: str, label: str, scale: int, low: float, high: float | None, step: float, **more: object
+    ) -> None:
         key, value = NEED + name, getattr(needs, name)
         shown = None if value is None else type(step)(round(value * scale, 6))
-        if shown is not None:  # a command may have stated more than the box allows
-            low, high = min(low, shown), max(high, shown)
 
         def changed() -> None:
             typed = st.session_state[key]
@@ -93,7 +93,7 @@ def _needs(work: Workspace, study: Study) -> None:
         "Most features",
         1,
         1,
-        10**9,
+        None,
         1,
         disabled=under_pca,
         placeholder="Not under PCA" if under_pca else "Any",

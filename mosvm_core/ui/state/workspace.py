@@ -196,11 +196,11 @@ class Workspace:
             self.keeper.keep(merge(study, self.study))
             self.problem = None
 
-    def bring_back(self, milestone: history.Milestone) -> None:
-        """Return to a line of the history, unless another tab has renumbered the lines meanwhile."""
+    def bring_back(self, number: int) -> None:
+        """Return to a line of the history."""
         with self._lock:
-            if (before := self.study) and milestone in history.milestones(before):
-                self.keeper.keep(history.bring_back(before, milestone.number))
+            if before := self.study:
+                self.keeper.keep(history.bring_back(before, number))
                 self._follow(before)
 
     def catch_up(self) -> None:
