@@ -16,6 +16,7 @@ from mosvm_core.ui import shell, sidebar, tab
 from mosvm_core.ui.server import may_read_folders
 from mosvm_core.ui.state.workspace import DATA, FRONT, Workspace
 from mosvm_core.ui.widgets import notices
+from mosvm_core.ui.widgets.actions import solve_button
 from mosvm_core.ui.widgets.progress import show_job
 
 FIRST_DATA = "simulated-adhd"
@@ -102,10 +103,10 @@ def front_so_far(work: Workspace) -> tuple[Study, Problem | None]:
         return current, problem
     if not work.running(FRONT):
         with st.container(horizontal=True):
-            st.button("Compute the front", type="primary", on_click=work.solve)
+            solve_button(work, "Compute the front")
             usual = Settings(study.settings.seed, study.settings.fractions)
             if study.settings != usual:  # or settings that fail could never be left
-                st.button("Compute it with the usual settings", on_click=work.solve, args=(usual,))
+                solve_button(work, "Compute it with the usual settings", usual)
             shell.link("Data", "Choose other data")
     st.stop()
 

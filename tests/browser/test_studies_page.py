@@ -20,10 +20,10 @@ def test_a_tab_keeps_its_study_through_a_lesson_and_no_other_visitor_sees_it(pag
         page.goto(link := server.link_to(replace(choose(cancer[0], 3), name="Pilot")))
         settle(page)
         go_to(page, "Learn")
-        assert "study" not in (lesson := page.url)
+        lesson = page.url
         page.reload()
         settle(page)
-        assert page.url == lesson
+        assert page.url == lesson and "study" not in lesson
         go_to(page, "Front")
         expect(page.get_by_test_id("stSidebar")).to_contain_text("Choice: Point 3")
         assert page.url == link

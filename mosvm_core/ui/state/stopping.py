@@ -2,7 +2,9 @@
 
 import os
 import time
+from asyncio import Future
 from functools import cache
+from typing import cast
 
 from streamlit import runtime
 
@@ -14,7 +16,7 @@ _PATIENCE_SECONDS = 0.7
 
 @cache
 def stop_with_the_server() -> None:
-    runtime.get_instance().stopped.add_done_callback(lambda _: _stop())
+    cast("Future[None]", runtime.get_instance().stopped).add_done_callback(lambda _: _stop())
 
 
 def _stop() -> None:

@@ -8,6 +8,7 @@ from mosvm_core.digest import digest
 from mosvm_core.plots.front import BLEND
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.settings import Settings
 from mosvm_core.study import workflow
 from mosvm_core.study.record import Study
 from mosvm_core.ui.state.workspace import FRONT, Workspace
@@ -38,10 +39,21 @@ def picker_for(work: Workspace, shown: Study) -> Callable[[int], None]:
     )
 
 
+def solve_button(work: Workspace, label: str, settings: Settings | None = None) -> None:
+    """Computes the front, under the study's settings unless others are given."""
+
+    def pressed() -> None:
+        work.solve(settings)
+
+    st.button(
+        label, type="secondary" if settings else "primary", icon=":material/play_arrow:", on_click=pressed
+    )
+
+
 def finish_button(work: Workspace, shown: Study) -> None:
     """Offered while the front is a coarse one, kept when its computation was stopped."""
     if shown.unfinished and not work.running(FRONT):
-        st.button("Finish the front", type="primary", icon=":material/play_arrow:", on_click=work.solve)
+        solve_button(work, "Finish the front")
 
 
 def commit_button(

@@ -47,8 +47,9 @@ def computed(
     show_job(work, name)
     running = work.running(name)  # asked first, since the job may end between these lines
     made: Made | None = work.recall(name, key)
-    if made is None and not running:
-        st.button(again, key=f"again_{name}", on_click=work.jobs.pop, args=(name, None))
+    if made is None and not running and st.button(again, key=f"again_{name}"):
+        work.jobs.pop(name, None)
+        st.rerun()
     return made
 
 
