@@ -11,7 +11,7 @@ import click
 
 from mosvm_core import text
 from mosvm_core.options import with_options
-from mosvm_core.progress import Progress
+from mosvm_core.progress import Progress, time_left
 
 if TYPE_CHECKING:
     from mosvm_core.selection.metrics import Metrics
@@ -33,14 +33,19 @@ def common_options(command: Callable) -> Callable:
 def progress_line() -> Iterator[Progress]:
     """Progress on standard error: one line that is rewritten on a terminal, and occasional lines in a log."""
     terminal = sys.stderr.isatty()
-    due = time.monotonic() + _QUIET_SECONDS
+    began = time.monotonic()
+    due = began + _QUIET_SECONDS
 
     def report(fraction: float, step: str) -> None:
         nonlocal due
         if time.monotonic() >= due:
             due = time.monotonic() + _REDRAW_SECONDS[terminal]
-            line = f"{fraction:4.0%} {text.terminal(step)}"
-            click.echo(f"\r{line[:79]}\x1b[K" if terminal else line, err=True, nl=not terminal)
+            line, left = (
+                f"{fraction:4.0%} {text.terminal(step)}",
+                time_left(time.monotonic() - began, fraction),
+            )
+            line = f"\r{line[: 79 - len(left)]}{left}\x1b[K" if terminal else line + left
+            click.echo(line, err=True, nl=not terminal)
 
     try:
         yield report

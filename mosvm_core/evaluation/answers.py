@@ -6,13 +6,18 @@ from typing import Literal
 
 import numpy as np
 
-from mosvm_core.evaluation.statistics.estimates import SIGNIFICANCE
-from mosvm_core.evaluation.statistics.held_out import NEVER_HELD_OUT
+from mosvm_core.evaluation.statistics.estimates import SIGNIFICANCE, Estimate
+from mosvm_core.evaluation.statistics.held_out import NEVER_HELD_OUT, HeldOut
+from mosvm_core.evaluation.validation.description import FEW_SITES
 from mosvm_core.evaluation.validation.plan import BASELINE
 from mosvm_core.evaluation.validation.record import Difference, Subgroup, Validation
 from mosvm_core.selection.metrics import METRIC_NAMES, Metrics
 from mosvm_core.wording import counted
 
+SITES_CAPTION = (
+    "Each site (cases | controls), scored by what was learned at the others. These 95% intervals are for "
+    "people at that site, not for a new site."
+)
 STILL_RISING = 0.03  # the gain in g-mean over the learning curve's second half that is worth a mention
 
 Tone = Literal["good", "warning", "neutral", "absent"]
@@ -28,6 +33,25 @@ class Answer:
 
 
 def answers(validation: Validation) -> tuple[Answer, ...]:
+    """The six questions that a validation answers, in order.
+
+    Parameters
+    ----------
+    validation : Validation
+
+    Returns
+    -------
+    tuple of Answer
+        Each has a `question`, a `verdict` of a few words, and a `sentence` with the figures.
+
+    Examples
+    --------
+    >>> from mosvm_core.datasets import load_dataset
+    >>> from mosvm_core.evaluation import Plan, validate
+    >>> found = answers(validate(load_dataset("breast-cancer"), Plan(("majority",)), jobs=1, resume=False))
+    >>> found[1].question, found[1].verdict
+    ('Better than chance?', 'Not established')
+    """
     askers = (_performance, _chance, _rivals, _covariates, _subgroups, _learning)
     return tuple(ask(validation) for ask in askers)
 
@@ -65,14 +89,39 @@ def subgroup_name(subgroup: Subgroup) -> str:
 
 def summary_rows(validation: Validation) -> list[dict[str, str]]:
     """One row of text a method, for a table."""
-    rows = []
-    for method in validation.methods:
-        row = {"Method": method.title}
-        for name, title in METRIC_NAMES.items():
-            value, low, high = vars(method.metrics[name]).values()
-            row[title] = "–" if np.isnan(value) else f"{value:.2f} ({low:.2f}–{high:.2f})"
-        rows.append(row | {"Seconds": f"{method.seconds:.1f}"})
-    return rows
+    return [
+        {"Method": method.title, **_cells(method.metrics), "Seconds": f"{method.seconds:.1f}"}
+        for method in validation.methods
+    ]
+
+
+def site_rows(validation: Validation) -> list[dict[str, str]]:
+    """The same for each site that was left out, under any other protocol none."""
+    rows = (
+        {
+            "Site": f"{one.site} ({one.cases:,} | {one.controls:,})",
+            "Method": method.title,
+            **_cells(one.metrics),
+        }
+        for method in validation.methods
+        for one in method.sites
+    )
+    return sorted(rows, key=lambda row: row["Site"])
+
+
+def _cells(metrics: dict[str, Estimate]) -> dict[str, str]:
+    return {
+        METRIC_NAMES[name]: "–" if np.isnan(one.value) else f"{one.value:.2f} ({one.low:.2f}–{one.high:.2f})"
+        for name, one in metrics.items()
+    }
+
+
+def _few_sites(validation: Validation) -> str:
+    """The reason for a wide interval, to follow its sentence."""
+    sites = validation.fold[0]
+    if validation.plan.protocol != "sites" or (n := HeldOut(validation.y, sites).fewest(sites)) > FEW_SITES:
+        return ""
+    return f" With a class at only {counted(n, 'site')}, too little is known of how sites differ to be surer."
 
 
 def _performance(validation: Validation) -> Answer:
@@ -85,6 +134,7 @@ def _performance(validation: Validation) -> Answer:
     if not np.isnan(excess := lead.selection_g_mean - g_mean.value):
         how = f"overstated that by {excess:.2f}" if excess >= 0.005 else "did not overstate that"
         sentence += f" The validation score that guided its choice, {lead.selection_g_mean:.2f}, {how}."
+    sentence += _few_sites(validation)
     return Answer("performance", "How good on new people?", f"g-mean {g_mean.value:.2f}", "neutral", sentence)
 
 
@@ -98,34 +148,38 @@ def _beats_chance(validation: Validation) -> bool:
 
 def _chance(validation: Validation) -> Answer:
     question, test, wanted = "Better than chance?", validation.lead.chance, validation.plan.permutations
-    if test is None:
-        if wanted:
-            return Answer("chance", question, "Not yet known", "absent", "The shuffles have not finished.")
-        return Answer(
-            "chance", question, "Not tested", "absent", "Ask for permutations (99 is usual) to test it."
+    unallowed = list(validation.covariates)
+    if test:
+        done, yes, doubt = len(test.shuffled), f"Yes, {p_words(test.p_value)}", ""
+        within = "site" in unallowed or validation.plan.protocol == "sites"
+        unallowed = [name for name in unallowed if name != "site"]
+        sentence = (
+            f"On one fresh round of folds, the real labels gave a g-mean of {test.observed:.2f}. With the "
+            f"labels shuffled{' within sites' * within}, the whole procedure averaged "
+            f"{test.shuffled.mean():.2f} and did as well in {test.n_as_good} of {counted(done, 'run')} "
+            f"({p_words(test.p_value)})."
         )
-    done = len(test.shuffled)
-    where = " within sites" if "site" in validation.covariates or validation.plan.protocol == "sites" else ""
-    sentence = (
-        f"On one fresh round of folds, the real labels gave a g-mean of {test.observed:.2f}. With the labels "
-        f"shuffled{where}, the whole procedure averaged {test.shuffled.mean():.2f} and did as well in "
-        f"{test.n_as_good} of {counted(done, 'run')} ({p_words(test.p_value)})."
-    )
-    if done < wanted:
+        if done < wanted:
+            return Answer(
+                "chance", question, "Not yet known", "neutral", f"{sentence} {wanted - done} are to come."
+            )
+        if test.least_p_value > SIGNIFICANCE:
+            return Answer(
+                "chance", question, "Too few shuffles", "neutral", f"{sentence} A yes takes at least 19."
+            )
+    elif wanted:
+        return Answer("chance", question, "Not yet known", "absent", "The shuffles have not finished.")
+    else:
+        auc, doubt = validation.lead.metrics["auc"], _few_sites(validation)
+        yes, sentence = f"Yes, AUC {auc.value:.2f}", f"Its AUC is {auc.in_words()}, where chance gives 0.5."
+    if not _beats_chance(validation):
         return Answer(
-            "chance", question, "Not yet known", "neutral", f"{sentence} {wanted - done} are to come."
+            "chance", question, "Not established", "warning", f"{sentence} That could be luck.{doubt}"
         )
-    if test.least_p_value > SIGNIFICANCE:
-        return Answer(
-            "chance", question, "Too few shuffles", "neutral", f"{sentence} A yes takes at least 19."
-        )
-    if test.p_value <= SIGNIFICANCE:
-        baseline = _baseline_difference(validation)
-        others = _covariate_words(name for name in validation.covariates if name != "site")
-        if others and baseline and standing(baseline) != "better":
-            sentence += f" This test does not allow for {others}, which may be what it has learned."
-        return Answer("chance", question, f"Yes, {p_words(test.p_value)}", "good", sentence)
-    return Answer("chance", question, "Not established", "warning", f"{sentence} That could be luck.")
+    baseline = _baseline_difference(validation)
+    if (names := _covariate_words(unallowed)) and baseline and standing(baseline) != "better":
+        sentence += f" This test does not allow for {names}, which may be what it has learned."
+    return Answer("chance", question, yes, "good", sentence)
 
 
 def _rivals(validation: Validation) -> Answer:
@@ -153,7 +207,9 @@ def _rivals(validation: Validation) -> Answer:
             "rivals", question, f"Behind {counted(len(sides['worse']), 'rival')}", "warning", sentence
         )
     if not sides["better"]:
-        return Answer("rivals", question, "Cannot be told apart", "neutral", sentence)
+        return Answer(
+            "rivals", question, "Cannot be told apart", "neutral", sentence + _few_sites(validation)
+        )
     verdict = (
         f"Ahead of {len(sides['better'])} of {sum(map(len, sides.values()))}" if sides["level"] else "Yes"
     )
@@ -198,20 +254,19 @@ def _covariates(validation: Validation) -> Answer:
         f"{difference.g_mean.in_words('+z.2f')}, {p_words(difference.p_value)}"
         f"{' after correcting for the other comparisons' * (len(validation.differences) > 1)}, {moral}."
     )
+    sentence += _few_sites(validation) if standing(difference) == "level" else ""
     return Answer("covariates", question, verdict, tone, sentence)
 
 
 def _subgroups(validation: Validation) -> Answer:
     question, metrics = "For whom does it fail?", validation.lead.metrics
     y = validation.y[(validation.fold != NEVER_HELD_OUT).any(axis=0)]
-    cases, controls = int(y.sum()), int((~y).sum())
     found, cleared = (
-        round(cases * metrics["sensitivity"].value),
-        round(controls * metrics["specificity"].value),
+        round(y.sum() * metrics["sensitivity"].value),
+        round((~y).sum() * metrics["specificity"].value),
     )
-    overall = (
-        f"Overall, on average, it {Metrics(found, cases - found, controls - cleared, cleared, np.nan).tally}."
-    )
+    average = Metrics(found, int(y.sum()) - found, int((~y).sum()) - cleared, cleared, metrics["auc"].value)
+    overall = f"Overall, on average, it {average.tally}."
     compared = [group for group in validation.subgroups if not np.isnan(group.rate_of_others)]
     if not compared:
         sentence = f"{overall} The data has no sex, age or site to break that down by."

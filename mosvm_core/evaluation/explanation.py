@@ -16,7 +16,11 @@ from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.splits import stratified_folds
 
 Measure = Literal["pattern", "weight"]
-HALVINGS = 10
+HALVINGS = 10  # twenty refits give each share in steps of 0.05
+# Cosines between two halves' weights. Squared, they are the share in common: under a tenth, and a half.
+POOR_AGREEMENT, GOOD_AGREEMENT = 0.3, 0.7
+MOST_LEADING = 20  # as long a list as anyone reads
+FEATURES_A_LEADER = 3  # among few features only a third lead, or all would seem stable
 MAX_CLASS_ROWS = 2000  # halved at a time; more would be slow, and change little
 READING = (
     "A weight is how far the score moves when a feature rises by one standard deviation. A feature can earn "
@@ -37,11 +41,11 @@ class Stability:
 
     @property
     def is_poor(self) -> bool:
-        return self.agreement < 0.3
+        return self.agreement < POOR_AGREEMENT
 
     @property
     def sentence(self) -> str:
-        verdict = f"The weights are {'stable' if self.agreement >= 0.7 else 'only partly stable'}"
+        verdict = f"The weights are {'stable' if self.agreement >= GOOD_AGREEMENT else 'only partly stable'}"
         if self.is_poor:
             verdict = "The weights are unstable, so other people would give another list"
         return (
@@ -147,7 +151,7 @@ def _stability(
             refits.append(features.collapse(coef, 0)[0] * features.spread)
     if not refits:
         return None
-    n_leading = min(20, -(-len(weight) // 3))
+    n_leading = min(MOST_LEADING, -(-len(weight) // FEATURES_A_LEADER))
     leading = np.zeros(len(weight))
     for refit in refits:
         top = largest(refit, n_leading)

@@ -14,15 +14,16 @@ from mosvm_core.evaluation.execution.stages import Round, Schedule, make_schedul
 from mosvm_core.evaluation.execution.tasks import Workload
 from mosvm_core.evaluation.statistics.estimates import UNKNOWN, holm
 from mosvm_core.evaluation.statistics.held_out import NEVER_HELD_OUT, HeldOut
-from mosvm_core.evaluation.statistics.questions import differences, intervals
+from mosvm_core.evaluation.statistics.questions import by_site, differences, intervals
 from mosvm_core.evaluation.validation.description import describe
-from mosvm_core.evaluation.validation.folds import as_baseline_sees, remarks, rows_of
+from mosvm_core.evaluation.validation.folds import as_baseline_sees, remarks, rows_of, sites_of
 from mosvm_core.evaluation.validation.plan import CHOICE, Plan
 from mosvm_core.evaluation.validation.record import (
     ChanceTest,
     CurvePoint,
     Difference,
     MethodResult,
+    SiteResult,
     Validation,
 )
 from mosvm_core.evaluation.validation.subgroups import subgroups
@@ -46,13 +47,38 @@ def validate(
 ) -> Validation:
     """Repeat each method's whole procedure in every fold, and judge it on the rows that it never saw.
 
-    Tasks run on `jobs` local cores (all, by default) or on the Dask `scheduler`, with equal results.
-    With `resume`, finished ones are kept on disk and reused. `on_partial` gets the record as it grows:
-    expected performance first, then the permutation test, the learning curve and any neural rivals,
-    whose growing loss curves go to `on_losses`.
+    Parameters
+    ----------
+    dataset : Dataset
+    plan : Plan, optional
+    progress : callable, optional
+        Takes the fraction done and the step.
+    jobs : int, optional
+        Local cores to use; all, by default. The results are the same on any number.
+    scheduler : str, optional
+        The address of a Dask cluster to use instead. The data is sent there.
+    resume : bool, default=True
+        Keep finished tasks on disk, and reuse them.
+    on_partial : callable, optional
+        Gets the record as it grows: expected performance first, then the permutation test, the learning
+        curve and any neural rivals.
+    on_losses : callable, optional
+        Gets a fold's number and a network's growing loss curve.
+
+    Returns
+    -------
+    Validation
+
+    Examples
+    --------
+    >>> from mosvm_core.datasets import load_dataset
+    >>> plan = Plan(("psvm", "majority"), folds=2, repeats=1)
+    >>> validation = validate(load_dataset("breast-cancer"), plan, jobs=1, resume=False)
+    >>> validation.lead.metrics["g_mean"].value > 0.9
+    True
     """
     if jobs is not None and jobs < 1:
-        raise InputError(f"The number of jobs must be 1 or more; got {jobs}.")
+        raise InputError(f"‹jobs› must be 1 or more; got {jobs}.")
     schedule = make_schedule(dataset, plan or Plan(), progress)
     stages = schedule.stages(early_look=on_partial is not None)
     checkpoints = Checkpoints(schedule.workload) if resume else None
@@ -138,6 +164,12 @@ def _method_result(schedule: Schedule, runs: Runs, name: str, held: HeldOut) -> 
         n_failed=len(failures),
         failure=failures[0] if failures else "",
         losses=tuple(run.losses for run in own[: workload.plan.folds] if run.losses),
+        sites=tuple(
+            SiteResult(site, int(rows.y.sum()), int((~rows.y).sum()), intervals(rows)[0])
+            for site, rows in zip(sites_of(workload.dataset)[1], by_site(held.scoring(scores)), strict=True)
+        )
+        if workload.plan.protocol == "sites" and not failures
+        else (),
     )
 
 

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mosvm_core.evaluation.runs import Run
-from mosvm_core.evaluation.statistics.estimates import SIGNIFICANCE, Estimate
+from mosvm_core.evaluation.statistics.estimates import SIGNIFICANCE, UNKNOWN, Estimate
 from mosvm_core.evaluation.statistics.held_out import HeldOut
 from mosvm_core.evaluation.statistics.questions import differences, intervals
 from mosvm_core.selection.metrics import METRIC_NAMES, Metrics, measure
@@ -90,7 +91,21 @@ def standings(comparison: Comparison) -> tuple[Standing, ...]:
 
 
 def summary(comparison: Comparison) -> str:
-    """The result in a few plain sentences."""
+    """The result in a few plain sentences.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        A study's `comparison`.
+
+    Examples
+    --------
+    >>> from mosvm_core.study import Settings, comparing, solve, start_study
+    >>> study, problem = start_study("breast-cancer", Settings(n_points=20))
+    >>> study = comparing.compare(solve(study, problem), problem, ["majority"])
+    >>> summary(study.comparison)[:39]
+    'On the 114 validation rows, your choice'
+    """
     ranked, rows = standings(comparison), comparison.rows
     (chosen,) = (standing for standing in ranked if standing.run is comparison.choice)
     counts = f"On the {len(rows.y):,} {comparison.part} rows, your choice {chosen.metrics.tally}"
@@ -113,7 +128,7 @@ def summary(comparison: Comparison) -> str:
 
 
 def _few_groups(rows: HeldOut) -> str:
-    groups = min(len(np.unique(rows.groups[side])) for side in (rows.y, ~rows.y))
+    groups = rows.fewest(rows.groups)
     if groups >= FEW_GROUPS or len(np.unique(rows.groups)) == len(rows.y):
         return ""
     return (
@@ -122,24 +137,46 @@ def _few_groups(rows: HeldOut) -> str:
     )
 
 
-def standings_table(comparison: Comparison) -> pd.DataFrame:
-    """One row a method, best first."""
+def standings_table(comparison: Comparison, plain: bool = False) -> pd.DataFrame:
+    """One row a method, best first.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        A study's `comparison`.
+    plain : bool, default=False
+        For a file: give each end of an interval as a number, and say which rows were scored.
+
+    Examples
+    --------
+    >>> from mosvm_core.study import Settings, comparing, solve, start_study
+    >>> study, problem = start_study("breast-cancer", Settings(n_points=20))
+    >>> study = comparing.compare(solve(study, problem), problem, ["majority"])
+    >>> standings_table(study.comparison, plain=True)["Rows"].tolist()
+    ['validation', 'validation']
+    """
+
+    def ends(name: str, estimate: Estimate) -> dict[str, float]:
+        return {name: estimate.value, f"{name} low": estimate.low, f"{name} high": estimate.high}
 
     def row(standing: Standing) -> dict[str, object]:
-        run, g_mean, difference = standing.run, standing.g_mean, standing.difference
-        rates = {METRIC_NAMES[name]: value for name, value in standing.metrics.rates().items()}
-        versus = {
-            "Your lead": f"{difference.value:+.2f} ({difference.low:+.2f} to {difference.high:+.2f})"
-            if difference
-            else "",
-            "Against your choice": standing.verdict,
+        run, g_mean, lead = standing.run, standing.g_mean, standing.difference
+        own = {"g-mean": g_mean.value, "95% interval": f"{g_mean.low:.2f} to {g_mean.high:.2f}"}
+        versus: dict[str, Any] = {
+            "Your lead": f"{lead.value:+.2f} ({lead.low:+.2f} to {lead.high:+.2f})" if lead else ""
         }
+        if plain:
+            own = {
+                "Rows": comparison.part,
+                "Number of rows": len(comparison.rows.y),
+                **ends("g-mean", g_mean),
+            }
+            versus = ends("Your lead", lead or UNKNOWN)
         return {
             "Method": run.title,
-            "g-mean": g_mean.value,
-            "95% interval": f"{g_mean.low:.2f} to {g_mean.high:.2f}",
-            **(versus if comparison.test else {}),
-            **rates,
+            **own,
+            **({**versus, "Against your choice": standing.verdict} if comparison.test else {}),
+            **{METRIC_NAMES[name]: value for name, value in standing.metrics.rates().items()},
             "Fit (s)": run.fit_seconds,
             "Decide (ms)": 1000 * run.decision_seconds,
             "Settings": run.settings,

@@ -46,8 +46,11 @@ def _performance(validation: Validation) -> go.Figure:
 
 
 def _chance(validation: Validation) -> go.Figure:
-    test = validation.lead.chance
-    assert test
+    if (test := validation.lead.chance) is None:
+        auc = _dots("95% interval", [validation.lead.metrics["auc"]], [0], theme.CHOICE, ["AUC"], "circle")
+        return _forest([auc | _LABELLED], ["AUC"], range=_RATE_RANGE, title="Chance is 0.5").add_shape(
+            guide(0.5)
+        )
     counts, edges = np.histogram(test.shuffled, np.linspace(0, 1, 51))
     shuffled = {
         "type": "bar",

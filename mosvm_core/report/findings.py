@@ -180,7 +180,7 @@ def comparison(study: Study, problem: Problem | None) -> Blocks:
     shown = table.drop(
         columns=["Accuracy", "Fit (s)", "Decide (ms)", "Settings", "Your lead"], errors="ignore"
     )
-    yield Table(shown, "comparison", table)
+    yield Table(shown, "comparison", standings.standings_table(compared, plain=True))
     if compared.test:
         caption = "The choice's g-mean less each rival's. The intervals allow for the number of rivals."
         yield Chart(comparison_plots.difference_figure(compared), "differences", caption)
@@ -199,6 +199,9 @@ def validation(study: Study) -> Blocks:
         yield Text("The run was stopped before it finished.", "caution")
     yield Text(" ".join([result.description, *result.notes]))
     yield Table(pd.DataFrame(answers.summary_rows(result)).drop(columns="Seconds"), "validation")
+    if sites := answers.site_rows(result):
+        yield Text(answers.SITES_CAPTION)
+        yield Table(pd.DataFrame(sites), "sites")
     for answer in answers.answers(result):
         yield Text(answer.question, "heading")
         if answer.tone == "absent":

@@ -27,7 +27,30 @@ def rivals_named(names: Iterable[str] | None = None) -> tuple[Method, ...]:
 def compare(
     study: Study, problem: Problem, methods: Iterable[str] | None = None, progress: Progress = silent
 ) -> Study:
-    """Fit the rivals that the study lacks. To compare on the test rows, call `workflow.commit` first."""
+    """Fit the rivals that the study lacks. To compare on the test rows, call `workflow.commit` first.
+
+    Parameters
+    ----------
+    study, problem
+        A study that has a front, and its rows.
+    methods : iterable of str, optional
+        By default, all but the networks. The covariates baseline always takes part.
+    progress : callable, optional
+        Takes the fraction done and the step.
+
+    Returns
+    -------
+    Study
+        With its `comparison`.
+
+    Examples
+    --------
+    >>> from mosvm_core.study import Settings, comparing, solve, start_study
+    >>> study, problem = start_study("breast-cancer", Settings(n_points=20))
+    >>> study = comparing.compare(solve(study, problem), problem, ["majority"])
+    >>> [run.method for run in study.comparison.scored]
+    ['tsvm', 'majority']
+    """
     study = refresh(study, problem)
     for run in fit_rivals(study, Fits(problem, racing=True), pending(study, rivals_named(methods)), progress):
         study = with_run(study, run)

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mosvm_core.cli.common import print_table, progress_line, say
+from mosvm_core.cli.common import print_table, progress_line, say, warn
 from mosvm_core.cli.study_options import Request, study_options
 from mosvm_core.evaluation.validation.plan import DEFAULT_METHODS, PROTOCOLS, Plan
 from mosvm_core.typed import comma_list
 
 if TYPE_CHECKING:
+    from mosvm_core.evaluation.statistics.estimates import Estimate
     from mosvm_core.evaluation.validation.record import MethodResult, Validation
 
 _WIDTH = 100
@@ -32,7 +33,7 @@ _WIDTH = 100
 )
 @click.option("--folds", type=int, default=5, show_default=True, metavar="K", help="Of the nested protocol.")
 @click.option("--repeats", type=int, metavar="R", help="[default: 3, or 10 splits]")
-@click.option("--permutations", type=int, default=0, metavar="N", help="Test against chance; 99 is usual.")
+@click.option("--permutations", type=int, default=0, metavar="N", help="Shuffles for a p-value; 99 is usual.")
 @click.option("--learning-curve", is_flag=True, help="Also train on a quarter, half and three quarters.")
 @click.option("--jobs", type=int, metavar="N", help="Local cores to use.  [default: all]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, and send it the data.")
@@ -48,11 +49,14 @@ def command(
 ) -> None:
     """Repeat whole procedures on held-out people, and test them against chance, rivals and covariates."""
     from mosvm_core.evaluation.gathering import validate
+    from mosvm_core.evaluation.validation.description import few_sites
     from mosvm_core.study.validations import keep, plan_for
 
     plan = Plan(methods=comma_list(methods), **choices)
     with progress_line() as progress:
         study, problem = request.open(lambda _, step: progress(0, step), solved=False)
+    warn(filter(None, [few_sites(problem.dataset, plan)]), "Note")
+    with progress_line() as progress:
         validation = validate(
             problem.dataset, plan_for(study, plan), progress, jobs=jobs, scheduler=scheduler, resume=resume
         )
@@ -71,10 +75,17 @@ def _as_json(data: str, validation: "Validation") -> dict[str, Any]:
     def p_value(method: "MethodResult") -> dict[str, float]:
         return {"p_value": method.chance.p_value} if method.chance else {}
 
+    def rates(metrics: "dict[str, Estimate]") -> dict[str, Any]:
+        ranges = {name: (estimate.low, estimate.high) for name, estimate in metrics.items()}
+        return {name: estimate.value for name, estimate in metrics.items()} | {"intervals": ranges}
+
     def figures(method: "MethodResult") -> dict[str, Any]:
         return {
-            **{name: estimate.value for name, estimate in method.metrics.items()},
-            "intervals": {name: (estimate.low, estimate.high) for name, estimate in method.metrics.items()},
+            **rates(method.metrics),
+            "sites": {
+                one.site: {"cases": one.cases, "controls": one.controls, **rates(one.metrics)}
+                for one in method.sites
+            },
             "selection_g_mean": method.selection_g_mean,
             "seconds": method.seconds,
             **p_value(method),
@@ -99,11 +110,14 @@ def _as_json(data: str, validation: "Validation") -> dict[str, Any]:
 
 
 def _print(data: str, validation: "Validation") -> None:
-    from mosvm_core.evaluation.answers import answers, summary_rows
+    from mosvm_core.evaluation.answers import SITES_CAPTION, answers, site_rows, summary_rows
 
     say(textwrap.fill(f"{data}. {validation.description}", _WIDTH), "")
     rows = summary_rows(validation)
     print_table(list(rows[0]), [list(row.values()) for row in rows])
+    if rows := site_rows(validation):
+        say("", textwrap.fill(SITES_CAPTION, _WIDTH))
+        print_table(list(rows[0]), [list(row.values()) for row in rows])
     for answer in answers(validation):
         indented = textwrap.fill(answer.sentence, _WIDTH, initial_indent="  ", subsequent_indent="  ")
         say("", f"{answer.question} {answer.verdict}.", indented)

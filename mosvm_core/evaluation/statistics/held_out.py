@@ -54,6 +54,11 @@ class HeldOut:
         cases, controls = (round(side.sum() * self.row_worth(side)) for side in (self.y, ~self.y))
         return cases, controls
 
+    def fewest(self, codes: np.ndarray | None) -> int:
+        """How many groups, sites or folds hold the class that is in fewer of them."""
+        codes = np.asarray(codes)
+        return min(len(np.unique(codes[side & (codes >= 0)])) for side in (self.y, ~self.y))
+
     def row_worth(
         self, weights: np.ndarray, residuals: ArrayLike = 0.0, error_rate: float = SIGNIFICANCE
     ) -> float:

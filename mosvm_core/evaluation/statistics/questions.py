@@ -4,14 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtri, stdtr, stdtrit
 
 from mosvm_core.evaluation.statistics.estimates import SIGNIFICANCE, UNKNOWN, Z_95, Estimate, wilson
 from mosvm_core.evaluation.statistics.held_out import NEVER_HELD_OUT, NO_SITE, HeldOut
 from mosvm_core.selection.metrics import METRIC_NAMES, measure
 
 _DRAWS = 8000
-_AUC_WIDENING = 1.2
 
 
 def intervals(
@@ -84,8 +83,8 @@ def differences(
 
 def by_site(held: HeldOut) -> list[HeldOut]:
     """Each site's rows, in the order of the codes, where sites were left out: one model scored each."""
-    assert held.sites is not None
-    return [replace(held.only(held.sites == site), fold=None) for site in np.setdiff1d(held.sites, NO_SITE)]
+    codes = np.setdiff1d(np.asarray(held.sites), NO_SITE)
+    return [replace(held.only(held.sites == code), fold=None) for code in codes]
 
 
 def share_right(y: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -103,8 +102,11 @@ def _intervals(held: HeldOut, scores: np.ndarray, names: list[str], error_rate: 
         "sensitivity": cases,
         "specificity": controls,
         "g_mean": 4 * cases * controls / (cases + controls),  # a balanced sample that is as informative
-        "auc": 3 * cases * controls / (cases + controls + 1),  # gives Mann and Whitney's variance at chance
+        # Mann and Whitney's variance at chance. Cross-validation doubles it there: each of two people
+        # helps to score the other, so a likeness that is mere luck counts twice.
+        "auc": 3 * cases * controls / (cases + controls + 1) / (1 if held.fold is None else 2),
     }
+    tail = 1 - error_rate / 2
 
     def interval(name: str) -> Estimate:
         (value, by_fold), worth = figures[name], _worth(held, right, name, error_rate)
@@ -112,11 +114,10 @@ def _intervals(held: HeldOut, scores: np.ndarray, names: list[str], error_rate: 
             return UNKNOWN
         if name == "g_mean" and held.fold is None:
             return _between(value, _g_means(_posterior(held.y, right, 2, worth)[..., 1]), error_rate)
-        n, tail = worth * rows[name] * (Z_95 / stdtrit(np.inf, 1 - error_rate / 2)) ** 2, 1 - error_rate / 2
+        n = worth * rows[name] * (Z_95 / ndtri(tail)) ** 2
         error, freedom = _fold_error(held, by_fold, name)
         if error > 0 and 0 < value < 1:
-            reach = error * stdtrit(freedom, tail) * (_AUC_WIDENING if name == "auc" else 1)
-            n = min(n, value * (1 - value) * (Z_95 / reach) ** 2)
+            n = min(n, value * (1 - value) * (Z_95 / (error * stdtrit(freedom, tail))) ** 2)
         return wilson(value, n)
 
     return {name: interval(name) for name in names}

@@ -1,17 +1,18 @@
 """A plan in words."""
 
-import numpy as np
-
 from mosvm_core.datasets import Dataset
+from mosvm_core.evaluation.validation.folds import rows_of
 from mosvm_core.evaluation.validation.plan import CHOICE, Plan
 from mosvm_core.selection.procedure import RULES
-from mosvm_core.selection.splits import stratified_folds
 from mosvm_core.wording import counted
+
+FEW_SITES = 3  # at 2 degrees of freedom or fewer, an interval is over twice its usual width
 
 
 def describe(dataset: Dataset, plan: Plan) -> str:
     """Which folds are used, and which rule is repeated in them."""
-    n_folds = len(stratified_folds(dataset, np.arange(len(dataset)), plan.folds, plan.seed))
+    rows = rows_of(dataset)
+    n_folds = min(plan.folds, rows.fewest(rows.groups))
     folds = {
         "nested": f"Nested cross-validation, {n_folds} folds × {counted(plan.n_repeats, 'repeat')}",
         "splits": f"{counted(plan.n_repeats, 'random 6:2:2 split')}",
@@ -32,4 +33,16 @@ def describe(dataset: Dataset, plan: Plan) -> str:
         words.append(f"Extra predictors: {', '.join(map(str, dataset.predictors.columns))}.")
     if settings.features.regress_out:
         words.append(f"Regressed out inside each fold: {', '.join(settings.features.regress_out)}.")
-    return " ".join(words)
+    return " ".join([*words, few_sites(dataset, plan)]).strip()
+
+
+def few_sites(dataset: Dataset, plan: Plan) -> str:
+    """What so few sites can show, or "" where there are more."""
+    rows = rows_of(dataset)
+    n_sites = rows.fewest(rows.sites) if plan.protocol == "sites" else 0
+    if not 0 < n_sites <= FEW_SITES:
+        return ""
+    return (
+        f"With a class at only {counted(n_sites, 'site')}, expect very wide intervals, since they rest on how "
+        "the sites differ: even a large lead may not be established. Each site's own figures are given too."
+    )

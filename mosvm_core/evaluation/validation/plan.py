@@ -25,33 +25,60 @@ _USUAL_REPEATS = {"nested": 3, "splits": 10}
 
 @dataclass(frozen=True)
 class Plan:
-    """The first method is the one on trial; the others are its rivals."""
+    """What a validation repeats, and how often.
+
+    Parameters
+    ----------
+    methods : tuple of str, default=("tsvm", "l1svm", "l2svm")
+        The method on trial, then its rivals.
+    protocol : {"nested", "splits", "sites"}, default="nested"
+        Nested cross-validation, the paper's 6:2:2 splits, or each site left out in turn.
+    folds : int, default=5
+        Of the nested protocol.
+    repeats : int, optional
+        By default 3 rounds of folds, or the paper's 10 splits.
+    permutations : int, default=0
+        Shuffles of the labels, for the test against chance.
+    permute_rivals : bool, default=True
+        Whether the rivals get that test too.
+    learning_curve : bool, default=False
+    procedure : Procedure
+        The features, and the rule that takes a classifier from each fold's front.
+    validation_rows : bool, default=False
+        Set some aside in each fold, even if the rule does not need them.
+    seed : int, default=0
+
+    Examples
+    --------
+    >>> Plan(("tsvm", "l2svm"), protocol="splits").n_repeats
+    10
+    """
 
     methods: tuple[str, ...] = DEFAULT_METHODS
     protocol: Protocol = "nested"
     folds: int = 5
-    repeats: int | None = None  # None: 3 rounds of folds, or the paper's 10 splits
+    repeats: int | None = None
     permutations: int = 0
     permute_rivals: bool = True
     learning_curve: bool = False
     procedure: Procedure = field(default_factory=Procedure)
-    validation_rows: bool = False  # set some aside in each fold, even if the rule does not need them
+    validation_rows: bool = False
     seed: int = 0
 
     def __post_init__(self) -> None:
         if not self.methods:
             raise InputError("Name at least one method to validate, such as tsvm.")
         if self.protocol not in PROTOCOLS:
-            raise InputError(f"The protocol must be one of {', '.join(PROTOCOLS)}; got {self.protocol}.")
+            raise InputError(f"‹protocol› must be one of {', '.join(PROTOCOLS)}; got {self.protocol}.")
         for name, value, low, high in (
             ("folds", self.folds, 2, MAX_FOLDS),
             ("repeats", self.repeats, 1, MAX_REPEATS),
             ("permutations", self.permutations, 0, MAX_PERMUTATIONS),
         ):
             if value is not None and not low <= value <= high:
-                raise InputError(f"The number of {name} must be from {low} to {high}; got {value}.")
+                raise InputError(f"‹{name}› must be from {low} to {high}; got {value}.")
         if self.seed < 0:
-            raise InputError(f"The seed must be 0 or more; got {self.seed}.")
+            raise InputError(f"‹seed› must be 0 or more; got {self.seed}.")
         # Plans that give the same figures are equal, so no other change asks for a run again.
         object.__setattr__(self, "procedure", _as_repeated(self.procedure, CHOICE in self.methods))
 

@@ -36,6 +36,16 @@ class CurvePoint:
     g_mean: Estimate
 
 
+@dataclass(frozen=True)
+class SiteResult:
+    """How a method did at one site, having learned from the others."""
+
+    site: str
+    cases: int
+    controls: int
+    metrics: dict[str, Estimate]
+
+
 @dataclass(frozen=True, eq=False)
 class MethodResult:
     name: str
@@ -49,6 +59,7 @@ class MethodResult:
     chance: ChanceTest | None = None
     curve: tuple[CurvePoint, ...] = ()
     losses: tuple[LossCurve, ...] = ()  # a network's, in the folds of the first repeat
+    sites: tuple[SiteResult, ...] = ()  # where each was left out in turn
 
 
 @dataclass(frozen=True)
@@ -75,6 +86,31 @@ class Subgroup:
 
 @dataclass(frozen=True, eq=False)
 class Validation:
+    """What `validate` found. `answers.answers` puts it in words.
+
+    Attributes
+    ----------
+    plan : Plan
+        As it was run: with the covariates baseline, and without rivals that do not suit the data.
+    methods : tuple of MethodResult
+        Each one's held-out `scores`, (repeats, rows), and its `metrics` with 95% intervals. `lead` is the
+        method on trial.
+    differences : tuple of Difference
+        The lead's g-mean less each rival's.
+    subgroups : tuple of Subgroup
+        The lead's sensitivity and specificity by sex, age band and site.
+    notes : tuple of str
+        What was unusual, and how it was handled.
+
+    Examples
+    --------
+    >>> from mosvm_core.datasets import load_dataset
+    >>> from mosvm_core.evaluation import validate
+    >>> found = validate(load_dataset("breast-cancer"), Plan(("majority",)), jobs=1, resume=False)
+    >>> found.lead.scores.shape, found.lead.metrics["specificity"].value
+    ((3, 569), 1.0)
+    """
+
     plan: Plan
     description: str  # what was repeated, and on which folds
     positive: str

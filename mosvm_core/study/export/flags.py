@@ -7,7 +7,15 @@ from mosvm_core.study.export.classifier import Classifier
 from mosvm_core.wording import quoted
 
 FAR = "far outside the training data"
-MOSTLY_GAPS = 0.25  # of the weight
+MOSTLY_GAPS = 0.25  # of the weight: past it, much of the score is the training average's, not the person's
+_BEYOND_REACH = 2  # times the furthest training value, since new people pass that one often
+_LEAST_REACH = 4  # standard deviations: a small training set has not met its column's tails
+_TWICE_THE_MEDIAN = 1.35  # half of a normal person's values lie within 0.675 standard deviations
+_ROOM_FOR_FEW = 10  # over √columns: the median of a few values is erratic
+_FEWEST_CONNECTIONS = 100  # for a correlation among them to be good to 0.1
+_LEAST_LIKENESS = 0.3  # under this, even the training brains share too little to miss it
+_UNLIKE_SHARE, _UNLIKE_ERRORS = 1 / 3, 4  # of the usual likeness, and standard errors below it: both hold
+_FLAT = 1e-3  # of the pattern's spread: below it, a person's connections differ by rounding only
 
 
 def flag(classifier: Classifier, X: np.ndarray, gaps: np.ndarray) -> dict[int, str]:
@@ -36,8 +44,7 @@ def _filled_in(classifier: Classifier, gaps: np.ndarray) -> dict[int, str]:
 
 
 def _one_value(classifier: Classifier, X: np.ndarray, z: np.ndarray) -> dict[int, str]:
-    """Twice as far out as any training row, and 8 standard deviations at the least."""
-    limit, names = 2 * np.maximum(classifier.reach, 4), classifier.encoder.names
+    limit, names = _BEYOND_REACH * np.maximum(classifier.reach, _LEAST_REACH), classifier.encoder.names
     rows = np.flatnonzero((z > limit).any(axis=1))
     return {
         row: f"{FAR}: {quoted(names[column])} is {X[row, column]:.4g}, "
@@ -47,8 +54,7 @@ def _one_value(classifier: Classifier, X: np.ndarray, z: np.ndarray) -> dict[int
 
 
 def _most_values(z: np.ndarray, n_columns: int) -> dict[int, str]:
-    """Half of a normal person's values lie within 0.67. Among few columns that is erratic, and gets room."""
-    limit = 1.35 + 10 / np.sqrt(max(n_columns, 1))
+    limit = _TWICE_THE_MEDIAN + _ROOM_FOR_FEW / np.sqrt(max(n_columns, 1))
     rows = np.flatnonzero(np.count_nonzero(z > limit, axis=1) > n_columns / 2)
     return dict.fromkeys(
         rows.tolist(), f"{FAR}: most values are over {limit:.2g} standard deviations from the mean"
@@ -58,7 +64,7 @@ def _most_values(z: np.ndarray, n_columns: int) -> dict[int, str]:
 def _unlike_a_brain(classifier: Classifier, X: np.ndarray) -> dict[int, str]:
     """Noise, or regions in another order, has ordinary values without the pattern that all brains share."""
     connections, n = classifier.encoder.connections, len(classifier.encoder.pairs)
-    if not connections or n < 100:
+    if not connections or n < _FEWEST_CONNECTIONS:
         return {}
     own, mean, spread = X[:, :n], classifier.mean[:n], classifier.spread[:n]
     if connections.kind == "tangent":  # which has the shared pattern taken out
@@ -66,11 +72,11 @@ def _unlike_a_brain(classifier: Classifier, X: np.ndarray) -> dict[int, str]:
         own, mean = own + pattern, mean + pattern
     shared = mean - mean.mean()
     usual = np.sqrt(shared @ shared / (shared @ shared + spread @ spread))
-    if not usual > 0.3:
+    if not usual > _LEAST_LIKENESS:
         return {}
-    size = np.maximum(own.std(axis=1), 1e-3 * shared.std()) * np.sqrt(n) * np.linalg.norm(shared)
-    alike = own @ shared / size
+    size = np.maximum(own.std(axis=1), _FLAT * shared.std()) * np.sqrt(n) * np.linalg.norm(shared)
+    alike, least = own @ shared / size, min(usual * _UNLIKE_SHARE, usual - _UNLIKE_ERRORS / np.sqrt(n))
     return {
         row: f"{FAR}: the connections correlate at {alike[row]:.2f} with the mean, and {usual:.2f} is usual"
-        for row in np.flatnonzero(alike < min(usual / 3, usual - 4 / np.sqrt(n))).tolist()
+        for row in np.flatnonzero(alike < least).tolist()
     }

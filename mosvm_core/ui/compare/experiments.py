@@ -13,7 +13,7 @@ from mosvm_core.progress import Progress
 from mosvm_core.ui.compare.view import RIVALS
 from mosvm_core.ui.state.workspace import Workspace
 from mosvm_core.ui.widgets.charts import show_chart
-from mosvm_core.ui.widgets.progress import show_job
+from mosvm_core.ui.widgets.progress import computed
 
 VOTES = "Who voted"
 _EXPERIMENTS: dict[str, tuple[str, Callable[[Fits, Progress], Any]]] = {
@@ -56,19 +56,14 @@ def show_experiments(work: Workspace, fits: Fits) -> None:
     )
     words, run = _EXPERIMENTS[name]
     st.caption(f"{words} Scored on the validation rows.")
-    key, memo = f"experiment {name}", work.memo
-    if key not in memo and key not in work.jobs:
-        if work.running(RIVALS):  # sharing the processor would spoil both sets of timings
-            st.caption("This runs once the rivals are fitted.")
-            return
-        work.start(key, name, lambda job: memo.update({key: run(fits, job.progress)}))
-    show_job(work, key)
-    result: Any = memo.get(key)
+    key = f"experiment {name}"
+    if key not in work.jobs and work.running(RIVALS):  # sharing the processor would spoil both timings
+        st.caption("This runs once the rivals are fitted.")
+        return
+    result = computed(work, key, fits.problem, name, lambda progress: run(fits, progress))
     if result is None:
-        if not work.running(key) and st.button("Run it again"):
-            work.jobs.pop(key, None)
-            st.rerun()
-    elif name == VOTES:
+        return
+    if name == VOTES:
         _show_ballot(result, fits)
     else:
         figures = work.remember("experiment figures", (name, id(result)), lambda: _FIGURES[name](result))

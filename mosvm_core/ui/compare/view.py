@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import cast
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -22,6 +21,7 @@ from mosvm_core.study.record import Study
 from mosvm_core.ui.state.jobs import Job
 from mosvm_core.ui.state.workspace import Workspace
 from mosvm_core.ui.widgets.actions import commit_button, family, picker_for, point_id, take
+from mosvm_core.ui.widgets.bound import showing
 from mosvm_core.ui.widgets.charts import download_csv
 from mosvm_core.ui.widgets.losses import show_losses
 from mosvm_core.ui.widgets.picker import View, show_view
@@ -44,12 +44,15 @@ def keep_up(work: Workspace, problem: Problem) -> tuple[Study, Comparison]:
     stopped = job is not None and (job.cancelled or bool(job.error))
     if not stopped and not work.running(RIVALS) and _waiting(work):
         _start(work, problem)
-    curves = cast(dict[str, LossCurve], work.memo.setdefault(_CURVES, {}))
-    show_job(work, RIVALS, live=lambda _: show_losses(list(curves.values()), "live_losses"))
+    show_job(work, RIVALS, live=lambda job: show_losses(list(_curves(work, job).values()), "live_losses"))
     study = work.study
     if study is None or study.comparison is None:  # another tab has replaced the study
         st.rerun()
     return study, study.comparison
+
+
+def _curves(work: Workspace, job: Job) -> dict[str, LossCurve]:
+    return work.recall(_CURVES, job) or {}
 
 
 def _waiting(work: Workspace) -> tuple[Method, ...]:
@@ -57,17 +60,17 @@ def _waiting(work: Workspace) -> tuple[Method, ...]:
     if study is None or study.comparison is None:
         return ()
     entered = {run.method for run in study.comparison.rivals}
-    networks = work.memo.get(_NETWORKS)
+    networks = work.recall(_NETWORKS, None)
     names = [name for name, method in METHODS.items() if not method.neural or networks or name in entered]
     return comparing.pending(study, comparing.rivals_named(names))
 
 
 def _start(work: Workspace, problem: Problem) -> None:
     study, fits, methods = work.study, fits_of(work, problem), _waiting(work)
-    curves = work.memo[_CURVES] = dict[str, LossCurve]()
 
     def fit(job: Job) -> None:
         assert study
+        curves: dict[str, LossCurve] = work.remember(_CURVES, job, dict)
         with watch_losses(lambda curve: curves.update({curve.title: curve})):
             for run in comparing.fit_rivals(study, fits, methods, job.progress):
                 work.update(partial(comparing.with_run, run=run), job)
@@ -85,7 +88,7 @@ def show_toolbar(work: Workspace, study: Study, problem: Problem, comparison: Co
         resume()
 
     def train_networks() -> None:
-        work.memo[_NETWORKS] = True
+        work.remember(_NETWORKS, None, lambda: True)
         resume()
 
     entered = {run.method for run in comparison.rivals}
@@ -97,7 +100,7 @@ def show_toolbar(work: Workspace, study: Study, problem: Problem, comparison: Co
     with st.container(horizontal=True, vertical_alignment="center"):
         commit_button(work, study, problem, "Compare", then=rescore)
         _point_box(work, study)
-        if untrained and not work.memo.get(_NETWORKS):
+        if untrained and not work.recall(_NETWORKS, None):
             hint = f"Train {', '.join(untrained)} after the other rivals. This can take a minute."
             st.button("Add the networks", icon=":material/neurology:", help=hint, on_click=train_networks)
         if not work.running(RIVALS) and (waiting := _waiting(work)):
@@ -108,13 +111,11 @@ def _point_box(work: Workspace, study: Study) -> None:
     """The keyboard's way to another point."""
     choices = [study.recommended, *(Choice((point,)) for point in range(len(study.points))), study.choice]
     by_title = {choice.title: choice for choice in choices if choice}
-
-    st.session_state["compare_choice"] = study.solved.choice.title
     st.selectbox(
         "Your choice",
         list(by_title),
         format_func=lambda title: f"Your choice: {title.lower()}",
-        key="compare_choice",
+        key=showing("compare_choice", study.solved.choice.title),
         on_change=lambda: take(work, study, by_title[st.session_state["compare_choice"]]),
         label_visibility="collapsed",
         width=270,
@@ -146,7 +147,7 @@ def show_table(work: Workspace, study: Study, comparison: Comparison) -> None:
     words, button = st.columns([3, 1], vertical_alignment="center")
     words.caption(f"All methods share one split and one set of features. {budget}{paired}")
     with button, st.container(horizontal_alignment="right"):
-        download_csv(table, "comparison")
+        download_csv(standings_table(comparison, plain=True), "comparison")
 
 
 def show_curves(work: Workspace, study: Study, comparison: Comparison) -> None:

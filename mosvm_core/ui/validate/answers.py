@@ -6,7 +6,14 @@ import pandas as pd
 import streamlit as st
 
 from mosvm_core import text
-from mosvm_core.evaluation.answers import Answer, answers, baseline_question, summary_rows
+from mosvm_core.evaluation.answers import (
+    SITES_CAPTION,
+    Answer,
+    answers,
+    baseline_question,
+    site_rows,
+    summary_rows,
+)
 from mosvm_core.evaluation.validation.record import Validation
 from mosvm_core.plots.validation import figure
 from mosvm_core.study.record import DataSummary
@@ -71,6 +78,10 @@ def show_answers(work: Workspace, validation: Validation) -> None:
     st.subheader("Every method, with 95% intervals", anchor=False)
     st.dataframe(pd.DataFrame(summary_rows(validation)), hide_index=True)
     st.caption("Seconds are summed over the folds. The first method's include the features, which all share.")
+    if sites := site_rows(validation):
+        st.subheader("Each site", anchor=False)
+        st.dataframe(pd.DataFrame(sites), hide_index=True)
+        st.caption(SITES_CAPTION)
     download_csv(_figures(validation), "validation")
     show_losses([curve for method in validation.methods for curve in method.losses], "final_losses")
 
@@ -93,7 +104,14 @@ def _card(work: Workspace, validation: Validation, answer: Answer) -> None:
 
 def _figures(validation: Validation) -> pd.DataFrame:
     return pd.DataFrame(
-        {"method": method.name, "metric": name, **vars(estimate), "simulated": validation.simulated}
+        {
+            "method": method.name,
+            "metric": name,
+            **vars(estimate),
+            "simulated": validation.simulated,
+            "site": site,
+        }
         for method in validation.methods
-        for name, estimate in method.metrics.items()
+        for site, metrics in [("", method.metrics), *((one.site, one.metrics) for one in method.sites)]
+        for name, estimate in metrics.items()
     )
