@@ -103,8 +103,8 @@ def summary(comparison: Comparison) -> str:
     >>> from mosvm_core.study import Settings, comparing, solve, start_study
     >>> study, problem = start_study("breast-cancer", Settings(n_points=20))
     >>> study = comparing.compare(solve(study, problem), problem, ["majority"])
-    >>> summary(study.comparison)[:39]
-    'On the 114 validation rows, your choice'
+    >>> summary(study.comparison).endswith("They allow no verdict.")
+    True
     """
     ranked, rows = standings(comparison), comparison.rows
     (chosen,) = (standing for standing in ranked if standing.run is comparison.choice)

@@ -1,8 +1,11 @@
 import json
+import sys
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
 
+from mosvm_core.cli import common
 from mosvm_core.cli.main import main
 from mosvm_core.study import load_study, save_study, workflow
 from mosvm_core.study.validations import judges_choice
@@ -38,7 +41,7 @@ def test_json_is_strict_and_has_each_methods_figures(table):
 
 def test_text_names_the_procedure_and_gives_each_answer(table):
     printed = " ".join(validate(table, *QUICK, "--regress-out", "age").stdout.split())
-    for words in ("the recommended rule", "inside each fold: age", "Better than chance? Not tested", "whom"):
+    for words in ("the recommended rule", "inside each fold: age", "where chance gives 0.5", "whom"):
         assert words in printed
 
 
@@ -55,6 +58,31 @@ def test_a_study_is_validated_under_its_own_rule_and_the_look_is_kept(table, tmp
     assert judges_choice(study)
     assert not judges_choice(workflow.choose(study, study.recommended))
     assert workflow.choose(study, study.best).procedure.rule == "best"
+
+
+def test_few_sites_are_warned_of_before_the_run_and_each_gets_its_figures(table, monkeypatch):
+    options = ["--protocol", "sites", "--methods", "psvm", "--jobs", "1"]
+    sites = json.loads(validate(table, *options, "--json").stdout)["methods"]["psvm"]["sites"]
+    assert list(sites) == ["A", "B", "C"] and sum(site["cases"] for site in sites.values()) == 30
+    assert all(
+        one["intervals"]["auc"][0] < one["auc"] <= one["intervals"]["auc"][1] for one in sites.values()
+    )
+    assert f"A ({sites['A']['cases']} | {sites['A']['controls']})" in validate(table, *options).stdout
+    monkeypatch.setattr("mosvm_core.evaluation.gathering.validate", lambda *_, **__: sys.exit(9))
+    assert "at only 3 sites" in validate(table, *options).stderr
+
+
+def test_a_long_step_gives_the_time_left(monkeypatch, capsys):
+    now = [0]
+    monkeypatch.setattr(common, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    with common.progress_line() as progress:
+        for now[0], done in ((2, 0.1), (10, 0.25), (100, 0.25)):
+            progress(done, "folds")
+    assert capsys.readouterr().err.splitlines() == [
+        " 10% folds",
+        " 25% folds (about 30 s left)",
+        " 25% folds (about 5 min left)",
+    ]
 
 
 @pytest.mark.parametrize(

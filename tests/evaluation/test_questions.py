@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
+from benchmarks.coverage import DESIGNS, coverage
 from mosvm_core.evaluation.statistics.estimates import fisher_p, holm, wilson
 from mosvm_core.evaluation.statistics.held_out import HeldOut
 from mosvm_core.evaluation.statistics.questions import differences, intervals
@@ -64,6 +65,28 @@ def test_intervals_cover_the_truth_about_95_times_in_100(width, effect):
     }
     assert min(covered.values()) >= 0.92
     assert max(covered["g_mean"], covered["auc"]) < 1  # nor are they so wide as never to miss
+
+
+@pytest.mark.parametrize("folds", [False, True], ids=["one split", "cross-validated"])
+@pytest.mark.parametrize("name", [name for name in DESIGNS if "visits" in name or "sites" in name])
+def test_intervals_cover_with_repeat_visits_mixed_labels_and_sites_of_one_class(name, folds):
+    shares = coverage(DESIGNS[name], 100, folds)
+    assert min(shares.values()) >= 0.9, shares  # 0.95, less the luck of 100 runs
+
+
+def test_many_groups_whose_rows_are_unalike_are_worth_more_than_a_row_each():
+    y, group = np.arange(4000) % 2 == 0, np.arange(4000) // 40
+    held = HeldOut(y, group).scoring(y - 0.5 + np.random.default_rng(0).normal(size=4000))
+    found = intervals(held)[0]["sensitivity"]
+    assert held.people == (100, 100)
+    assert wilson(found.value, 1000).low < found.low < wilson(found.value, 2000).low
+
+
+def test_a_matrix_of_scores_gives_what_each_row_of_it_would():
+    y = np.arange(60) < 20
+    held = HeldOut(y, np.arange(60) // 2).scoring(y - 0.5 + np.random.default_rng(0).normal(size=(4, 60)))
+    assert intervals(held) == [intervals(held.scoring(scores))[0] for scores in held.scores]
+    assert differences(held, first=2)[3] == differences(held.scoring(held.scores[2:]))[1]
 
 
 def test_equally_good_methods_are_seldom_told_apart_though_a_plain_t_test_would():

@@ -1,9 +1,13 @@
+import io
+
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import ndtr
 
+from mosvm_core import text
 from mosvm_core.evaluation.runs import Run
 from mosvm_core.evaluation.standings import (
     Comparison,
@@ -112,6 +116,17 @@ def test_the_validation_rows_allow_no_verdict():
     assert [standing.difference for standing in standings(comparison)] == [None, None]
     assert "optimistic" in summary(comparison)
     assert "Against your choice" not in standings_table(comparison)
+
+
+def test_the_csv_has_numbers_and_names_its_rows():
+    random, rows = np.random.default_rng(0), rows_of(400)
+    comparison = contest(rows, noisy(rows, 0, random), strong=noisy(rows, 3, random))
+    content = text.csv(standings_table(comparison, plain=True))
+    row, lead = pd.read_csv(io.BytesIO(content)).iloc[0], standings(comparison)[0].difference
+    assert b"'" not in content and (row["Rows"], row["Number of rows"]) == ("test", 400)
+    assert [row["Your lead"], row["Your lead low"], row["Your lead high"]] == pytest.approx(
+        list(vars(lead).values())
+    )
 
 
 def test_one_group_is_no_evidence_between_two_classifiers():

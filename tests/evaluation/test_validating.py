@@ -14,7 +14,7 @@ from mosvm_core.archive import Format
 from mosvm_core.digest import digest
 from mosvm_core.errors import Cancelled, InputError
 from mosvm_core.evaluation import Plan, Validation, validate
-from mosvm_core.evaluation.answers import answers, caution, summary_rows
+from mosvm_core.evaluation.answers import answers, caution, site_rows, summary_rows
 from mosvm_core.evaluation.execution import checkpoints, runner
 from mosvm_core.evaluation.execution.tasks import Task, Workload
 from mosvm_core.evaluation.validation.folds import lay_out
@@ -74,6 +74,46 @@ def test_beating_chance_by_reading_sex_is_not_left_as_a_plain_yes():
     confounded = replace(dataset, covariates=pd.DataFrame({"sex": np.where(dataset.y, "M", "F")}))
     chance = answers(run(confounded, replace(PLAN, permutations=19, permute_rivals=False)))[1]
     assert chance.tone == "good" and "does not allow for sex" in chance.sentence
+
+
+def test_without_shuffles_the_aucs_interval_answers_chance():
+    real, noise = run(cohort(effect=3)), run(cohort(effect=0))
+    assert verdicts(real)["chance"] == f"Yes, AUC {real.lead.metrics['auc'].value:.2f}"
+    assert verdicts(noise)["chance"] == "Not established" and "better than chance" in caution(noise)
+    assert figure(real, "chance").data[0].x == (real.lead.metrics["auc"].value,)
+    by_site = replace(cohort(effect=3), covariates=pd.DataFrame({"site": cohort().y}))
+    assert "does not allow for site" in answers(run(by_site))[1].sentence
+
+
+def test_two_sites_are_named_as_the_reason_and_each_has_its_own_figures():
+    site, dataset = np.arange(200) % 2, cohort(200, 80, effect=3)
+    dataset.samples.loc[site == 1, "x0"] *= 0.5
+    age = np.random.default_rng(0).normal(size=200)
+    dataset = replace(dataset, covariates=pd.DataFrame({"site": site, "age": age}))
+    validation = run(dataset, replace(PLAN, protocol="sites"))
+    assert "at only 2 sites" in validation.description
+    assert verdicts(validation)["covariates"] == "Not established"
+    assert "at only 2 sites" in answers(validation)[3].sentence
+    for code, own in enumerate(validation.lead.sites):
+        expected = measure(dataset.y[site == code], validation.lead.scores[0, site == code])
+        assert {name: one.value for name, one in own.metrics.items()} == pytest.approx(expected.rates())
+        assert own.metrics["auc"].low > 0.8
+    assert [row["Method"] for row in site_rows(validation)] == ["Centroid", "Covariates alone"] * 2
+    assert not site_rows(run(dataset)) and "sites" not in run(dataset).description
+
+
+def test_an_oversized_table_is_refused_before_any_task(monkeypatch):
+    monkeypatch.setattr("mosvm_core.front.size.MAX_CELLS", 100)
+    monkeypatch.setattr(runner, "start_workers", lambda *_: pytest.fail("Workers were started."))
+    with pytest.raises(InputError, match="The training matrix is 48 × 4"):
+        run(cohort(), Plan())
+
+
+def test_tasks_are_kept_where_a_library_is_not_installed(fits, monkeypatch):
+    monkeypatch.setattr(checkpoints, "_LIBRARIES", ("numpy", "not-installed"))
+    for _ in range(2):
+        run(cohort(), resume=True)
+    assert len(fits) == 15
 
 
 def test_too_few_shuffles_give_no_verdict():

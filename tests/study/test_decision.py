@@ -9,13 +9,15 @@ from scipy.stats import binomtest
 
 from mosvm_core.datasets import Dataset, DataSpec
 from mosvm_core.errors import InputError
-from mosvm_core.evaluation.statistics.clinic import counts_of_people, outlook
+from mosvm_core.evaluation.statistics.clinic import counts_of_people, outlook, percent_range
+from mosvm_core.evaluation.statistics.estimates import wilson
 from mosvm_core.selection.metrics import Metrics, measure
 from mosvm_core.selection.needs import Needs
-from mosvm_core.study import Settings, choose, commit, decision, solve
+from mosvm_core.study import Settings, choose, commit, decision, export_classifier, load_study, predict, solve
 from mosvm_core.study.cautions import cautions, people_needed
 from mosvm_core.study.comparing import compare
 from mosvm_core.study.naming import class_names
+from mosvm_core.study.saving.store import study_bytes
 from mosvm_core.study.workflow import study_of
 
 
@@ -109,7 +111,8 @@ def test_a_second_commit_and_a_missed_need_are_said(cancer):
 
 
 def test_it_is_said_when_acting_on_everyone_costs_less(noise):
-    study = with_needs(choose(noise[0], noise[0].best), miss_cost=1000)
+    missing = next(n for n, point in enumerate(noise[0].points) if point.validation.missed)
+    study = with_needs(choose(noise[0], missing), miss_cost=1000)
     assert str(cautions(study, noise[1])[-1]).startswith("At these costs it does not pay. Treating everyone")
 
 
@@ -141,6 +144,21 @@ def test_repeat_visits_make_no_figure_surer(cancer):
         assert vars(ours) == pytest.approx(vars(theirs))
     assert counts_of_people(m, seen.people) == pytest.approx(counts_of_people(each_once, None))
     assert "each person or group once" in seen.basis
+
+
+def test_visits_whose_labels_differ_count_as_one_person_wherever_an_interval_is_shown():
+    random, person = np.random.default_rng(0), np.repeat(np.arange(50), 10)
+    y = np.arange(500) % 10 < 4
+    samples = pd.DataFrame({"x": 2.0 * y + random.normal(size=500), "z": random.normal(size=500)})
+    dataset = Dataset("visits", "table", samples, y, person.astype(str), groups=person)
+    study, problem = study_of(DataSpec("visits"), dataset, Settings(n_points=20))
+    study = decision.pin(solve(study, problem))
+    for each in (study, commit(study, problem, "Decide")):
+        seen = decision.evidence(load_study(study_bytes(each)))  # so without the data
+        assert (seen.people, seen.outlook.sensitivity) == ((10, 10), wilson(seen.metrics.sensitivity, 10))
+    pinned = decision.pins_table(study).set_index("Figure").iloc[:, 0]["Cases found (sensitivity)"]
+    assert percent_range(decision.evidence(study).outlook.sensitivity) in pinned
+    assert predict(export_classifier(study), dataset).people == (50, 50)
 
 
 def test_a_need_that_is_barely_met_says_how_many_would_show_it(cancer):

@@ -1,12 +1,16 @@
 """A study saved in each version of the format must go on opening. Never write these files again."""
 
+import json
+import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from mosvm_core.report import render_report
 from mosvm_core.selection.metrics import measure
 from mosvm_core.study import export_classifier, load_study, predict, reopen
+from mosvm_core.study.saving import format1
 
 
 @pytest.fixture(scope="module")
@@ -33,3 +37,13 @@ def test_it_reports(study):
     report = render_report(study, reopen(study))
     for words in (study.choice.title, study.summary.digest, "L2-SVM", "--min-sensitivity 0.9", "--folds 2"):
         assert words in report
+
+
+def test_its_people_are_counted_again_where_it_kept_their_groups_and_else_doubted():
+    with zipfile.ZipFile(Path(__file__).parent / "samples" / "study-v1.mosvm") as file:
+        old = json.loads(file.read("record.json"))["record"]
+        arrays = {name: np.load(file.open(name)) for name in file.namelist() if name.endswith(".npy")}
+    old["data"]["group"], rows = "person", old["comparison"]["test"]
+    arrays[rows["groups"]] *= 0
+    assert format1.upgrade(old, arrays.get)["summary"]["people"]["test"] == (1, 1)
+    assert "too narrow" in format1.upgrade(old | {"comparison": None}, arrays.get)["summary"]["warnings"][-1]

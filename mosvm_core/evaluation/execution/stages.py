@@ -10,6 +10,8 @@ from mosvm_core.evaluation.execution.tasks import Task, Workload
 from mosvm_core.evaluation.validation.folds import OuterFold, as_baseline_sees, lay_out, shrink
 from mosvm_core.evaluation.validation.plan import BASELINE, Plan
 from mosvm_core.evaluation.validation.shuffling import decoy_of
+from mosvm_core.features import training_shape
+from mosvm_core.front import require_size
 from mosvm_core.models.registry import METHODS, find_methods
 from mosvm_core.progress import Progress, silent
 
@@ -65,6 +67,9 @@ def make_schedule(dataset: Dataset, plan: Plan, progress: Progress = silent) -> 
         return shrink(dataset, fold, share)
 
     outer = lay_out(dataset, plan, progress)
+    if plan.tries_choice:
+        most_rows = max(len(fold.train) for fold in outer)
+        require_size(*training_shape(dataset, most_rows, plan.procedure.settings.features))
     main = tasks_for(outer, plan.methods)
 
     curve = []
@@ -101,7 +106,7 @@ def _one_round(plan: Plan) -> Plan:
 def with_usable_methods(dataset: Dataset, plan: Plan) -> tuple[Plan, list[str]]:
     """Add the covariates baseline where there is one, and drop rivals that do not suit the data."""
     if not dataset.labelled:
-        raise InputError("Validation needs labels. Name the label column.")
+        raise InputError("Validation needs labels. Name their column with ‹label›.")
     dataset = as_baseline_sees(dataset, plan)
     names, notes = [], []
     for place, method in enumerate(find_methods(plan.methods)):

@@ -67,17 +67,16 @@ class HeldOut:
         At worst a group's rows are copies (Kish). The rows' `residuals` can show that they are worth more,
         by a design effect that allows for being measured on few groups (Korn and Graubard).
         """
-
-        def apart_to_together(values: np.ndarray) -> float:
-            together = (np.bincount(self.groups, values) ** 2).sum()
-            return float((values**2).sum() / together) if together else 1.0
-
-        least, errors = apart_to_together(1.0 * weights), weights * np.asarray(residuals)
+        weights = weights / (weights.sum() or 1)
+        alone, as_copies = weights @ weights, (np.bincount(self.groups, weights) ** 2).sum()
+        least, errors = float(alone / (as_copies or 1)), weights * np.asarray(residuals)
         # The groups that show how errors cluster are those of the scarcer class.
         counts = [len(np.unique(self.groups[side & (weights > 0)])) for side in (self.y, ~self.y)]
-        freedom = min(filter(None, counts), default=1) - 1
-        if not freedom or np.allclose(errors, 0, atol=1e-12):
+        if (freedom := min(filter(None, counts), default=1) - 1) == 0:
             return least
+        # Few groups often include none that goes wholly wrong, so half of one is added, as by Jeffreys.
+        together = (np.bincount(self.groups, errors) ** 2).sum() * (freedom + 1) / freedom + as_copies**2 / 2
         tail = 1 - error_rate / 2
-        measured = min(apart_to_together(errors) * freedom / (freedom + 1), 1)
-        return max(least, measured * float(ndtri(tail) / stdtrit(freedom, tail)) ** 2)
+        return max(
+            least, float(min(errors @ errors / together, 1) * (ndtri(tail) / stdtrit(freedom, tail)) ** 2)
+        )

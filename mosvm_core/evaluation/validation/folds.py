@@ -136,7 +136,7 @@ def _by_site(dataset: Dataset) -> list[tuple[str, np.ndarray, np.ndarray]]:
     if not 2 <= len(names) <= MAX_FOLDS:
         raise InputError(
             f"Leaving one site out needs a 'site' column with 2 to {MAX_FOLDS} sites, and this data has "
-            f"{len(names)}. Use nested cross-validation."
+            f"{len(names)}. Use ‹protocol=nested›."
         )
     parts = []
     for code, name in enumerate(names):
@@ -146,7 +146,7 @@ def _by_site(dataset: Dataset) -> list[tuple[str, np.ndarray, np.ndarray]]:
         if not len(train):
             raise InputError(
                 f"Every group has rows at site {name}, so nothing is left to learn from without it. "
-                "Use nested cross-validation."
+                "Use ‹protocol=nested›."
             )
         parts.append((f"site {name}", train, np.flatnonzero(held_out)))
     return parts

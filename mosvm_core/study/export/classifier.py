@@ -64,18 +64,44 @@ class Origin:
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """score = encoder.transform(data) @ weights + intercept, and above 0 means `positive`."""
+    """score = encoder.transform(data) @ weights + intercept, and above 0 means `positive`.
+
+    Attributes
+    ----------
+    encoder : Encoder
+        From raw columns or series to named features.
+    weights : ndarray
+    intercept : float
+    positive, negative : str
+        The classes' names.
+    mean, spread, reach : ndarray
+        Of each feature in the training rows: its mean, its standard deviation, and a round number of those
+        that no row passed.
+    reading : Reading
+        How new data is to be read.
+    own_files : tuple of str
+        "atlas" or "mask", where training used a file that must be given again.
+    origin : Origin
+        The data, the test figures and the cautions.
+
+    Examples
+    --------
+    >>> from mosvm_core.study import Settings, export_classifier, solve, start_study
+    >>> classifier = export_classifier(solve(*start_study("breast-cancer", Settings(n_points=20))))
+    >>> classifier.positive, classifier.weights.shape
+    ('malignant', (30,))
+    """
 
     encoder: Encoder
     weights: np.ndarray
     intercept: float
     positive: str
     negative: str
-    mean: np.ndarray  # of each encoded column in the training rows
-    spread: np.ndarray  # its standard deviation
-    reach: np.ndarray  # a round number of standard deviations that no training row passed
+    mean: np.ndarray
+    spread: np.ndarray
+    reach: np.ndarray
     reading: Reading
-    own_files: tuple[str, ...]  # "atlas" or "mask", where training used a file that must be given again
+    own_files: tuple[str, ...]
     origin: Origin
 
     @property
@@ -90,7 +116,19 @@ KIND = Kind("classifier", _FORMAT.recognises)
 def export_classifier(study: "Study", problem: "Problem | None" = None) -> Classifier:
     """The study's choice. A PCA basis spans the training rows, so it is folded into the weights.
 
-    The data in `problem` changes no score. It only lets the cautions cover the covariates.
+    Parameters
+    ----------
+    study : Study
+        One that has a front.
+    problem : Problem, optional
+        Its rows. They change no score, and only let the cautions cover the covariates.
+
+    Examples
+    --------
+    >>> from mosvm_core.study import Settings, export_classifier, solve, start_study
+    >>> classifier = export_classifier(solve(*start_study("breast-cancer", Settings(n_points=20))))
+    >>> classifier.origin.test is None  # no commit has opened the test rows
+    True
     """
     from mosvm_core.study.cautions import cautions
 
@@ -155,10 +193,37 @@ def classifier_bytes(classifier: Classifier) -> bytes:
 
 
 def save_classifier(classifier: Classifier, path: Path | str, *, force: bool = False) -> None:
+    """Write a classifier's file, which holds no person's rows.
+
+    Parameters
+    ----------
+    classifier : Classifier
+    path : Path or str
+        By custom, it ends in ".mosvm-model".
+    force : bool, default=False
+        Replace a file that is not a classifier.
+
+    Examples
+    --------
+    >>> save_classifier(classifier, "cancer.mosvm-model")  # doctest: +SKIP
+    """
     Output(Path(path), KIND, force=force).write(classifier_bytes(classifier))
 
 
 def load_classifier(source: Path | str | bytes) -> Classifier:
+    """Read a classifier's file. Nothing in it is run, and a damaged one raises InputError.
+
+    Parameters
+    ----------
+    source : Path, str or bytes
+
+    Examples
+    --------
+    >>> from mosvm_core.study import Settings, export_classifier, solve, start_study
+    >>> classifier = export_classifier(solve(*start_study("breast-cancer", Settings(n_points=20))))
+    >>> load_classifier(classifier_bytes(classifier)).intercept == classifier.intercept
+    True
+    """
     classifier = _FORMAT.read(Path(source) if isinstance(source, str) else source)
     if not _is_coherent(classifier):
         raise InputError("The classifier's file is damaged: its parts do not fit together. Export it again.")

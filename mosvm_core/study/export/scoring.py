@@ -69,7 +69,24 @@ class Drivers:
 def read_people(
     classifier: Classifier, data: DataSpec | str, progress: Progress = silent, *, labelled: bool | None = None
 ) -> Dataset:
-    """Read data as in training. By default, labels are read if `data` names a label or its cases."""
+    """Read data as in training.
+
+    Parameters
+    ----------
+    classifier : Classifier
+    data : DataSpec or str
+    progress : callable, optional
+        Takes the fraction done and the step.
+    labelled : bool, optional
+        Whether to read labels. By default, if `data` names a label or its cases.
+
+    Examples
+    --------
+    >>> from mosvm_core.study import Settings, export_classifier, solve, start_study
+    >>> classifier = export_classifier(solve(*start_study("breast-cancer", Settings(n_points=20))))
+    >>> len(read_people(classifier, "breast-cancer"))
+    569
+    """
     given = data if isinstance(data, DataSpec) else DataSpec(str(data))
     for name in classifier.own_files:
         if not getattr(given, name):
@@ -94,7 +111,28 @@ def read_people(
 
 
 def predict(classifier: Classifier, dataset: Dataset, progress: Progress = silent) -> Predictions:
-    """Columns are matched by name. A missing column, or other regions, raises InputError."""
+    """Score people. Columns are matched by name. A missing column, or other regions, raises InputError.
+
+    Parameters
+    ----------
+    classifier : Classifier
+    dataset : Dataset
+        As `read_people` gives it.
+    progress : callable, optional
+        Takes the fraction done and the step.
+
+    Returns
+    -------
+    Predictions
+        With `ids`, `scores`, `labels`, `flags` by row, `warnings`, and `metrics` where there are labels.
+
+    Examples
+    --------
+    >>> from mosvm_core.study import Settings, export_classifier, solve, start_study
+    >>> classifier = export_classifier(solve(*start_study("breast-cancer", Settings(n_points=20))))
+    >>> list(predict(classifier, read_people(classifier, "breast-cancer")).table())
+    ['id', 'score', 'label', 'flag']
+    """
     _require_same_atlas(classifier, dataset)
     encoder, scores = classifier.encoder, np.empty(len(dataset))
     flags: dict[int, str] = {}

@@ -5,10 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from mosvm_core.evaluation.statistics.held_out import HeldOut
 from mosvm_core.storage import upload_at_home
 
 Json = dict[str, Any]
 _RULES = {"validation": "best", "picked": "place"}
+_MISCOUNTED = (
+    "An earlier mosvm made this study. If a group has both labels, its intervals for a clinic are too "
+    "narrow: start a new study from the data to mend them."
+)
 
 
 def upgrade(old: Json, array: Callable[[str], np.ndarray]) -> Json:
@@ -20,6 +25,7 @@ def upgrade(old: Json, array: Callable[[str], np.ndarray]) -> Json:
         },
         "procedure": {"settings": settings, "rule": _usual_rule(settings, needs), "needs": needs},
         "comparison": old.get("comparison") and _comparison(old["comparison"]),
+        "summary": _summary(old, array),
         "validations": validations,
         "plan": validations[0]["plan"] if validations else None,
         "looks": [look | {"fingerprint": look.get("classifier", "")} for look in old.get("looks", [])],
@@ -33,6 +39,15 @@ def upgrade(old: Json, array: Callable[[str], np.ndarray]) -> Json:
         place = choice["shares"] @ array(front["objectives"])[choice["points"]] / array(front["scale"])
         study["procedure"]["place"] = place.tolist()
     return study
+
+
+def _summary(old: Json, array: Callable[[str], np.ndarray]) -> Json:
+    """It counted a group with both labels as so many people. Only a comparison kept the groups."""
+    summary, compared = old["summary"], old.get("comparison") or {}
+    rows = {part: compared[part] for part in ("validation", "test") if compared.get(part)}
+    people = {part: HeldOut(array(one["y"]), array(one["groups"])).people for part, one in rows.items()}
+    doubts = [_MISCOUNTED] if old["data"].get("group") and "test" not in rows else []
+    return summary | {"people": summary.get("people", {}) | people, "warnings": summary["warnings"] + doubts}
 
 
 def _usual_rule(settings: Json, needs: Json) -> str:
