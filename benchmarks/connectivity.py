@@ -1,4 +1,7 @@
-"""Connectivity features beside nilearn's, on the 194 Peking subjects: one fit, then five folds."""
+"""Connectivity features beside nilearn's, on the 194 Peking subjects: one fit, then five folds.
+
+Then what one outer fold of a validation spends on features, for 1,000 simulated subjects.
+"""
 
 import time
 import timeit
@@ -12,9 +15,10 @@ from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import print_row
+from benchmarks.common import cpu_timed, print_row
 from benchmarks.paper_table import adhd_set
-from mosvm_core.features import Connectivity, FeatureSettings, fit_features
+from mosvm_core.datasets.catalog.simulated import simulate_cohort
+from mosvm_core.features import Connectivity, FeatureSettings, fit_features, fit_transform_features
 from mosvm_core.selection.splits import stratified_folds
 
 PEERS = {
@@ -68,6 +72,27 @@ def main() -> None:
     print_row("log, beside nilearn's tangent", "five folds with PCA", ours, theirs, theirs / ours, "")
 
 
+def nested_fold() -> None:
+    cohort, settings, everyone = simulate_cohort(1000), FeatureSettings(), np.arange(1000)
+    outer = stratified_folds(cohort, everyone, 5, seed=0)[0]
+    folds = [outer, *stratified_folds(cohort, outer[0], 5, seed=0)]
+
+    def apart() -> None:
+        for train, held_out in folds:
+            features = fit_features(cohort, train, settings)
+            features.transform(cohort, train)
+            features.transform(cohort, held_out)
+
+    def together() -> None:
+        for train, held_out in folds:
+            fit_transform_features(cohort, train, settings)[0].transform(cohort, held_out)
+
+    slow, quick = (cpu_timed(work, 3)[0] for work in (apart, together))
+    print_row("fit, then transform, CPU s", "fit_transform_features, CPU s", "ratio")
+    print_row(slow, quick, slow / quick)
+
+
 if __name__ == "__main__":
     with threadpool_limits(1):
         main()
+        nested_fold()

@@ -72,10 +72,10 @@ class Encoder:
 
     def _filled(self, own: np.ndarray, dataset: Dataset, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         predictors = self.predictors.measure(dataset.predictors, rows, dataset.ids)
-        values = np.hstack([own, predictors, self.confounds.measure(dataset.covariates, rows, dataset.ids)])
+        confounds = self.confounds.measure(dataset.covariates, rows, dataset.ids)
+        values = np.hstack([own, predictors, confounds]) if predictors.shape[1] + confounds.shape[1] else own
         fill = np.hstack([(self.connections or self.table).fill, self.predictors.fill, self.confounds.fill])
-        np.copyto(values, fill, where=(gaps := np.isnan(values)))
-        return values, gaps
+        return np.where(gaps := np.isnan(values), fill, values), gaps
 
     def _check(self, dataset: Dataset) -> None:
         if dataset.kind != self.kind:
