@@ -44,7 +44,7 @@ def sites_in_copy(sites: tuple[str, ...], spec: DataSpec) -> "tuple[DataSpec, pd
     if (folder := own_copy()) is None:
         raise InputError(
             f"{quoted(spec.source)} is read from your own copy of ADHD-200, from {RELEASE_PAGE}. "
-            f"{HOW_TO_GET} Then name the folder once, with ‹own_copy›."
+            f"{HOW_TO_GET} Then name the folder once, with ‹own_copy›, where the data sets are listed."
         )
     table = read_sites(folder)
     if absent := [site for site in sites if not (table["site"] == site).any()]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from cachetools import LRUCache, cachedmethod
 from nibabel import Nifti1Image
 
 from mosvm_core.datasets.catalog.downloads import download
@@ -36,7 +37,8 @@ class Atlas:
     volume: np.ndarray  # 3-D: each voxel's region counted from 1, or 4-D: one map a region
     key: str
     learned: bool  # exported from a learned atlas
-    _resampled: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+    # Cohorts nearly always have one grid, and maps are large.
+    _resampled: LRUCache = field(default_factory=lambda: LRUCache(1), repr=False)
 
     def series(self, run: Run, progress: Progress = silent) -> np.ndarray:
         """(time, regions), cleaned. A region with no voxel in this run keeps its column, as zeros."""
@@ -57,23 +59,19 @@ class Atlas:
         whole[:, present] = run.clean(series)
         return whole
 
+    @cachedmethod(lambda self: self._resampled, lambda self, grid: grid.key)
     def _on(self, grid: nifti.Grid) -> np.ndarray:
-        if grid.key == self.grid.key:
-            return self.volume
-        if grid.key not in self._resampled:
-            from nilearn.image import resample_img
+        if grid.key == self.grid.key or self.volume.ndim == 3:
+            return self.grid.sample(self.volume, grid)
+        from nilearn.image import resample_img
 
-            self._resampled.clear()  # cohorts nearly always have one grid, and maps are large
-            if self.volume.ndim == 3:
-                volume = self.grid.sample(self.volume, grid)
-            else:
-                image = Nifti1Image(self.volume, self.grid.affine)
-                try:
-                    volume = np.asarray(resample_img(image, grid.affine, grid.shape, "linear").dataobj)
-                except ValueError:  # nilearn's BoundingBoxError: the two do not meet
-                    volume = np.zeros((*grid.shape, self.volume.shape[3]), np.float32)
-            self._resampled[grid.key] = volume
-        return self._resampled[grid.key]
+        try:
+            image = resample_img(
+                Nifti1Image(self.volume, self.grid.affine), grid.affine, grid.shape, "linear"
+            )
+        except ValueError:  # nilearn's BoundingBoxError: the two do not meet
+            return np.zeros((*grid.shape, self.volume.shape[3]), np.float32)
+        return np.asarray(image.dataobj)
 
 
 def _means(labels: np.ndarray, n_regions: int, signals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
