@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import count
+from threading import Lock
 from typing import Any, Self
 
 import numpy as np
@@ -58,12 +59,13 @@ class _Bins(TransformerMixin, BaseEstimator):
 
 
 class _GradientBoosting(HistGradientBoostingClassifier):
-    """On one thread. Folds already run side by side, and OpenMP's threads spin while they wait for a core."""
+    """On one thread, as OpenMP's threads spin while they wait for a core that other work holds."""
 
     _openmp = ThreadpoolController().select(user_api="openmp")
+    _lock = Lock()  # a fit resets the process's warning filters for a moment, so two at once can lose them
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        with self._openmp.limit(limits=1):
+        with self._lock, self._openmp.limit(limits=1):
             return super().fit(X, y)
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:

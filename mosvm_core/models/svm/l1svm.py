@@ -28,6 +28,7 @@ class L1SVM(LinearClassifier):
     Attributes
     ----------
     coef_ : ndarray of shape (1, n_features)
+        The weights, of which those of unused features are exactly 0.
     intercept_ : ndarray of shape (1,)
     classes_ : ndarray of shape (2,)
         A score above 0 means the second.
