@@ -87,14 +87,14 @@ def parse_text(text: str) -> CellGrid:
             raise InputError(
                 f"row {row} has a quotation mark that is not closed, or text after a closing one. Correct it."
             )
-    row_end = f"\n{_ROW_END}\n"
-    lines = pa.BufferReader(text.replace("\n", row_end).replace(separator, "\n").encode())
+    row_end, to_lines = f"\n{_ROW_END}\n", bytes.maketrans(separator.encode(), b"\n")
+    lines = pa.BufferReader(text.replace("\n", row_end).encode().translate(to_lines))
     reading = csv.ReadOptions(column_names=["cell"], block_size=_LONGEST_CELL, use_threads=False)
     parsing = csv.ParseOptions(
         delimiter=_UNUSED, newlines_in_values=hides_edge, ignore_empty_lines=separator == " "
     )
     as_text = csv.ConvertOptions(
-        column_types={"cell": "string"}, null_values=[_ROW_END], strings_can_be_null=True
+        column_types={"cell": "string"}, null_values=[_ROW_END], strings_can_be_null=True, check_utf8=False
     )
     try:
         cells = csv.read_csv(lines, reading, parsing, as_text)["cell"].combine_chunks()
