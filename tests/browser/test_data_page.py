@@ -45,9 +45,12 @@ def test_a_second_table_replaces_the_first_and_is_offered_as_its_labels(page, se
     page.get_by_text("blood.csv, with labels from clinical.csv").click()
     expect(page.get_by_text("45 rows, 3 columns; 15 left out")).to_be_visible()
 
-    people.assign(z=values[:, 3]).head(54).to_csv(tmp_path / "clinical.csv", index=False)
-    upload.set_input_files(tmp_path / "clinical.csv")  # corrected, under the same name
+    (corrected := tmp_path / "corrected").mkdir()
+    people.assign(z=values[:, 3]).head(54).to_csv(corrected / "clinical.csv", index=False)
+    upload.set_input_files(corrected / "clinical.csv")
     expect(page.get_by_text("54 rows, 1 column; no one left out")).to_be_visible()
+    page.get_by_text("blood.csv, with labels from clinical.csv").click()
+    expect(page.get_by_text("54 rows, 3 columns; 6 left out")).to_be_visible()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can change a running process's limits")

@@ -25,7 +25,6 @@ CATALOG, UPLOAD, PATH = "Catalog", "Upload", "Folder or file"
 GUESSED = "data_guessed"
 _ASKED, _CHOICES, _TROUBLE = "data_asked", "data_choices", "data_trouble"
 _TABLES = "data_tables"  # the last two that were uploaded: where each is kept, by the widget's ID for it
-_MOST_TABLES = 5  # more are subjects' series
 
 
 def asked_for(work: Workspace) -> DataSpec:
@@ -106,15 +105,15 @@ def _take_upload(work: Workspace) -> None:
     files, known = st.session_state["data_upload"], st.session_state.pop(_TABLES, {})
     if not files:
         return
+    together = known.keys().isdisjoint(file.file_id for file in files[-2:])
+    all_tables = len(table_files([Path(file.name) for file in files])) == len(files)
     try:
         with st.spinner("Saving the upload"):
-            if len(table_files([Path(file.name) for file in files])) == len(files) <= _MOST_TABLES:
-                kept = {
-                    file.file_id: known.get(file.file_id) or keep_upload([(file.name, file)])
-                    for file in files[-2:]
-                }
+            if all_tables and (len(files) <= 2 or not together):  # many at once are subjects' series
+                pair = [*[file for file in files if file.name != files[-1].name][-1:], files[-1]]
+                kept = {one.file_id: known.get(one.file_id) or keep_upload([(one.name, one)]) for one in pair}
                 st.session_state[_TABLES] = kept
-                spec = _spec_of_tables(list(kept.values()), together=known.keys().isdisjoint(kept))
+                spec = _spec_of_tables(list(kept.values()), together)
             else:
                 spec = DataSpec(str(keep_upload([(file.name, file) for file in files])))
     except MosvmError as error:
