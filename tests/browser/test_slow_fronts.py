@@ -51,7 +51,7 @@ def interrupt(server):
 
 def test_as_published_computes_once_and_stays_as_it_was_put(page, slow_server, cancer):
     def flip_and_watch(on, fronts):
-        page.get_by_text("As published", exact=True).dispatch_event("click")
+        page.get_by_text("As published", exact=True).click()
         for _ in range(20):
             assert page.get_by_role("switch").is_checked() == on
             page.wait_for_timeout(150)
