@@ -1,7 +1,8 @@
-"""The dashboard in Chromium: first plot, click to figures, and pages and widgets beside bare Streamlit."""
+"""The dashboard in Chromium: first plot, clicks, pages and widgets beside bare Streamlit, and Ctrl-C."""
 
 import json
 import shutil
+import signal
 import statistics
 import sys
 import tempfile
@@ -11,6 +12,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from benchmarks.common import print_row
+from mosvm_core.study import Settings, start_study
 from mosvm_core.ui.shell import PAGES
 from tests.browser.driving import CHROMIUM_FLAGS, TIMEOUT_MS, Server, clear_points, go_to, settle
 
@@ -154,6 +156,20 @@ def clicks(page):
         )
 
 
+def interruptions(page, folder):
+    study, _ = start_study("simulated-adhd", Settings(n_points=2000))
+    for title in ("Front", "Validate"):
+        with Server(folder) as server:
+            page.goto(server.link_to(study, title))
+            if title == "Validate":
+                page.get_by_role("button", name="Run the validation").click()
+            page.get_by_text("held-out folds" if title == "Validate" else "Computing the front").wait_for()
+            began = time.perf_counter()
+            server.process.send_signal(signal.SIGINT)
+            server.process.wait()
+            print(f"Ctrl-C during a job on {title}: {time.perf_counter() - began:.1f} s")
+
+
 def side_by_side(ours, bare):
     """Medians, after a first round that warms both sides."""
     print_row("change", "mosvm, ms", "bare Streamlit, ms", "ratio")
@@ -192,7 +208,7 @@ def main():
             print(f"Starting mosvm to the first plot: {time.perf_counter() - began:.1f} s")
             settle(ours)
             with new_page() as visitor:
-                print(f"A new visitor's first plot: {first_plot(visitor, server.url):.1f} s")
+                print(f"A new visitor's first plot: {first_plot(visitor, server.url + '/Front'):.1f} s")
                 settle(visitor)
             clicks(ours)
             figures = {title: [figures_after(ours, link(title))] for title in PAGES}
@@ -213,6 +229,7 @@ def main():
                 first_plot(bare, f"{bare_server.url}/Front")
                 print(f"Bare Streamlit to the same plot, ready-made: {time.perf_counter() - began:.1f} s")
                 side_by_side(ours, bare)
+        interruptions(ours, Path(folder) / "interrupted")
 
 
 if __name__ == "__main__":

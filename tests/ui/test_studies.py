@@ -1,6 +1,9 @@
 """Work has a home, and earlier results come back."""
 
 import io
+import json
+import shutil
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -78,6 +81,29 @@ def test_a_link_whose_study_is_gone_says_so(token):
     assert "not on this server" in tab.text and tab.work is None
     tab.press("Start a new study")
     assert tab.work.study.choice and tab.work.token != token
+
+
+def test_a_link_to_a_study_and_an_upload_in_the_old_cache_folder_keeps_working(tmp_path, monkeypatch):
+    """The sample is as format 1 wrote it, with UPLOAD for its data's path."""
+    samples, token, old = Path(__file__).parent / "samples", new_token(), tmp_path / "old"
+    monkeypatch.delenv("MOSVM_CACHE")
+    monkeypatch.setattr("platformdirs.user_cache_dir", lambda _: str(old))
+    monkeypatch.setattr("platformdirs.user_data_dir", lambda _: str(tmp_path / "new"))
+    for folder in (uploads := old / "uploads" / new_token() / "upload", old / "studies"):
+        folder.mkdir(parents=True)
+    upload = json.dumps(str(shutil.copy(samples / "simulated.csv", uploads))).encode()
+    with (
+        zipfile.ZipFile(samples / "upload-v1.mosvm") as sample,
+        zipfile.ZipFile(old / "studies" / f"{token}.mosvm", "w") as saved,
+    ):
+        for name in sample.namelist():
+            saved.writestr(name, sample.read(name).replace(b'"UPLOAD"', upload))
+
+    tab = Tab(page="Front", token=token)
+    assert "Choice: **Point 4**" in tab.text and "seen 1 time" in tab.text and len(tab.work.problem.y) == 45
+    assert not [path for path in old.rglob("*") if path.suffix in (".csv", ".mosvm")]
+    tab.work.delete()
+    assert not [path for path in (tmp_path / "new").rglob("*") if path.is_file()]
 
 
 def test_the_history_brings_a_line_back(clinic):

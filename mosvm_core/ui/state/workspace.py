@@ -50,7 +50,6 @@ class Workspace:
         self.keeper = Keeper(token)
         self.problem: Problem | None = None  # None while the study's data has not been read
         self.jobs: dict[str, Job] = {}
-        self.memo: dict[str, object] = {}  # pages' own results; emptied when the data or settings change
         self._remembered: dict[str, tuple[object, Any]] = {}  # the least recently made first
         self._lock = threading.RLock()
 
@@ -267,7 +266,7 @@ class Workspace:
             if job is not keep and job is not pending:
                 job.cancel()
                 del self.jobs[name]
-        self.memo, self._remembered = {}, {}
+        self._remembered = {}
 
 
 _alive: WeakValueDictionary[str, Workspace] = WeakValueDictionary()  # a running job keeps its workspace here
