@@ -40,10 +40,8 @@ def progress_line() -> Iterator[Progress]:
         nonlocal due
         if time.monotonic() >= due:
             due = time.monotonic() + _REDRAW_SECONDS[terminal]
-            line, left = (
-                f"{fraction:4.0%} {text.terminal(step)}",
-                time_left(time.monotonic() - began, fraction),
-            )
+            line = f"{fraction:4.0%} {text.terminal(step)}"
+            left = time_left(time.monotonic() - began, fraction)
             line = f"\r{line[: 79 - len(left)]}{left}\x1b[K" if terminal else line + left
             click.echo(line, err=True, nl=not terminal)
 

@@ -21,6 +21,7 @@ SITES_CAPTION = (
 STILL_RISING = 0.03  # the gain in g-mean over the learning curve's second half that is worth a mention
 
 Tone = Literal["good", "warning", "neutral", "absent"]
+_Reply = tuple[str, Tone, str]  # an Answer's verdict, tone and sentence
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,19 @@ def answers(validation: Validation) -> tuple[Answer, ...]:
     ('Better than chance?', 'Not established')
     """
     askers = (_performance, _chance, _rivals, _covariates, _subgroups, _learning)
-    return tuple(ask(validation) for ask in askers)
+    asked = zip(questions_for(validation.data_kind).items(), askers, strict=True)
+    return tuple(Answer(key, question, *ask(validation)) for (key, question), ask in asked)
+
+
+def questions_for(data_kind: str) -> dict[str, str]:
+    return {
+        "performance": "How good on new people?",
+        "chance": "Better than chance?",
+        "rivals": "Better than the rivals?",
+        "covariates": "Better than demographics?" if data_kind == "table" else "Better than no scan at all?",
+        "subgroups": "For whom does it fail?",
+        "learning": "Would more people help?",
+    }
 
 
 def caution(validation: Validation) -> str:
@@ -98,13 +111,9 @@ def summary_rows(validation: Validation) -> list[dict[str, str]]:
 def site_rows(validation: Validation) -> list[dict[str, str]]:
     """The same for each site that was left out, under any other protocol none."""
     rows = (
-        {
-            "Site": f"{one.site} ({one.cases:,} | {one.controls:,})",
-            "Method": method.title,
-            **_cells(one.metrics),
-        }
+        {"Site": f"{at.site} ({at.cases:,} | {at.controls:,})", "Method": method.title, **_cells(at.metrics)}
         for method in validation.methods
-        for one in method.sites
+        for at in method.sites
     )
     return sorted(rows, key=lambda row: row["Site"])
 
@@ -124,7 +133,7 @@ def _few_sites(validation: Validation) -> str:
     return f" With a class at only {counted(n, 'site')}, too little is known of how sites differ to be surer."
 
 
-def _performance(validation: Validation) -> Answer:
+def _performance(validation: Validation) -> _Reply:
     lead = validation.lead
     g_mean, found, cleared = (lead.metrics[name] for name in ("g_mean", "sensitivity", "specificity"))
     sentence = (
@@ -135,7 +144,7 @@ def _performance(validation: Validation) -> Answer:
         how = f"overstated that by {excess:.2f}" if excess >= 0.005 else "did not overstate that"
         sentence += f" The validation score that guided its choice, {lead.selection_g_mean:.2f}, {how}."
     sentence += _few_sites(validation)
-    return Answer("performance", "How good on new people?", f"g-mean {g_mean.value:.2f}", "neutral", sentence)
+    return f"g-mean {g_mean.value:.2f}", "neutral", sentence
 
 
 def _beats_chance(validation: Validation) -> bool:
@@ -146,8 +155,8 @@ def _beats_chance(validation: Validation) -> bool:
     return validation.lead.metrics["auc"].low > 0.5
 
 
-def _chance(validation: Validation) -> Answer:
-    question, test, wanted = "Better than chance?", validation.lead.chance, validation.plan.permutations
+def _chance(validation: Validation) -> _Reply:
+    test, wanted = validation.lead.chance, validation.plan.permutations
     unallowed = list(validation.covariates)
     if test:
         done, yes, doubt = len(test.shuffled), f"Yes, {p_words(test.p_value)}", ""
@@ -160,30 +169,24 @@ def _chance(validation: Validation) -> Answer:
             f"({p_words(test.p_value)})."
         )
         if done < wanted:
-            return Answer(
-                "chance", question, "Not yet known", "neutral", f"{sentence} {wanted - done} are to come."
-            )
+            return "Not yet known", "neutral", f"{sentence} {wanted - done} are to come."
         if test.least_p_value > SIGNIFICANCE:
-            return Answer(
-                "chance", question, "Too few shuffles", "neutral", f"{sentence} A yes takes at least 19."
-            )
+            return "Too few shuffles", "neutral", f"{sentence} A yes takes at least 19."
     elif wanted:
-        return Answer("chance", question, "Not yet known", "absent", "The shuffles have not finished.")
+        return "Not yet known", "absent", "The shuffles have not finished."
     else:
         auc, doubt = validation.lead.metrics["auc"], _few_sites(validation)
         yes, sentence = f"Yes, AUC {auc.value:.2f}", f"Its AUC is {auc.in_words()}, where chance gives 0.5."
     if not _beats_chance(validation):
-        return Answer(
-            "chance", question, "Not established", "warning", f"{sentence} That could be luck.{doubt}"
-        )
+        return "Not established", "warning", f"{sentence} That could be luck.{doubt}"
     baseline = _baseline_difference(validation)
     if (names := _covariate_words(unallowed)) and baseline and standing(baseline) != "better":
         sentence += f" This test does not allow for {names}, which may be what it has learned."
-    return Answer("chance", question, yes, "good", sentence)
+    return yes, "good", sentence
 
 
-def _rivals(validation: Validation) -> Answer:
-    question, lead = "Better than the rivals?", validation.lead
+def _rivals(validation: Validation) -> _Reply:
+    lead = validation.lead
     titles = {method.name: method.title for method in validation.methods}
     sides: dict[str, list[str]] = {"worse": [], "better": [], "level": []}
     for difference in validation.differences:
@@ -195,25 +198,21 @@ def _rivals(validation: Validation) -> Answer:
     if n_training := len(validation.plan.methods) - len(validation.methods):
         so_far = f"So far, {lead.title} {'; it '.join(clauses)}. " if clauses else ""
         sentence = f"{so_far}{counted(n_training, 'network')} must still train."
-        return Answer("rivals", question, "Not yet known", "neutral" if clauses else "absent", sentence)
+        return "Not yet known", "neutral" if clauses else "absent", sentence
     if not clauses:
-        return Answer("rivals", question, "Not compared", "absent", "No rival ran in every fold beside it.")
+        return "Not compared", "absent", "No rival ran in every fold beside it."
     sentence = (
         f"In g-mean on the same folds, {lead.title} {'; it '.join(clauses)}. The p-values allow for "
         "overlapping training sets and for the number of comparisons."
     )
     if sides["worse"]:
-        return Answer(
-            "rivals", question, f"Behind {counted(len(sides['worse']), 'rival')}", "warning", sentence
-        )
+        return f"Behind {counted(len(sides['worse']), 'rival')}", "warning", sentence
     if not sides["better"]:
-        return Answer(
-            "rivals", question, "Cannot be told apart", "neutral", sentence + _few_sites(validation)
-        )
+        return "Cannot be told apart", "neutral", sentence + _few_sites(validation)
     verdict = (
         f"Ahead of {len(sides['better'])} of {sum(map(len, sides.values()))}" if sides["level"] else "Yes"
     )
-    return Answer("rivals", question, verdict, "good", sentence)
+    return verdict, "good", sentence
 
 
 def _baseline_difference(validation: Validation) -> Difference | None:
@@ -224,22 +223,17 @@ def _covariate_words(names: Iterable[str]) -> str:
     return _joined(["IQ" if name == "iq" else name for name in names])
 
 
-def baseline_question(data_kind: str) -> str:
-    return "Better than demographics?" if data_kind == "table" else "Better than no scan at all?"
-
-
-def _covariates(validation: Validation) -> Answer:
+def _covariates(validation: Validation) -> _Reply:
     scanned = validation.data_kind != "table"
-    question = baseline_question(validation.data_kind)
     baseline, difference = validation.method(BASELINE), _baseline_difference(validation)
     if baseline is None:
         why = "The data has no sex, age, IQ or site."
         if validation.plan.protocol == "sites":
             why = "The data has no sex, age or IQ, and a site's name says nothing about a new site."
-        return Answer("covariates", question, "No baseline", "absent", why)
+        return "No baseline", "absent", why
     if difference is None:
         why = "That baseline is itself on trial." if baseline is validation.lead else "One of the two failed."
-        return Answer("covariates", question, "Not compared", "absent", why)
+        return "Not compared", "absent", why
     lead, source = validation.lead, "the scans" if scanned else "the other columns"
     outcomes: dict[str, tuple[str, Tone, str]] = {
         "better": ("Yes", "good", f"so {source} add something"),
@@ -255,22 +249,20 @@ def _covariates(validation: Validation) -> Answer:
         f"{' after correcting for the other comparisons' * (len(validation.differences) > 1)}, {moral}."
     )
     sentence += _few_sites(validation) if standing(difference) == "level" else ""
-    return Answer("covariates", question, verdict, tone, sentence)
+    return verdict, tone, sentence
 
 
-def _subgroups(validation: Validation) -> Answer:
-    question, metrics = "For whom does it fail?", validation.lead.metrics
+def _subgroups(validation: Validation) -> _Reply:
+    metrics = validation.lead.metrics
     y = validation.y[(validation.fold != NEVER_HELD_OUT).any(axis=0)]
-    found, cleared = (
-        round(y.sum() * metrics["sensitivity"].value),
-        round((~y).sum() * metrics["specificity"].value),
-    )
-    average = Metrics(found, int(y.sum()) - found, int((~y).sum()) - cleared, cleared, metrics["auc"].value)
+    sides = {"sensitivity": int(y.sum()), "specificity": int((~y).sum())}
+    found, cleared = (round(n * metrics[name].value) for name, n in sides.items())
+    average = Metrics(found, sides["sensitivity"] - found, sides["specificity"] - cleared, cleared, np.nan)
     overall = f"Overall, on average, it {average.tally}."
     compared = [group for group in validation.subgroups if not np.isnan(group.rate_of_others)]
     if not compared:
         sentence = f"{overall} The data has no sex, age or site to break that down by."
-        return Answer("subgroups", question, "No subgroups", "absent", sentence)
+        return "No subgroups", "absent", sentence
 
     def account(group: Subgroup) -> str:
         verb, noun = ("found", "case") if group.cases else ("cleared", "control")
@@ -283,23 +275,21 @@ def _subgroups(validation: Validation) -> Answer:
     if weak:
         accounts = "; ".join(f"{account(group)} ({p_words(group.p_value)})" for group in weak[:3])
         verdict = f"Uneven by {_joined(list(dict.fromkeys(group.factor for group in weak)))}"
-        return Answer("subgroups", question, verdict, "warning", f"It is uneven: {accounts}. {overall}")
+        return verdict, "warning", f"It is uneven: {accounts}. {overall}"
     weakest = min(compared, key=lambda group: group.rate.high - group.rate_of_others)
     sentence = (
         f"No subgroup did worse than luck would explain, though small counts can hide a gap. The nearest: "
         f"{account(weakest)}. {overall}"
     )
-    return Answer("subgroups", question, "No clear gap", "neutral", sentence)
+    return "No clear gap", "neutral", sentence
 
 
-def _learning(validation: Validation) -> Answer:
-    question, curve = "Would more people help?", validation.lead.curve
+def _learning(validation: Validation) -> _Reply:
+    curve = validation.lead.curve
     if len(curve) < 2:
         if validation.plan.learning_curve and not validation.complete:
-            return Answer(
-                "learning", question, "Not yet known", "absent", "The learning curve has not finished."
-            )
-        return Answer("learning", question, "Not measured", "absent", "No learning curve was drawn.")
+            return "Not yet known", "absent", "The learning curve has not finished."
+        return "Not measured", "absent", "No learning curve was drawn."
     half, full = curve[max(len(curve) - 3, 0)], curve[-1]
     rising = full.g_mean.value - half.g_mean.value >= STILL_RISING
     sentence = (
@@ -308,7 +298,7 @@ def _learning(validation: Validation) -> Answer:
         + ("More data may well raise it." if rising else "More of the same data may not raise it much.")
         + " This is a reading of the curve, not a test."
     )
-    return Answer("learning", question, "Perhaps" if rising else "No clear rise", "neutral", sentence)
+    return "Perhaps" if rising else "No clear rise", "neutral", sentence
 
 
 def _joined(words: list[str]) -> str:

@@ -85,15 +85,14 @@ def compare_atlases(
         if run.failure:
             skipped[atlas_title(name)] = run.failure
             continue
-        held, regions = (
-            rows_of(dataset).only(moved.validation).scoring(run.validation),
-            moved.features(step).regions,
-        )
+        held = rows_of(dataset).only(moved.validation).scoring(run.validation)
+        metrics, regions = measure(held.y, run.validation), moved.features(step).regions
         assert regions
-        g_mean = intervals(held, ["g_mean"])[0]["g_mean"]
         trials.append(
-            AtlasTrial(atlas_title(name), len(regions.names), measure(held.y, run.validation), g_mean)
+            AtlasTrial(atlas_title(name), len(regions.names), metrics, intervals(held)[0]["g_mean"])
         )
+    if not trials:
+        raise InputError(f"{chosen.title} has no result under any atlas. {run.failure}")
     return AtlasComparison(chosen.title, tuple(trials), skipped, len(train), len(validation))
 
 

@@ -10,7 +10,7 @@ from mosvm_core.datasets import Dataset
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.execution.checkpoints import Checkpoints
 from mosvm_core.evaluation.execution.runner import Runs, run_stages
-from mosvm_core.evaluation.execution.stages import Round, Schedule, make_schedule
+from mosvm_core.evaluation.execution.stages import Round, Rounds, deal_tasks
 from mosvm_core.evaluation.execution.tasks import Workload
 from mosvm_core.evaluation.statistics.estimates import UNKNOWN, holm
 from mosvm_core.evaluation.statistics.held_out import NEVER_HELD_OUT, HeldOut
@@ -79,15 +79,15 @@ def validate(
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"‹jobs› must be 1 or more; got {jobs}.")
-    schedule = make_schedule(dataset, plan or Plan(), progress)
-    stages = schedule.stages(early_look=on_partial is not None)
-    checkpoints = Checkpoints(schedule.workload) if resume else None
-    finished = run_stages(schedule.workload, stages, progress, on_losses, jobs, scheduler, checkpoints)
+    rounds = deal_tasks(dataset, plan or Plan(), progress)
+    stages = rounds.stages(early_look=on_partial is not None)
+    checkpoints = Checkpoints(rounds.workload) if resume else None
+    finished = run_stages(rounds.workload, stages, progress, on_losses, jobs, scheduler, checkpoints)
     with closing(finished):
         for stage, runs in zip(stages, finished, strict=True):
-            if stage.tasks[0].place == schedule.main[0].place:
-                held_out = _held_out_results(schedule, runs)
-            validation = _with_later_results(held_out, schedule, runs)
+            if stage.tasks[0].place == rounds.main[0].place:
+                held_out = _held_out_results(rounds, runs)
+            validation = _with_later_results(held_out, rounds, runs)
             if checkpoints:
                 validation = replace(validation, notes=validation.notes + checkpoints.notes)
             if on_partial and stage is not stages[-1]:
@@ -99,24 +99,20 @@ def _finished(tasks: Round, runs: Runs, name: str) -> bool:
     return all(name in runs[task.place] for task in tasks)
 
 
-def _held_out_results(schedule: Schedule, runs: Runs) -> Validation:
-    workload = schedule.workload
-    dataset, plan, folds = (
-        workload.dataset,
-        workload.plan,
-        [workload.folds[task.fold] for task in schedule.main],
-    )
+def _held_out_results(rounds: Rounds, runs: Runs) -> Validation:
+    dataset, plan = rounds.workload.dataset, rounds.workload.plan
+    folds = [rounds.workload.folds[task.fold] for task in rounds.main]
     numbers = np.full((plan.n_repeats, len(dataset)), NEVER_HELD_OUT, dtype=np.int16)
     for fold in folds:
         numbers[fold.repeat, fold.test] = fold.number
-    names = [name for name in plan.methods if _finished(schedule.main, runs, name)]
+    names = [name for name in plan.methods if _finished(rounds.main, runs, name)]
     held = replace(rows_of(dataset), fold=numbers)
-    methods = tuple(_method_result(schedule, runs, name, held) for name in names)
+    methods = tuple(_method_result(rounds, runs, name, held) for name in names)
     lead = methods[0]
     if lead.n_failed == len(folds):
         raise InputError(f"{lead.title} failed in every fold. {lead.failure}")
 
-    notes = [*schedule.notes, *remarks(dataset, plan, folds)]
+    notes = [*rounds.notes, *remarks(dataset, plan, folds)]
     for method in (method for method in methods if method.n_failed):
         effect = "" if method.n_failed == len(folds) else " Its rows there count as called negative."
         notes.append(
@@ -147,29 +143,31 @@ def _held_out_results(schedule: Schedule, runs: Runs) -> Validation:
     )
 
 
-def _method_result(schedule: Schedule, runs: Runs, name: str, held: HeldOut) -> MethodResult:
-    workload = schedule.workload
-    own = [runs[task.place][name] for task in schedule.main]
-    scores = _scores(workload, schedule.main, runs, name)
+def _method_result(rounds: Rounds, runs: Runs, name: str, held: HeldOut) -> MethodResult:
+    workload = rounds.workload
+    own = [runs[task.place][name] for task in rounds.main]
+    held = held.scoring(_scores(workload, rounds.main, runs, name))
     failures = [run.failure for run in own if run.failure]
     guides = [run.selection_g_mean for run in own if not np.isnan(run.selection_g_mean)]
     ran = len(failures) < len(own)
     return MethodResult(
         name=name,
         title=METHODS[name].title_for(workload.dataset),
-        scores=scores,
-        metrics=intervals(held.scoring(scores))[0] if ran else dict.fromkeys(METRIC_NAMES, UNKNOWN),
+        scores=held.scores[0],
+        metrics=intervals(held)[0] if ran else dict.fromkeys(METRIC_NAMES, UNKNOWN),
         selection_g_mean=float(np.mean(guides)) if guides else np.nan,
         seconds=sum(run.fit_seconds for run in own),
         n_failed=len(failures),
         failure=failures[0] if failures else "",
         losses=tuple(run.losses for run in own[: workload.plan.folds] if run.losses),
-        sites=tuple(
-            SiteResult(site, int(rows.y.sum()), int((~rows.y).sum()), intervals(rows)[0])
-            for site, rows in zip(sites_of(workload.dataset)[1], by_site(held.scoring(scores)), strict=True)
-        )
-        if workload.plan.protocol == "sites" and not failures
-        else (),
+        sites=_sites(workload.dataset, held) if workload.plan.protocol == "sites" and not failures else (),
+    )
+
+
+def _sites(dataset: Dataset, held: HeldOut) -> tuple[SiteResult, ...]:
+    named = zip(sites_of(dataset)[1], by_site(held), strict=True)
+    return tuple(
+        SiteResult(site, int(at.y.sum()), int((~at.y).sum()), intervals(at)[0]) for site, at in named
     )
 
 
@@ -185,8 +183,8 @@ def _differences(held: HeldOut, methods: tuple[MethodResult, ...]) -> tuple[Diff
     )
 
 
-def _with_later_results(validation: Validation, schedule: Schedule, runs: Runs) -> Validation:
-    workload = schedule.workload
+def _with_later_results(validation: Validation, rounds: Rounds, runs: Runs) -> Validation:
+    workload, rows = rounds.workload, replace(rows_of(rounds.workload.dataset), fold=validation.fold)
 
     def g_mean_under(tasks: Round, name: str) -> float:
         counts = zip(*(runs[task.place][name].counts for task in tasks), strict=True)
@@ -195,9 +193,7 @@ def _with_later_results(validation: Validation, schedule: Schedule, runs: Runs) 
 
     def curve_point(tasks: Round, name: str) -> CurvePoint:
         size = np.mean([workload.folds[task.fold].n_learned_from for task in tasks])
-        held = replace(rows_of(workload.dataset), fold=validation.fold).scoring(
-            _scores(workload, tasks, runs, name)
-        )
+        held = rows.scoring(_scores(workload, tasks, runs, name))
         return CurvePoint(round(size), intervals(held, ["g_mean"])[0]["g_mean"])
 
     def extended(method: MethodResult) -> MethodResult:
@@ -205,12 +201,12 @@ def _with_later_results(validation: Validation, schedule: Schedule, runs: Runs) 
         if np.isnan(method.metrics["g_mean"].value):
             return method
         # A failure scores alike under real and shuffled labels, so it leaves the test valid.
-        null = [g_mean_under(tasks, name) for tasks in schedule.shuffles if _finished(tasks, runs, name)]
+        null = [g_mean_under(tasks, name) for tasks in rounds.shuffles if _finished(tasks, runs, name)]
         if len(null) > 1:
             method = replace(method, chance=ChanceTest(null[0], np.array(null[1:])))
-        if schedule.curve and all(_finished(tasks, runs, name) for tasks in schedule.curve):
-            rounds = (*schedule.curve, schedule.main)
-            sound = [tasks for tasks in rounds if not any(runs[task.place][name].failure for task in tasks)]
+        if rounds.curve and all(_finished(tasks, runs, name) for tasks in rounds.curve):
+            sizes = (*rounds.curve, rounds.main)
+            sound = [tasks for tasks in sizes if not any(runs[task.place][name].failure for task in tasks)]
             method = replace(method, curve=tuple(curve_point(tasks, name) for tasks in sound))
         return method
 

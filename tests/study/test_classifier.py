@@ -123,7 +123,7 @@ def test_images_keep_their_cleaning_and_their_scores(tmp_path, atlas):
     scores = predict(classifier, read_people(classifier, DataSpec(str(tmp_path), atlas=own))).scores
     np.testing.assert_allclose(scores, scores_before_export(study, problem), rtol=0, atol=1e-9)
     if own:
-        with pytest.raises(InputError, match="--atlas"):
+        with pytest.raises(InputError, match="‹atlas›"):
             read_people(classifier, str(tmp_path))
 
 
@@ -233,7 +233,8 @@ def test_no_training_row_can_be_rebuilt_from_the_file(cohort):
 
 
 def test_the_file_names_no_person_and_no_folder(clinic):
-    content = classifier_bytes(export_classifier(clinic[0]))
+    with zipfile.ZipFile(io.BytesIO(classifier_bytes(export_classifier(clinic[0])))) as file:
+        content = b"".join(name.encode() + file.read(name) for name in file.namelist())
     assert b"marker" in content
     assert b"P00" not in content and b"private-folder" not in content
 

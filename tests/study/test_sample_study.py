@@ -7,10 +7,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from mosvm_core.evaluation import Plan, validate
 from mosvm_core.report import render_report
 from mosvm_core.selection.metrics import measure
 from mosvm_core.study import export_classifier, load_study, predict, reopen
 from mosvm_core.study.saving import format1
+from tests.evaluation.cohorts import cohort
 
 
 @pytest.fixture(scope="module")
@@ -47,3 +49,9 @@ def test_its_people_are_counted_again_where_it_kept_their_groups_and_else_doubte
     arrays[rows["groups"]] *= 0
     assert format1.upgrade(old, arrays.get)["summary"]["people"]["test"] == (1, 1)
     assert "too narrow" in format1.upgrade(old | {"comparison": None}, arrays.get)["summary"]["warnings"][-1]
+
+
+def test_its_report_gives_each_site_once_sites_were_left_out(study):
+    validation = validate(cohort(people=True), Plan(("psvm",), "sites"), jobs=1, resume=False)
+    report, site = render_report(study.showing(validation), None), validation.lead.sites[0]
+    assert f"A ({site.cases} | {site.controls})" in report and "at only 3 sites" in report

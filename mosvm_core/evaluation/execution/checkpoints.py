@@ -15,17 +15,10 @@ from mosvm_core.storage import cache_folder, cause_of, prune
 
 MAX_BYTES = 128 * 1024**2
 _FORMAT = Format("mosvm task", 1, Run)
+# Some, such as JAX, may not be installed.
 _LIBRARIES = (
-    "numpy",
-    "scipy",
-    "scikit-learn",
-    "imbalanced-learn",
-    "highspy",
-    "numba",
-    "nilearn",
-    "jax",
-    "optax",
-)
+    "numpy", "scipy", "scikit-learn", "imbalanced-learn", "highspy", "numba", "nilearn", "jax", "optax",
+)  # fmt: skip
 
 
 class Checkpoints:

@@ -23,7 +23,7 @@ Round = tuple[Task, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Schedule:
+class Rounds:
     workload: Workload
     main: Round
     curve: tuple[Round, ...]  # from few training rows to many
@@ -53,7 +53,7 @@ class Schedule:
         return [stage for stage in stages if stage.tasks]
 
 
-def make_schedule(dataset: Dataset, plan: Plan, progress: Progress = silent) -> Schedule:
+def deal_tasks(dataset: Dataset, plan: Plan, progress: Progress = silent) -> Rounds:
     """Refuses what cannot run before anything does."""
     plan, notes = with_usable_methods(dataset, plan)
     folds: list[OuterFold] = []
@@ -93,7 +93,7 @@ def make_schedule(dataset: Dataset, plan: Plan, progress: Progress = silent) -> 
         tasks = tasks_for(lay_out(decoy, _one_round(plan)), tested)
         for number in range(plan.permutations + 1):
             shuffles.append(tuple(replace(task, shuffle=number) for task in tasks))
-    return Schedule(Workload(dataset, plan, tuple(folds)), main, tuple(curve), tuple(shuffles), tuple(notes))
+    return Rounds(Workload(dataset, plan, tuple(folds)), main, tuple(curve), tuple(shuffles), tuple(notes))
 
 
 def _one_round(plan: Plan) -> Plan:

@@ -76,7 +76,5 @@ class HeldOut:
             return least
         # Few groups often include none that goes wholly wrong, so half of one is added, as by Jeffreys.
         together = (np.bincount(self.groups, errors) ** 2).sum() * (freedom + 1) / freedom + as_copies**2 / 2
-        tail = 1 - error_rate / 2
-        return max(
-            least, float(min(errors @ errors / together, 1) * (ndtri(tail) / stdtrit(freedom, tail)) ** 2)
-        )
+        doubt = stdtrit(freedom, 1 - error_rate / 2) / ndtri(1 - error_rate / 2)
+        return max(least, float(min(errors @ errors / together, 1) / doubt**2))

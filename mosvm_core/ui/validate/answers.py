@@ -10,7 +10,7 @@ from mosvm_core.evaluation.answers import (
     SITES_CAPTION,
     Answer,
     answers,
-    baseline_question,
+    questions_for,
     site_rows,
     summary_rows,
 )
@@ -28,21 +28,21 @@ _BADGES: dict[str, dict[str, Any]] = {
     "neutral": {"color": "blue"},
     "absent": {"color": "gray"},
 }
+_HOW = {
+    "performance": "The figures to expect, and how far the validation score overstated them.",
+    "chance": "The whole procedure, run again and again on shuffled labels (permutations).",
+    "rivals": "Paired differences on the same folds, corrected so that luck is no win.",
+    "covariates": "Sex, age, IQ and site alone often do as well as the measurements.",
+    "subgroups": "Missed cases and false alarms by sex, age band and site, with counts.",
+    "learning": "A learning curve, from a quarter of the training rows to all of them.",
+}
+_OF_PEOPLE = ("covariates", "subgroups")
 
 
 def questions(data: DataSummary) -> dict[str, str]:
     """What a validation of this data can answer, and how."""
-    of_people = {
-        baseline_question(data.kind): "Sex, age, IQ and site alone often do as well as the measurements.",
-        "For whom does it fail?": "Missed cases and false alarms by sex, age band and site, with counts.",
-    }
-    return {
-        "How good on new people?": "The figures to expect, and how far the validation score overstated them.",
-        "Better than chance?": "The whole procedure, run again and again on shuffled labels (permutations).",
-        "Better than the rivals?": "Paired differences on the same folds, corrected so that luck is no win.",
-        **(of_people if data.covariates else {}),
-        "Would more people help?": "A learning curve, from a quarter of the training rows to all of them.",
-    }
+    asked = questions_for(data.kind)
+    return {asked[key]: how for key, how in _HOW.items() if data.covariates or key not in _OF_PEOPLE}
 
 
 def show_questions(data: DataSummary) -> None:
@@ -104,14 +104,8 @@ def _card(work: Workspace, validation: Validation, answer: Answer) -> None:
 
 def _figures(validation: Validation) -> pd.DataFrame:
     return pd.DataFrame(
-        {
-            "method": method.name,
-            "metric": name,
-            **vars(estimate),
-            "simulated": validation.simulated,
-            "site": site,
-        }
+        {"method": method.name, "metric": name, **vars(one), "simulated": validation.simulated, "site": site}
         for method in validation.methods
-        for site, metrics in [("", method.metrics), *((one.site, one.metrics) for one in method.sites)]
-        for name, estimate in metrics.items()
+        for site, metrics in [("", method.metrics), *((at.site, at.metrics) for at in method.sites)]
+        for name, one in metrics.items()
     )
