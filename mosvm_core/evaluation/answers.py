@@ -81,7 +81,7 @@ def caution(validation: Validation) -> str:
         return ""
     return (
         f"In validation, {lead.title} was not shown to do better than {', or than '.join(unbeaten)}: its "
-        f"g-mean on unseen people was {lead.metrics['g_mean'].in_words()}."
+        f"g-mean on unseen people was {lead.metrics['g_mean'].in_words()}.{_few_sites(validation)}"
     )
 
 
@@ -130,7 +130,7 @@ def _few_sites(validation: Validation) -> str:
     sites = validation.fold[0]
     if validation.plan.protocol != "sites" or (n := HeldOut(validation.y, sites).fewest(sites)) > FEW_SITES:
         return ""
-    return f" With a class at only {counted(n, 'site')}, too little is known of how sites differ to be surer."
+    return f" With cases or controls at only {counted(n, 'site')}, too little is known of how sites differ."
 
 
 def _performance(validation: Validation) -> _Reply:

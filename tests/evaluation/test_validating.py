@@ -93,7 +93,7 @@ def test_two_sites_are_named_as_the_reason_and_each_has_its_own_figures():
     validation = run(dataset, replace(PLAN, protocol="sites"))
     assert "at only 2 sites" in validation.description
     assert verdicts(validation)["covariates"] == "Not established"
-    assert "at only 2 sites" in answers(validation)[3].sentence
+    assert "at only 2 sites" in answers(validation)[3].sentence and "at only 2 sites" in caution(validation)
     for code, own in enumerate(validation.lead.sites):
         expected = measure(dataset.y[site == code], validation.lead.scores[0, site == code])
         assert {name: one.value for name, one in own.metrics.items()} == pytest.approx(expected.rates())

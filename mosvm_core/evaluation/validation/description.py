@@ -43,6 +43,7 @@ def few_sites(dataset: Dataset, plan: Plan) -> str:
     if not 0 < n_sites <= FEW_SITES:
         return ""
     return (
-        f"With a class at only {counted(n_sites, 'site')}, expect very wide intervals, since they rest on "
-        "how the sites differ: even a large lead may not be established. Each site's figures are given too."
+        f"With cases or controls at only {counted(n_sites, 'site')}, expect very wide intervals, since they "
+        "rest on how the sites differ: even a large lead may not be established. Each site's own figures "
+        "are given too."
     )
