@@ -2,7 +2,13 @@
 
 from mosvm_core.wording import reworded
 
-_SHORTER = {"id_column": "id", "n_points": "points", "fractions": "split"}
+_SHORTER = {
+    "id_column": "id",
+    "n_points": "points",
+    "fractions": "split",
+    "repetition_time": "tr",
+    "own_copy": "adhd200",
+}
 
 
 def option(setting: str, value: str | None = None) -> str:

@@ -2,46 +2,69 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from mosvm_core.errors import InputError
+from mosvm_core.cli.files import FILE
+from mosvm_core.options import option
+from mosvm_core.typed import comma_list
 
 if TYPE_CHECKING:
+    from mosvm_core.selection.problem import Problem
     from mosvm_core.study import Study
 
 BLEND = "blend"
 _NEEDS = {
-    "min_sensitivity": (float, "SHARE", "The least share of cases to find, such as 0.8."),
+    "min_sensitivity": (float, "SHARE", "The least share of new cases to find, such as 0.8."),
     "min_specificity": (float, "SHARE", "The least share of the others to clear."),
+    "confidence": (float, "SHARE", "How sure it must be that those hold.  [default: 0.9]"),
     "miss_cost": (float, "N", "How many false alarms are as bad as one missed case."),
     "prevalence": (float, "SHARE", "The share of cases in your clinic.  [default: as in the data]"),
-    "max_features": (int, "N", "The most features to use; not under PCA."),
+    "max_features": (int, "N", "The most columns, or connections, to use."),
+}
+_RULES = {
+    "require": "Columns that the classifier must use.",
+    "bar": "Columns that it must not use.",
+    "raises": "Columns in which more may only point toward the condition.",
+    "lowers": "Columns in which more may only point away from it.",
 }
 
 
 @dataclass(frozen=True)
 class Wish:
-    needs: dict[str, Any]  # only those that were typed
-    point: str | None
+    """Only what was typed."""
 
-    def applied_to(self, study: "Study") -> "Study":
-        """The study with these needs and their recommendation, or with the point that was named."""
-        from mosvm_core.selection.weighing import NO_FEATURE_LIMIT
-        from mosvm_core.study import choose, decision
+    needs: dict[str, Any] = field(default_factory=dict)
+    rules: dict[str, Any] = field(default_factory=dict)
+    point: str | None = None
 
-        features, _, _ = study.solved
-        if "max_features" in self.needs and features.unit == "components":
-            raise InputError(
-                f"{NO_FEATURE_LIMIT} Leave out ‹max_features›, or compute the front with ‹pca=False›."
-            )
-        study = decision.state_needs(study, replace(study.needs, **self.needs))
-        if self.point == BLEND:
-            return choose(study, study.recommended)
-        return study if self.point is None else choose(study, int(self.point))
+    def takes_data(self, study: "Study") -> bool:
+        """Whether the study's file alone cannot grant it."""
+        needs = replace(study.needs, **self.needs)
+        under_pca = "max_features" in self.needs and study.offered.unit == "components"
+        return bool(self.rules) or under_pca or (bool(self.needs) and not study.offered.serves(needs))
+
+    def stated_in(self, study: "Study", problem: "Problem | None") -> "Study":
+        """The study with these needs and rules, which may leave its front to be computed."""
+        from mosvm_core.study import column_rules, decision, workflow
+
+        needs = replace(study.needs, **self.needs)
+        if problem and (self.rules or "max_features" in self.needs):
+            rules: dict[str, Any] = {
+                n: column_rules.read_costs(one) if n == "costs" else one for n, one in self.rules.items()
+            }
+            study = workflow.with_rules(study, problem, replace(study.settings.columns, **rules), needs)
+        return decision.state_needs(study, needs)
+
+    def pointed_in(self, study: "Study") -> "Study":
+        from mosvm_core.study import choose
+
+        if self.point is None:
+            return study
+        return choose(study, study.recommended if self.point == BLEND else int(self.point))
 
 
 def _point(_: click.Context, __: click.Parameter, given: str | None) -> str | None:
@@ -50,17 +73,34 @@ def _point(_: click.Context, __: click.Parameter, given: str | None) -> str | No
     return given
 
 
+def _columns(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...] | None:
+    return comma_list(",".join(given)) if given else None
+
+
 def choice_options(command: Callable) -> Callable:
-    """Add the needs and --point to a command, which receives them as `wish`."""
+    """Add the needs, the rules on columns and --point to a command, which receives them as `wish`."""
 
     @wraps(command)
     def with_wish(*args: Any, point: str | None, **options: Any) -> Any:
-        needs = {name: value for name in _NEEDS if (value := options.pop(name)) is not None}
-        return command(*args, wish=Wish(needs, point), **options)
-
-    for name, (kind, metavar, about) in reversed(_NEEDS.items()):
-        with_wish = click.option(f"--{name.replace('_', '-')}", type=kind, metavar=metavar, help=about)(
-            with_wish
+        needs, rules = (
+            {name: value for name in names if (value := options.pop(name)) is not None}
+            for names in (_NEEDS, [*_RULES, "costs"])
         )
-    about = f"Choose this point of the front, or '{BLEND}' for the default rule's choice."
-    return click.option("--point", metavar="N", callback=_point, help=about)(with_wish)
+        return command(*args, wish=Wish(needs, rules, point), **options)
+
+    about_point = f"Choose this point of the front, or '{BLEND}' for the default rule's choice."
+    options = [
+        click.option("--point", metavar="N", callback=_point, help=about_point),
+        *(
+            click.option(option(n), type=kind, metavar=var, help=about)
+            for n, (kind, var, about) in _NEEDS.items()
+        ),
+        *(
+            click.option(option(name), metavar="COLUMN[,...]", multiple=True, callback=_columns, help=about)
+            for name, about in _RULES.items()
+        ),
+        click.option("--costs", type=FILE, help="A table of each test's name and cost. Any other costs 1."),
+    ]
+    for add in reversed(options):
+        with_wish = add(with_wish)
+    return with_wish

@@ -1,7 +1,7 @@
 """The options that decide a study, and how commands open and save one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
+from mosvm_core.cli.choice_options import Wish, choice_options
 from mosvm_core.cli.common import common_options, print_json, warn
 from mosvm_core.cli.data_options import data_options
 from mosvm_core.cli.files import FILE, data_in_option, find_data, force_option
@@ -75,6 +76,7 @@ class Request:
     data_in: Path | None = None
     force: bool = False
     as_json: bool = False
+    wish: Wish = field(default_factory=Wish)
     _file: "StudyFile | None" = None
 
     def open(self, progress: Progress, *, solved: bool = True) -> "tuple[Study, Problem]":
@@ -92,12 +94,13 @@ class Request:
             self._file.check(study)
         if asked != study.settings:
             study = workflow.study_of(study.data, problem.dataset, asked, study)[0]
-        if self._file and study.history and (not self._is_study or asked != problem.settings):
+        study = self.wish.stated_in(study, workflow.problem_of(study, problem.dataset))
+        if self._file and study.history and (not self._is_study or study.settings != problem.settings):
             warn([f"Earlier results are kept: see mosvm history {self._file.path}"], "Note")
         problem = workflow.problem_of(study, problem.dataset)
-        if study.front is None and (solved or had_front):
+        if study.front is None and (solved or had_front or self.wish.point):
             study = workflow.solve(study, problem, portion(progress, 0.3, 1))
-        return study, problem
+        return self.wish.pointed_in(study), problem
 
     def finish(
         self,
@@ -164,6 +167,7 @@ def study_options(command: Callable) -> Callable:
         data_in: Path | None,
         force: bool,
         as_json: bool,
+        wish: Wish,
         **options: Any,
     ) -> Any:
         source = click.get_current_context().get_parameter_source
@@ -171,9 +175,9 @@ def study_options(command: Callable) -> Callable:
         given = {
             name: value for name, value in settings.items() if source(name) is ParameterSource.COMMANDLINE
         }
-        return command(*args, request=Request(spec, given, out, data_in, force, as_json), **options)
+        return command(*args, request=Request(spec, given, out, data_in, force, as_json, wish), **options)
 
-    decorated = data_options(with_request)
+    decorated = choice_options(with_request)
     for option in reversed(_OPTIONS):
         decorated = option(decorated)
-    return common_options(decorated)
+    return common_options(data_options(decorated))

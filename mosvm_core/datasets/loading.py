@@ -29,7 +29,7 @@ from mosvm_core.datasets.paths import locate
 from mosvm_core.datasets.series.from_series import read_series_folder
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.tables.columns import id_columns, person_column
-from mosvm_core.datasets.tables.table import Table, read_table
+from mosvm_core.datasets.tables.table import TypedTable, read_table
 from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.wording import listed
@@ -99,7 +99,7 @@ def _read_entry(entry: Entry, spec: DataSpec, progress: Progress, labelled: bool
         return read_simulated(spec, labelled)
     if entry.access == "own copy":
         spec, participants = sites_in_copy(entry.sites, spec)
-        return _read_files(spec, progress, labelled, Table(participants))
+        return _read_files(spec, progress, labelled, TypedTable(participants))
     share = 0.1 if entry.ready else 0.8
     fetching = portion(progress, 0, share)
     if is_table(entry):
@@ -108,7 +108,9 @@ def _read_entry(entry: Entry, spec: DataSpec, progress: Progress, labelled: bool
     return _read_files(spec_of_files(entry, spec, fetching), portion(progress, share, 1), labelled)
 
 
-def _read_files(spec: DataSpec, progress: Progress, labelled: bool, subjects: Table | None = None) -> Dataset:
+def _read_files(
+    spec: DataSpec, progress: Progress, labelled: bool, subjects: TypedTable | None = None
+) -> Dataset:
     """`subjects` is a participants table that is in no file. With one, the files can only be subjects'."""
     source = find_source(spec, portion(progress, 0, 0.2))
     progress = portion(progress, 0.2, 1)
@@ -170,7 +172,7 @@ def _among_tables(tables: list[Path], root: Path) -> Source | None:
     return Source("table", own[0], tables, str(others[0]) if others else None)
 
 
-def label_table(spec: DataSpec, progress: Progress = silent) -> Table | None:
+def label_table(spec: DataSpec, progress: Progress = silent) -> TypedTable | None:
     """The table that a user chooses the label from, or None where there is none."""
     source = find_source(spec, progress)
     if source.kind == "images":
@@ -184,12 +186,12 @@ def label_table(spec: DataSpec, progress: Progress = silent) -> Table | None:
     return read_participants(folder_of(source.path), spec)
 
 
-def _participants_of_table(spec: DataSpec) -> Table:
+def _participants_of_table(spec: DataSpec) -> TypedTable:
     assert spec.participants
     return read_table(user_path(spec.participants), replace(spec, sheet=None, header=None))
 
 
-def _joined_tables(table: Table, spec: DataSpec, name: str, labelled: bool) -> Dataset:
+def _joined_tables(table: TypedTable, spec: DataSpec, name: str, labelled: bool) -> Dataset:
     """Measurements in one table and labels in another. The latter's other columns are no features."""
     frame, participants = table.frame, _participants_of_table(spec)
     barred = id_columns(frame)

@@ -1,3 +1,4 @@
+from .again import same_rays as same_rays
 from .curve import two_objective_front as two_objective_front
 from .nbi import compute_front as compute_front
 from .nbi import refine_front as refine_front

@@ -15,8 +15,6 @@ from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import Problem, fit_features_of
 from mosvm_core.selection.threshold import balanced_threshold
 
-# With this many validation rows of each class, further folds would add time and no precision that matters.
-AMPLE_VALIDATION = 300
 MAX_SLOW_ROWS = 10_000
 RARE_ROWS = 1_000
 
@@ -129,17 +127,8 @@ def decision_scores(estimator: Any, X: np.ndarray) -> np.ndarray:
 
 
 def judging_folds(problem: Problem) -> tuple[Problem, ...]:
-    """The problems whose validation rows, pooled, judge a setting. `problem` itself comes last."""
-    inner = problem.inner if problem.settings.rivals.tuned and not _is_ample(problem) else ()
-    # Folds are dealt before labels are shuffled, so one can be left with a single class to learn from.
-    inner = tuple(fold for fold in inner if len(np.unique(fold.y[fold.train])) == 2)
-    if inner and _is_ample(inner[0]):
-        inner = inner[:1]
-    return (*inner, problem) if len(problem.validation) else inner
-
-
-def _is_ample(problem: Problem) -> bool:
-    return bool(np.bincount(problem.y[problem.validation], minlength=2).min() >= AMPLE_VALIDATION)
+    """Those that judge the choice. The papers judged on the validation rows alone."""
+    return problem.judging_folds if problem.settings.rivals.tuned else (problem,)[: len(problem.validation)]
 
 
 @dataclass(frozen=True)

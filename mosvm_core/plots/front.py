@@ -35,13 +35,13 @@ def study_figure(
 ) -> go.Figure:
     """A study's front, with its best point and its recommended blend marked."""
     features, front, _ = study.solved
-    blend = study.offered.blend
+    blend = () if study.recommended.is_point else study.offered.blend_objectives
     return front_figure(
         front,
         [COLOURS[colour](point, used) for point, used in zip(study.points, front.n_used, strict=True)],
         colour.replace("Features", features.unit.capitalize()),
         best=study.best.points[0],
-        blend=np.array(blend.objectives) if blend and blend.choice.is_blend else None,
+        blend=np.array(blend) if blend else None,
         lit=lit,
     )
 

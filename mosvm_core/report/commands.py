@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from mosvm_core.datasets import DataSpec
@@ -13,7 +13,7 @@ from mosvm_core.selection.settings import Settings
 from mosvm_core.study import decision
 from mosvm_core.study.record import Study
 
-STUDY = "study.mosvm"
+STUDY, COSTS = "study.mosvm", "costs.csv"
 _IN_UPLOAD = re.compile(r"uploads[/\\][0-9a-f]{32}[/\\]")
 
 
@@ -47,7 +47,7 @@ def _choosing(study: Study) -> list[str]:
         return []
     needs = decision.applicable_needs(study)
     picked = not decision.same(study.choice, decision.recommendation(study))
-    point = ["--point", "blend" if study.choice.is_blend else str(study.choice.points[0])]
+    point = ["--point", str(study.choice.points[0]) if study.choice.is_point else "blend"]
     return _options(vars(needs), type(needs)()) + point * picked
 
 
@@ -58,8 +58,13 @@ def _data_options(spec: DataSpec) -> list[str]:
 
 def _settings_options(settings: Settings) -> list[str]:
     usual = Settings().as_published(settings.published)
-    own = {name: value for name, value in vars(settings).items() if name != "features"}
-    return _options(own, Settings()) + _options(vars(settings.features), usual.features)
+    own = {name: value for name, value in vars(settings).items() if name not in ("features", "columns")}
+    rules = asdict(settings.columns) | {"costs": COSTS if settings.columns.costs else ()}
+    return [
+        *_options(own, Settings()),
+        *_options(vars(settings.features), usual.features),
+        *_options(rules, usual.columns),
+    ]
 
 
 def _options(values: dict[str, object], usual: object) -> list[str]:

@@ -84,9 +84,8 @@ def data(study: Study, problem: Problem | None) -> Blocks:
 
 def choice(study: Study) -> Blocks:
     features, front, chosen = study.solved
-    listed_points = decision.shortlist_of(study)
-    figure = front_plots.study_figure(study, lit=listed_points.qualifies if listed_points else None)
-    if not chosen.is_blend:  # a blend has its marker already
+    figure = front_plots.study_figure(study)
+    if chosen.is_point:  # a blend has its marker already
         place = front_plots.xyz(front.objectives[list(chosen.points)])
         marker = {"size": 14, "color": theme.CHOICE, "symbol": "circle-open", "line": {"width": 3}}
         figure.add_scatter3d(**place, mode="markers", marker=marker, name=f"Chosen: {chosen.title.lower()}")
@@ -95,11 +94,15 @@ def choice(study: Study) -> Blocks:
     yield Chart(figure, "front", f"Each dot is a classifier; drag to rotate. {axes} {certificate(study)}")
     yield Table(None, "front", points_table(study))
     yield Text(decision.needs_sentence(study), lead="Needs.")
-    off_front = " A blend lies off the front, and is not itself Pareto-optimal." if chosen.is_blend else ""
-    used = f" It uses {decision.features_used(study, chosen):,} of {front.coef.shape[1]:,} {features.unit}."
+    off_front = "" if chosen.is_point else " It lies off the front, and is not itself Pareto-optimal."
+    used = (
+        f" It uses {decision.features_used(study, chosen):,} of {len(study.columns.names):,} {features.unit}."
+    )
     yield Text(decision.why(study) + used + off_front, lead=f"{chosen.title}.")
     scores, look = study.offered.scores_of(chosen), study.commitment
     parts = {"Train (fitted on)": scores.train, "Validation (optimistic)": scores.validation}
+    if scores.cross_validated:
+        parts["Cross-validated"] = scores.cross_validated
     if look and look.test:
         parts = {"Test": look.test, **parts}
     rows = [
@@ -113,7 +116,7 @@ def choice(study: Study) -> Blocks:
     ]
     yield Table(pd.DataFrame(rows), "choice")
     if study.pins:
-        yield Text("Pinned, on the validation rows", "heading")
+        yield Text("Pinned, without the test rows", "heading")
         yield Table(decision.pins_table(study), "pins")
 
 

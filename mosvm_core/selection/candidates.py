@@ -1,42 +1,35 @@
-"""Applying a Procedure: a front, the classifiers that its rules would take, and the one that it takes."""
+"""What a front offers, and how a Procedure chooses from it. None of it needs the data any more."""
 
-import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from mosvm_core.errors import InputError
-from mosvm_core.front import Front, compute_front
-from mosvm_core.progress import Progress, portion, silent
-from mosvm_core.selection.blend import STEP, Rows, blend_front
+from mosvm_core.front import Front
 from mosvm_core.selection.choice import Choice
+from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.needs import Needs
-from mosvm_core.selection.points import PointScores, best_point, blend_objectives, score_choice, score_points
-from mosvm_core.selection.problem import Problem, fit_features_of
+from mosvm_core.selection.points import PointScores, best_point
 from mosvm_core.selection.procedure import Procedure
-from mosvm_core.selection.weighing import Shortlist, shortlist
-
-
-@dataclass(frozen=True)
-class Blended:
-    """The blend with its figures, which no entry of `Candidates.points` has."""
-
-    choice: Choice
-    scores: PointScores
-    objectives: tuple[float, ...]
-    g_mean: float  # on the held-out rows that shaped it, so optimistic; NaN without any
+from mosvm_core.selection.promise import Promise, promise
+from mosvm_core.selection.rankings.fewest import USUAL_SIZES
+from mosvm_core.selection.rankings.record import Labels, Ranking
 
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """All that a rule chooses from. It needs no data, so a saved study can choose again without any."""
+    """A front, each point's figures, and the rankings that were drawn from it."""
 
     front: Front
     unit: str  # what one feature is called
     points: tuple[PointScores, ...] = ()
-    blend: Blended | None = None
+    tied: tuple[int, ...] = ()  # the points that cannot be told from the best, simplest first
+    labels: Labels | None = None
+    blend: Ranking | None = None
+    blend_objectives: tuple[float, ...] = ()  # where it lies beside the front
+    ladder: tuple[Ranking, ...] | None = None  # the best set of each size; None until it is asked for
+    ladder_sizes: tuple[int, ...] = ()  # the larger sizes that it was asked for
+    recorded: tuple[tuple[Choice, PointScores], ...] = ()  # a blend from study format 1, which kept no scores
     finished: bool = True  # False for a coarse front, shown while the rest is computed
     seconds: float = 0.0  # without the features
 
@@ -44,17 +37,49 @@ class Candidates:
     def best(self) -> Choice:
         return best_point(self.front, self.points)
 
+    @property
+    def rankings(self) -> tuple[Ranking, ...]:
+        return (self.blend, *(self.ladder or ())) if self.blend else ()
+
     def choose(self, procedure: Procedure) -> Choice:
         if procedure.rule == "place":
             distances = np.linalg.norm(self.front.objectives / self.front.scale - procedure.place, axis=1)
             return Choice((int(distances.argmin()),))
-        if procedure.rule == "needs" and (listed := self.shortlist(procedure.needs)):
-            return listed.choice
-        return self.blend.choice if self.blend and procedure.rule != "best" else self.best
+        needs = self.applicable(procedure.needs)
+        if procedure.rule == "needs" and needs.stated and (ranking := self.ranking_for(needs)):
+            return self._cut(ranking, needs)
+        if procedure.rule == "best" or (procedure.rule == "needs" and procedure.settings.published):
+            return self.best
+        return self.blend.choice if self.blend else self.recorded[0][0] if self.recorded else self.best
+
+    def choice_for(self, procedure: Procedure) -> Choice | None:
+        """None where that takes more than has been worked out."""
+        is_ready = self.serves(procedure.needs) if procedure.rule == "needs" else True
+        return self.choose(procedure) if is_ready and self.followable(procedure) == procedure else None
+
+    def serves(self, needs: Needs) -> bool:
+        """Whether these needs can be met without going back to the data."""
+        needs = self.applicable(needs)
+        return not needs.stated or self.ranking_for(needs) is not None
+
+    def ranking_for(self, needs: Needs) -> Ranking | None:
+        """The ranking comes first, so no sensitivity, specificity or cost of a miss ever swaps it."""
+        most = self.applicable(needs).max_features
+        if self.blend is None or most is None or most >= max(self.blend.n_columns, USUAL_SIZES + 1):
+            return self.blend
+        if self.ladder is None or (most > USUAL_SIZES and most not in self.ladder_sizes):
+            return None
+        fitting = [one for one in self.ladder if one.n_columns <= most]
+        return fitting[-1] if fitting else next(iter(self.ladder), self.blend)
+
+    def promise_of(self, ranking: Ranking, needs: Needs) -> Promise:
+        labels = self.labels
+        assert labels
+        return promise(needs, labels.held_out.scoring(ranking.held_out), (labels.train, ranking.train))
 
     def followable(self, procedure: Procedure) -> Procedure:
-        """An unfinished front has no blend, so what is chosen there, and validated, is its best point."""
-        return procedure.by("best") if procedure.rule == "blend" and not self.blend else procedure
+        """An unfinished front has only points, so what is chosen there, and validated, is its best one."""
+        return procedure if self.finished or procedure.rule == "place" else procedure.by("best")
 
     def place_of(self, choice: Choice) -> tuple[float, ...]:
         return tuple((choice.shares @ self.front.objectives[list(choice.points)] / self.front.scale).tolist())
@@ -63,75 +88,35 @@ class Candidates:
         """Needs outlive a change of settings, and a limit on features means nothing under PCA."""
         return replace(needs, max_features=None) if self.unit == "components" else needs
 
-    def shortlist(self, needs: Needs) -> Shortlist | None:
-        """None while no need that applies is stated."""
-        needs = self.applicable(needs)
-        return shortlist(needs, self.front, [one.validation for one in self.points]) if needs.stated else None
+    def behind(self, choice: Choice) -> Ranking | None:
+        """The ranking that a choice is cut from, with its scores moved to be 0 at that cut."""
+        ranking = next((one for one in self.rankings if one.is_behind(choice)), None)
+        return ranking.cut_at(choice.threshold - ranking.choice.threshold) if ranking else None
 
     def scores_of(self, choice: Choice) -> PointScores:
-        if self.blend and choice == self.blend.choice:
-            return self.blend.scores
-        if choice.is_blend:
+        if choice.is_point and self.points:
+            return self.points[choice.points[0]]
+        if self.labels and (ranking := self.behind(choice)):
+            train, validation, held = self.labels.train, self.labels.validation, self.labels.held_out.y
+            pooled = measure(held, ranking.held_out) if len(held) else None
+            return PointScores(measure(train, ranking.train), measure(validation, ranking.validation), pooled)
+        if choice not in (recorded := dict(self.recorded)):
             raise InputError("There are no figures for this blend. Choose a point, or the recommended blend.")
-        return self.points[choice.points[0]]
+        return recorded[choice]
 
     def guide(self, choice: Choice) -> float:
         """The optimistic g-mean that led to a choice, or NaN if none did."""
-        if self.blend and choice == self.blend.choice:
-            return self.blend.g_mean
-        return self.scores_of(choice).validation.g_mean if self.points else float("nan")
+        return self.scores_of(choice).guide.g_mean if self.points or self.behind(choice) else float("nan")
 
-
-def apply_procedure(
-    problem: Problem,
-    progress: Progress = silent,
-    *,
-    every_rule: bool = False,
-    on_partial: Callable[[Candidates], None] | None = None,
-) -> tuple[Candidates, Choice]:
-    """Compute the front and choose from it, as `problem.procedure` says.
-
-    Only what its rule needs is worked out, unless `every_rule` is to be offered.
-    """
-    procedure, settings = problem.procedure, problem.settings
-    unit = problem.prepare(portion(progress, 0, 0.15))
-    began = time.perf_counter()
-
-    def around(front: Front) -> Candidates:
-        scored = every_rule or procedure.rule in ("best", "needs")
-        return Candidates(front, unit, score_points(problem, front) if scored else (), finished=False)
-
-    front = compute_front(
-        *_labelled(problem, problem.train),
-        n_points=settings.n_points,
-        max_norm=settings.max_norm,
-        published=settings.published,
-        progress=portion(progress, 0.15, 0.7),
-        on_partial=(lambda coarse: on_partial(around(coarse))) if on_partial else None,
-    )
-    candidates = around(front)
-    if on_partial:
-        on_partial(candidates)
-    usual = Procedure.recommended(settings).rule
-    falls_back = procedure.rule == "needs" and not candidates.applicable(procedure.needs).stated
-    if "blend" in (procedure.rule, usual if every_rule or falls_back else None):
-        candidates = replace(candidates, blend=blend_of(problem, front, portion(progress, 0.7, 1)))
-    candidates = replace(candidates, finished=True, seconds=time.perf_counter() - began)
-    return candidates, candidates.choose(procedure)
-
-
-def blend_of(problem: Problem, front: Front, progress: Progress = silent) -> Blended:
-    fit_features_of(problem.inner, portion(lambda done, _: progress(done, STEP), 0, 0.3))
-    train, validation = _train_and_held_out(problem)
-    folds = [partial(_train_and_held_out, fold) for fold in problem.inner]
-    found = blend_front(front, train, folds, validation, portion(progress, 0.3, 1))
-    objectives = tuple(blend_objectives(problem, front, found.choice).tolist())
-    return Blended(found.choice, score_choice(problem, front, found.choice), objectives, found.g_mean)
-
-
-def _labelled(problem: Problem, rows: np.ndarray) -> Rows:
-    return problem.matrix(rows), problem.y[rows]
-
-
-def _train_and_held_out(problem: Problem) -> tuple[Rows, Rows]:
-    return _labelled(problem, problem.train), _labelled(problem, problem.validation)
+    def _cut(self, ranking: Ranking, needs: Needs) -> Choice:
+        if not needs.sets_threshold:
+            return replace(ranking.choice, rule="needs", asked=needs.bearing())
+        given = self.promise_of(ranking, needs)
+        name = f"{ranking.choice.name or 'Blend'} for {needs.in_short()}"
+        return replace(
+            ranking.cut_at(given.cut).choice,
+            rule="needs",
+            reason=given.sentence,
+            name=name,
+            asked=needs.bearing(),
+        )

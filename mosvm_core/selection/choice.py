@@ -6,34 +6,59 @@ from typing import Literal
 import numpy as np
 
 from mosvm_core.front import Front
+from mosvm_core.selection.needs import Needs
 
 
 @dataclass(frozen=True)
 class Choice:
-    """One point of a front, or a blend of points with its own threshold."""
+    """One scoring function and one threshold: a point of a front, a blend of points, or a few columns.
+
+    Attributes
+    ----------
+    points, shares : tuple
+        The front's points that it averages, and the share of each.
+    weights : tuple of (int, float)
+        In place of points: features, with their refitted weights.
+    threshold : float
+        Subtracted from the score, so that above 0 means a case.
+    rule, reason, title : str
+        How it was taken, why, and what it is called.
+
+    Examples
+    --------
+    >>> Choice((7,)).title, Choice((2, 7), shares=(0.5, 0.5)).is_point
+    ('Point 7', False)
+    """
 
     points: tuple[int, ...]
-    rule: Literal["picked", "validation", "blend", "needs"] = "picked"
+    rule: Literal["picked", "validation", "blend", "needs", "columns"] = "picked"
     shares: tuple[float, ...] = (1.0,)
     threshold: float = 0.0
     reason: str = ""
+    weights: tuple[tuple[int, float], ...] = ()
+    name: str = ""
+    asked: Needs | None = None  # the needs that it was cut for
 
     @property
-    def is_blend(self) -> bool:
-        return len(self.points) > 1 or self.threshold != 0
+    def is_point(self) -> bool:
+        """Only these are Pareto-optimal."""
+        return len(self.points) == 1 and self.threshold == 0
 
     @property
     def title(self) -> str:
-        if not self.is_blend:
-            return f"Point {self.points[0]}"
+        if self.name:
+            return self.name
         if len(self.points) == 1:
-            return f"Point {self.points[0]}, new threshold"
+            return f"Point {self.points[0]}" + ("" if self.is_point else ", new threshold")
         return f"Blend of {len(self.points)} points"
 
     def linear(self, front: Front) -> tuple[np.ndarray, float]:
         """The weights and intercept, with the threshold folded in."""
         points, shares = list(self.points), np.array(self.shares)
-        return shares @ front.coef[points], float(shares @ front.intercept[points]) - self.threshold
+        coef = shares @ front.coef[points]
+        for feature, weight in self.weights:
+            coef[feature] += weight
+        return coef, float(shares @ front.intercept[points]) - self.threshold
 
     def scores(self, front: Front, X: np.ndarray) -> np.ndarray:
         coef, intercept = self.linear(front)

@@ -38,6 +38,10 @@ class Metrics:
         return _share(self.found + self.cleared, self.missed + self.false_alarms)
 
     @property
+    def share_of_cases(self) -> float:
+        return _share(self.found + self.missed, self.false_alarms + self.cleared)
+
+    @property
     def g_mean(self) -> float:
         return (self.sensitivity * self.specificity) ** 0.5
 

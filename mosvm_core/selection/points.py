@@ -1,48 +1,108 @@
-"""How each point of a front does on the training and validation rows."""
+"""How each point of a front does: on the training and validation rows, and cross-validated."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from mosvm_core.front import Front
+from mosvm_core.evaluation.statistics.held_out import HeldOut
+from mosvm_core.evaluation.statistics.questions import not_behind
+from mosvm_core.front import Front, same_rays
+from mosvm_core.progress import Progress, silent
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.metrics import Metrics, measure
-from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.problem import Problem, across
 
 OPTIMISM = (
-    "Validation figures are optimistic: these same rows guide the choice, so expect less on new people."
+    "The best of these figures is optimistic: the same people guide the choice, so expect less on new ones."
 )
+STEP = "Cross-validating every point"
 
 
 @dataclass(frozen=True)
 class PointScores:
     train: Metrics
     validation: Metrics
+    cross_validated: Metrics | None = None  # None under the papers' protocol, and on an unfinished front
 
+    @property
+    def guide(self) -> Metrics:
+        """The best figures that may guide a choice."""
+        return self.cross_validated or self.validation
 
-def score_choice(problem: Problem, front: Front, choice: Choice) -> PointScores:
-    train, validation = (
-        measure(problem.y[rows], choice.scores(front, problem.matrix(rows)))
-        for rows in (problem.train, problem.validation)
-    )
-    return PointScores(train, validation)
+    @property
+    def guide_name(self) -> str:
+        return "cross-validated" if self.cross_validated else "validation"
 
 
 def score_points(problem: Problem, front: Front) -> tuple[PointScores, ...]:
-    return tuple(score_choice(problem, front, Choice((point,))) for point in range(len(front)))
+    train, validation = (
+        [
+            measure(problem.y[rows], front.coef[point] @ X.T + front.intercept[point])
+            for point in range(len(front))
+        ]
+        for rows in (problem.train, problem.validation)
+        for X in [problem.matrix(rows)]
+    )
+    return tuple(map(PointScores, train, validation))
+
+
+def points_in_fold(
+    problem: Problem, front: Front, fold: Problem, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    """The weights and intercepts that each point's ray hits among a fold's training rows."""
+    if fold is problem:
+        return front.coef, front.intercept
+    return same_rays(front, *fold.training, keep_cap=bool(fold.settings.max_norm), progress=progress)
+
+
+def held_out_scores(problem: Problem, front: Front, progress: Progress = silent) -> list[np.ndarray]:
+    """For each judging fold, (its held-out rows, points)."""
+
+    def scores(fold: Problem, progress: Progress) -> np.ndarray:
+        coef, intercept = points_in_fold(problem, front, fold, progress)
+        return fold.matrix(fold.validation) @ coef.T + intercept
+
+    return across(problem.judging_folds, scores, progress, STEP)
+
+
+def cross_validated(problem: Problem, blocks: Sequence[np.ndarray]) -> list[Metrics]:
+    """Counts are pooled. Scores do not compare between folds, so the AUC is the folds' own, averaged."""
+    by_fold = [
+        list(map(partial(measure, problem.y[fold.validation]), block.T))
+        for fold, block in zip(problem.judging_folds, blocks, strict=True)
+    ]
+    return [_pooled(parts) for parts in zip(*by_fold, strict=True)]
+
+
+def _pooled(parts: Sequence[Metrics]) -> Metrics:
+    counts = np.array([(m.found, m.missed, m.false_alarms, m.cleared) for m in parts])
+    pairs = counts[:, :2].sum(axis=1) * counts[:, 2:].sum(axis=1)
+    auc = pairs @ np.nan_to_num([m.auc for m in parts]) / pairs.sum() if pairs.any() else np.nan
+    found, missed, false_alarms, cleared = counts.sum(axis=0).tolist()
+    return Metrics(found, missed, false_alarms, cleared, float(auc))
 
 
 def best_point(front: Front, points: Sequence[PointScores]) -> Choice:
-    """The best validation g-mean. A tie goes to the smaller model."""
-    g_mean = np.array([point.validation.g_mean for point in points])
+    """A tie goes to the smaller model."""
+    g_mean = np.array([point.guide.g_mean for point in points])
     point = int(np.lexsort((front.objectives[:, 0], -g_mean, front.dominated))[0])
-    return Choice((point,), "validation", reason="It has the best validation g-mean of any single point.")
+    kind = points[0].guide_name
+    return Choice((point,), "validation", reason=f"It has the best {kind} g-mean of any single point.")
 
 
-def blend_objectives(problem: Problem, front: Front, choice: Choice) -> np.ndarray:
-    """Where a blend lies beside the front: its own ‖w‖₁, Σξ+ and Σξ−."""
-    y = problem.y[problem.train]
-    scores = choice.scores(front, problem.matrix(problem.train))
+def tied_with_best(
+    front: Front, points: Sequence[PointScores], held: HeldOut, n_columns: np.ndarray
+) -> tuple[int, ...]:
+    """The points whose g-mean the held-out rows cannot tell from the best one's, simplest first."""
+    best = best_point(front, points).points[0]
+    tied = np.flatnonzero(not_behind(held, best))
+    g_mean = np.array([points[point].guide.g_mean for point in tied.tolist()])
+    return tuple(tied[np.lexsort((front.objectives[tied, 0], -g_mean, n_columns[tied]))].tolist())
+
+
+def slack_sums(y: np.ndarray, scores: np.ndarray) -> tuple[float, float]:
+    """Σξ+ and Σξ− of any scores on the training rows."""
     slack = np.maximum(0, 1 - np.where(y, scores, -scores))
-    return np.array([np.abs(choice.linear(front)[0]).sum(), slack[y].sum(), slack[~y].sum()])
+    return float(slack[y].sum()), float(slack[~y].sum())

@@ -1,19 +1,28 @@
 """Everything that a method may learn from, with the features computed once for all methods."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TypeVar
 
 import numpy as np
 
 from mosvm_core.datasets import Dataset
-from mosvm_core.features import Features, fit_features
+from mosvm_core.evaluation.statistics.held_out import HeldOut
+from mosvm_core.features import Features
+from mosvm_core.features.pipeline import fit_transform_features
+from mosvm_core.front.threads import HEAVY_FOLD, side_by_side
 from mosvm_core.progress import Progress, portion, silent
+from mosvm_core.selection.columns import Columns
 from mosvm_core.selection.procedure import Procedure
 from mosvm_core.selection.settings import Settings
 from mosvm_core.selection.splits import stratified_folds
 
 INNER_FOLDS = 5
+# With this many held-out people of each class, further folds would add time and no precision that matters.
+AMPLE = 300
+
+Result = TypeVar("Result")
 
 
 @dataclass
@@ -22,6 +31,7 @@ class _LabelFree:
 
     features: Features | None = None
     matrices: dict[bytes, np.ndarray] = field(default_factory=dict)
+    is_fold: bool = False
     inner: "tuple[Problem, ...] | None" = None
 
 
@@ -50,17 +60,36 @@ class Problem:
     def features(self, progress: Progress = silent) -> Features:
         """The features, fitted on the training rows at first use."""
         if self._shared.features is None:
-            self._shared.features = fit_features(
+            self._shared.features, X = fit_transform_features(
                 self.dataset, self.train, self.settings.features, self.seed, progress
             )
+            if self._shared.is_fold:  # or else it must match, to the last bit, that of saved features
+                self._shared.matrices[self.train.tobytes()] = X
         return self._shared.features
 
-    def prepare(self, progress: Progress = silent) -> str:
-        """Make the matrices ready. Returns what one of their columns is called."""
-        unit = self.features(progress).unit
+    @cached_property
+    def columns(self) -> Columns:
+        return columns_of(self.features())
+
+    @cached_property
+    def prices(self) -> np.ndarray | None:
+        return self.columns.prices(self.settings.columns)
+
+    @property
+    def training(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.matrix(self.train), self.y[self.train]
+
+    def held_out(self, rows: np.ndarray) -> HeldOut:
+        groups = self.dataset.groups
+        return HeldOut(
+            self.y[rows], np.unique(rows if groups is None else groups[rows], return_inverse=True)[1]
+        )
+
+    def prepare(self, progress: Progress = silent) -> None:
+        """Make the matrices ready."""
+        self.features(progress)
         self.matrix(self.train)
         self.matrix(self.validation)
-        return unit
 
     def matrix(self, rows: np.ndarray) -> np.ndarray:
         key = rows.tobytes()
@@ -74,10 +103,28 @@ class Problem:
         if self._shared.inner is None:
             folds = stratified_folds(self.dataset, self.train, INNER_FOLDS, self.seed)
             self._shared.inner = tuple(
-                replace(self, train=train, validation=held_out, _shared=_LabelFree())
+                replace(self, train=train, validation=held_out, _shared=_LabelFree(is_fold=True))
                 for train, held_out in folds
             )
         return tuple(replace(fold, y=self.y) for fold in self._shared.inner)
+
+    @cached_property
+    def inner_judges(self) -> "tuple[Problem, ...]":
+        """As many inner folds as it takes to hold out ample people, together with the validation rows."""
+        taken, rows = [], self.validation
+        for fold in self.inner:
+            if len(rows) >= 2 * AMPLE and min(self.held_out(rows).people) >= AMPLE:
+                break
+            # Folds are dealt before labels are shuffled, so one may have a single class to learn from.
+            if len(np.unique(self.y[fold.train])) == 2:
+                taken.append(fold)
+                rows = np.concatenate([rows, fold.validation])
+        return tuple(taken)
+
+    @property
+    def judging_folds(self) -> "tuple[Problem, ...]":
+        """The problems whose validation rows, pooled, judge whatever is chosen. This one comes last."""
+        return (*self.inner_judges, self) if len(self.validation) else self.inner_judges
 
     def with_features(self, features: Features) -> "Problem":
         """The same problem under features that were fitted earlier, such as a saved study's."""
@@ -96,8 +143,12 @@ class PlainProblem(Problem):
         rows = np.arange(len(y))
         return cls(Dataset("", "table", X, y, rows, groups=groups), y, rows, rows[:0], procedure)
 
-    def prepare(self, progress: Progress = silent) -> str:
-        return "columns"
+    @cached_property
+    def columns(self) -> Columns:
+        return Columns.of([f"x{number}" for number in range(self.dataset.n_features)], "columns")
+
+    def prepare(self, progress: Progress = silent) -> None:
+        """They are."""
 
     def matrix(self, rows: np.ndarray) -> np.ndarray:
         return self.dataset.samples[rows]
@@ -107,3 +158,19 @@ def fit_features_of(problems: Sequence[Problem], progress: Progress) -> None:
     """One at a time, since a fit of features can take much memory and all the cores."""
     for done, problem in enumerate(problems):
         problem.prepare(portion(progress, done / len(problems), (done + 1) / len(problems)))
+
+
+def across(
+    folds: Sequence[Problem], work: Callable[[Problem, Progress], Result], progress: Progress, step: str
+) -> list[Result]:
+    """Do the same work in each fold, on several cores where that pays."""
+    fit_features_of(folds, portion(lambda done, _: progress(done, step), 0, 0.3))
+    heavy = any(fold.training[0].size > HEAVY_FOLD for fold in folds)
+    return side_by_side([partial(work, fold) for fold in folds], portion(progress, 0.3, 1), step, heavy=heavy)
+
+
+def columns_of(features: Features) -> Columns:
+    encoder = features.encoder
+    tables = () if encoder.connections or features.unit == "components" else encoder.table.columns
+    named = [column.name for column in tables + encoder.predictors.columns for _ in column.names]
+    return Columns.of([*features.names[: len(features.names) - len(named)], *named], features.unit)

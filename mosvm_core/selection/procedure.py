@@ -9,7 +9,7 @@ from mosvm_core.selection.settings import Settings
 Rule = Literal["blend", "best", "needs", "place"]
 RULES: dict[Rule, str] = {
     "blend": "the recommended rule",
-    "best": "the point with the best validation g-mean",
+    "best": "the point with the best held-out g-mean",
     "needs": "the rule that meets your stated needs",
     "place": "the point at the same place on the front as the one you picked",
 }
@@ -52,7 +52,7 @@ class Procedure:
     @property
     def uses_validation_rows(self) -> bool:
         """Whether inner folds alone cannot serve it."""
-        return self.rule in ("best", "needs") or not self.settings.rivals.tuned
+        return self.settings.published
 
     def by(self, rule: Rule, place: tuple[float, ...] = ()) -> "Procedure":
         return replace(self, rule=rule, place=place)

@@ -1,34 +1,45 @@
-"""Where to cut scores so that missed cases and false alarms count alike."""
+"""Where to cut scores, when nothing has to be promised."""
+
+from collections.abc import Callable
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
-CANDIDATES = 41
+CANDIDATES = 81
+
+Merit = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""Of sensitivities and specificities."""
 
 
 def balanced_threshold(y: np.ndarray, scores: np.ndarray) -> float:
-    """The cut with the best smoothed g-mean, to subtract from a classifier's scores. 0 if a class is absent.
+    """The cut with the best smoothed g-mean, to subtract from the scores. 0 if a class is absent."""
+    return _best_cut(y, scores, np.multiply)
 
-    The plain g-mean jumps with each case, so its best cut is mostly noise. Here each score is blurred,
-    and more so the fewer cases there are.
+
+def least_harm_threshold(y: np.ndarray, scores: np.ndarray, prevalence: float, miss_cost: float) -> float:
+    return _best_cut(y, scores, lambda found, cleared: -harm(found, cleared, prevalence, miss_cost))
+
+
+def harm(sensitivity: np.ndarray, specificity: np.ndarray, prevalence: float, miss_cost: float) -> np.ndarray:
+    """The expected cost of a person seen, counted in false alarms."""
+    return miss_cost * prevalence * (1 - sensitivity) + (1 - prevalence) * (1 - specificity)
+
+
+def _best_cut(y: np.ndarray, scores: np.ndarray, merit: Merit) -> float:
+    """A plain merit jumps with each case, so its best cut is mostly noise.
+
+    Each score is blurred, and more so the fewer cases there are. That is done on the normal scores of their
+    ranks, so that neither skew nor one wild score moves the cut.
     """
-    cases, controls = scores[y], scores[~y]
-    if not len(cases) or not len(controls):
+    if y.all() or not y.any():
         return 0.0
-    (high, case_variance), (low, control_variance) = _moments(cases), _moments(controls)
-    blur = np.sqrt((case_variance + control_variance) / 2) * min(len(cases), len(controls)) ** -0.2
-    if blur <= 1e-9 * abs(high - low):
-        return (high + low) / 2
-    cuts = np.linspace(low, high, CANDIDATES)
-    # 1 + tanh(0.8 z) is close to twice the normal distribution function.
-    found = 1 + np.tanh(0.8 * (cases[:, None] - cuts) / blur).mean(axis=0)
-    cleared = 1 + np.tanh(0.8 * (cuts - controls[:, None]) / blur).mean(axis=0)
-    merit = found * cleared
-    return float(np.median(cuts[merit >= merit.max() - 1e-12]))
-
-
-def _moments(scores: np.ndarray) -> tuple[float, float]:
-    """Mean and variance, with the outer 2% pulled in so that one wild score cannot set them."""
-    if len(scores) >= 10:
-        ordered, outer = np.sort(scores), -(-len(scores) // 50)
-        scores = scores.clip(ordered[outer], ordered[-1 - outer])
-    return float(scores.mean()), float(scores.var())
+    values, places = np.unique(scores, return_inverse=True)
+    cases, controls = (np.bincount(places[side], minlength=len(values)) / side.sum() for side in (y, ~y))
+    both = (cases + controls) / 2
+    normal = ndtri(both.cumsum() - both / 2)
+    variance = sum(side @ normal**2 - (side @ normal) ** 2 for side in (cases, controls)) / 2
+    blur = np.sqrt(max(variance, 1e-12)) * min(y.sum(), (~y).sum()) ** -0.2
+    cuts = np.linspace(normal[0], normal[-1], CANDIDATES)
+    above = ndtr((normal[:, None] - cuts) / blur)
+    merits = merit(cases @ above, 1 - controls @ above)
+    return float(np.interp(np.median(cuts[merits >= merits.max() - 1e-12]), normal, values))

@@ -13,6 +13,7 @@ from mosvm_core.models.method import Method
 from mosvm_core.models.registry import METHODS, find_methods
 from mosvm_core.progress import Progress, silent
 from mosvm_core.selection.problem import Problem
+from mosvm_core.study.decision import held_out_validation
 from mosvm_core.study.record import Study
 
 
@@ -64,7 +65,7 @@ def refresh(study: Study, problem: Problem) -> Study:
     if before and before.fingerprint == study.fingerprint and (before.test is None) == (test is None):
         return study
     X = problem.matrix(problem.validation)
-    validation, seconds = timed(lambda: choice.scores(front, X))
+    validation, seconds = held_out_validation(study, problem), timed(lambda: choice.scores(front, X))[1]
     tested = np.empty(0) if test is None else choice.scores(front, problem.matrix(test))
     run = Run(CHOICE, "Your choice (T-SVM)", choice.title, study.offered.seconds, seconds, validation, tested)
     comparison = Comparison(

@@ -9,14 +9,13 @@ import pandas as pd
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.statistics.calibration import RiskBand, platt_scale, risk_bands
 from mosvm_core.evaluation.statistics.clinic import CROWD, Outlook, outlook, percent, percent_range
-from mosvm_core.evaluation.validation.folds import rows_of
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.metrics import Metrics
 from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.points import OPTIMISM
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.procedure import Procedure
-from mosvm_core.selection.weighing import Shortlist
+from mosvm_core.selection.promise import Promise, shortfalls
 from mosvm_core.study.history import split_words
 from mosvm_core.study.record import Study
 from mosvm_core.study.workflow import follow
@@ -29,7 +28,7 @@ MAX_PINS = 4
 class Evidence:
     """How the choice did on the best rows that may be seen: the test rows once it is committed to."""
 
-    part: Literal["validation", "test"]
+    part: Literal["validation", "cross-validated", "test"]
     metrics: Metrics
     people: tuple[int, int]  # the cases and controls that the rows come from
     outlook: Outlook
@@ -47,13 +46,18 @@ class Evidence:
 def evidence(study: Study) -> Evidence:
     look = study.commitment
     if look and look.test:
-        return _evidence(study, "test", look.test)
-    return _evidence(study, "validation", study.offered.scores_of(study.solved.choice).validation)
+        people = study.summary.people_in("test")
+        return Evidence("test", look.test, people, outlook(look.test, prevalence(study), people))
+    return evidence_for(study, study.solved.choice)
 
 
-def _evidence(study: Study, part: Literal["validation", "test"], metrics: Metrics) -> Evidence:
-    people = study.summary.people_in(part)
-    return Evidence(part, metrics, people, outlook(metrics, prevalence(study), people))
+def evidence_for(study: Study, choice: Choice) -> Evidence:
+    """From the rows that may guide a choice."""
+    scores, labels = study.offered.scores_of(choice), study.offered.labels
+    crossed = scores.cross_validated and labels
+    people = crossed.held_out.people if crossed else study.summary.people_in("validation")
+    clinic = outlook(scores.guide, prevalence(study), people)
+    return Evidence("cross-validated" if crossed else "validation", scores.guide, people, clinic)
 
 
 def prevalence(study: Study) -> float:
@@ -67,12 +71,47 @@ def prevalence_note(study: Study) -> str:
     return f"At this data's prevalence of {share}. Where cases are rarer, fewer of the alarms will be right."
 
 
+def columns_used(study: Study, choice: Choice) -> tuple[str, ...]:
+    """What has to be measured for a new person: under PCA, everything."""
+    features, front, _ = study.solved
+    encoder = features.encoder
+    used = study.columns.behind(choice.linear(front)[0])
+    if features.unit == "components" and used:
+        own = (
+            encoder.connections.names if encoder.connections else (one.name for one in encoder.table.columns)
+        )
+        used = (*own, *(one.name for one in encoder.predictors.columns if one.name in used))
+    return tuple(dict.fromkeys([*used, *(one.name for one in encoder.confounds.columns)]))
+
+
 def features_used(study: Study, choice: Choice) -> int:
-    return int(np.count_nonzero(choice.linear(study.solved.front)[0]))
+    """The columns, connections or components that carry weight."""
+    return len(study.columns.behind(choice.linear(study.solved.front)[0]))
 
 
-def shortlist_of(study: Study) -> Shortlist | None:
-    return study.offered.shortlist(study.needs)
+def promise_of(study: Study, choice: Choice) -> Promise | None:
+    """None for a choice whose threshold was not set for a sensitivity or a specificity."""
+    needs, rankings = choice.asked, study.offered.rankings
+    if not (needs and (needs.min_sensitivity or needs.min_specificity)):
+        return None
+    return study.offered.promise_of(next(one for one in rankings if one.is_behind(choice)), needs)
+
+
+def held_out_validation(study: Study, problem: Problem) -> np.ndarray:
+    """The choice's scores for the validation rows. A refit has learned from them, so its search stands in."""
+    _, front, choice = study.solved
+    ranking = study.offered.behind(choice) if choice.weights else None
+    return ranking.validation if ranking else choice.scores(front, problem.matrix(problem.validation))
+
+
+def open_scores(study: Study, problem: Problem) -> np.ndarray:
+    """The choice's scores for `open_rows`."""
+    _, front, choice = study.solved
+    return (
+        choice.scores(front, problem.matrix(study.split.test))
+        if study.commitment
+        else held_out_validation(study, problem)
+    )
 
 
 def applicable_needs(study: Study) -> Needs:
@@ -86,14 +125,37 @@ def needs_sentence(study: Study) -> str:
 
 def recommendation(study: Study) -> Choice:
     """For the stated needs, or else by the default rule."""
-    return study.offered.choose(Procedure.recommended(study.settings, study.needs))
+    return study.offered.choice_for(Procedure.recommended(study.settings, study.needs)) or study.solved.choice
 
 
 def state_needs(study: Study, needs: Needs) -> Study:
-    """Record the needs, and take the recommendation unless they only change how results read."""
+    """Record the needs, and take the recommendation unless they only change how results read.
+
+    If the study then has no `front`, `workflow.solve` works out the rest from the data.
+    """
     if needs.bearing() == study.needs.bearing():
         return replace(study, procedure=replace(study.procedure, needs=needs))
     return follow(study, Procedure.recommended(study.settings, needs))
+
+
+def unmet(study: Study, choice: Choice) -> list[str]:
+    """Each stated need that the choice is not shown to meet, before any test row is seen."""
+    needs, seen = applicable_needs(study), evidence_for(study, choice)
+    promised = promise_of(study, choice) if choice.asked == needs.bearing() else None
+    lacks = [] if promised else shortfalls(needs, seen.metrics, seen.people)
+    if needs.max_features and (used := features_used(study, choice)) > needs.max_features:
+        lacks.append(f"it uses {used:,} {study.offered.unit} where you allow {needs.max_features:,}")
+    return lacks
+
+
+def meeting_needs(study: Study) -> np.ndarray | None:
+    """Which points are shown to meet the needs as they are, with no new threshold. None if none is stated."""
+    if not applicable_needs(study).stated:
+        return None
+    useful = [point.guide.g_mean > 0 for point in study.points]  # calling everyone a case tells nothing
+    return np.array(
+        [is_useful and not unmet(study, Choice((point,))) for point, is_useful in enumerate(useful)]
+    )
 
 
 def why(study: Study) -> str:
@@ -101,15 +163,13 @@ def why(study: Study) -> str:
     choice, advised = study.solved.choice, recommendation(study)
     if same(choice, advised):
         return advised.reason
-    listed = shortlist_of(study)
-    if listed and not choice.is_blend and listed.qualifies[choice.points[0]]:
-        return f"Picked by hand. It meets your needs, though {advised.title} is recommended."
-    return f"Picked by hand. {advised.title} is {'recommended' if not listed or listed.met else 'nearest'}."
+    own = choice.reason if choice.rule != "picked" else "Picked by hand."
+    return f"{own} {advised.title} is recommended."
 
 
 def same(one: Choice, other: Choice) -> bool:
     """Whether they are one classifier, however each was arrived at."""
-    return (one.points, one.shares, one.threshold) == (other.points, other.shares, other.threshold)
+    return all(getattr(one, n) == getattr(other, n) for n in ("points", "shares", "threshold", "weights"))
 
 
 def pin(study: Study) -> Study:
@@ -126,10 +186,10 @@ def unpin(study: Study, choice: Choice) -> Study:
 
 
 def pins_table(study: Study) -> pd.DataFrame:
-    """One column a pin. All are judged on the validation rows, so that they compare fairly."""
+    """One column a pin. None is judged on the test rows, so that they compare fairly."""
 
     def column(choice: Choice) -> dict[str, str]:
-        clinic = _evidence(study, "validation", study.offered.scores_of(choice).validation).outlook
+        clinic = evidence_for(study, choice).outlook
         return {
             f"Missed, of {CROWD:,} seen": str(clinic.missed),
             f"False alarms, of {CROWD:,} seen": str(clinic.false_alarms),
@@ -157,19 +217,14 @@ def looks_table(study: Study) -> pd.DataFrame:
 
 
 def open_rows(study: Study) -> np.ndarray:
-    """The rows that `evidence` rests on."""
+    """The test rows once they are open, and until then the validation rows."""
     return study.split.test if study.commitment else study.split.validation
 
 
 def calibration(study: Study, problem: Problem) -> tuple[RiskBand, ...]:
     """Risks are learned on the validation rows, and checked on the test rows once those are open."""
-    _, front, choice = study.solved
-
-    learned, rows = study.split.validation, open_rows(study)
-    scale = platt_scale(problem.y[learned], choice.scores(front, problem.matrix(learned)))
-    return risk_bands(
-        rows_of(problem.dataset).only(rows).scoring(choice.scores(front, problem.matrix(rows))), scale
-    )
+    scale = platt_scale(problem.y[problem.validation], held_out_validation(study, problem))
+    return risk_bands(problem.held_out(open_rows(study)).scoring(open_scores(study, problem)), scale)
 
 
 def calibration_note(study: Study) -> str:

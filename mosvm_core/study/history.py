@@ -61,7 +61,11 @@ def bring_back(study: Study, number: int) -> Study:
         raise InputError(f"The history has lines 1 to {len(states)}; got {number}.")
     version, validation = states[number - 1]
     back = merge(replace(version, history=(), set_aside=""), study)
-    return replace(back.showing(validation), plan=validation.plan) if validation else back
+    return (
+        replace(back.showing(validation), plan=replace(validation.plan, validation_rows=False))
+        if validation
+        else back
+    )
 
 
 def switched(study: Study, published: bool) -> Settings:
@@ -95,6 +99,7 @@ def _settings(settings: Settings) -> str:
         settings.max_norm and f"‖w‖₁ up to {settings.max_norm:g}",
         settings.fractions != usual.fractions and f"split {split_words(settings.fractions)}",
         features.connectivity != usual.features.connectivity and CONNECTIVITY_KINDS[features.connectivity],
+        settings.columns.in_words() or None,
         features.pca is not None and ("PCA" if features.pca else "no PCA"),
         features.regress_out and f"{', '.join(features.regress_out)} regressed out",
         features.atlas_components != usual.features.atlas_components

@@ -88,7 +88,7 @@ def _joined(mine: Study, theirs: Study, base: Study | None) -> Study:
         summary=replace(fuller.summary, name=mine.summary.name),
         procedure=procedure,
         features=next((one.features for one in (fuller, *choosable) if one.features), None),
-        choice=choice or (fuller.candidates.choose(procedure) if fuller.candidates else None),
+        choice=choice or (fuller.candidates.choice_for(procedure) if fuller.candidates else None),
         pins=tuple(dict.fromkeys(pin for one in choosable for pin in one.pins if pin not in unpinned)),
         comparison=_comparison(mine, theirs, base),
         validations=_validations(mine, theirs, base),
@@ -96,9 +96,9 @@ def _joined(mine: Study, theirs: Study, base: Study | None) -> Study:
     )
 
 
-def _extent(version: Study) -> tuple[bool, int]:
-    candidates = version.candidates
-    return (candidates.finished, len(candidates.front)) if candidates else (False, 0)
+def _extent(version: Study) -> tuple[int, ...]:
+    held = version.candidates
+    return (held.finished, len(held.front), len(held.rankings), len(held.ladder_sizes)) if held else ()
 
 
 def _share_points(one: Study, other: Study) -> bool:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from mosvm_core.datasets import Dataset, DataSpec, Exclusion
 from mosvm_core.datasets.dataset import data_title
 from mosvm_core.datasets.summary import class_titles
@@ -17,9 +19,11 @@ from mosvm_core.features import Features
 from mosvm_core.front import Front
 from mosvm_core.selection.candidates import Candidates
 from mosvm_core.selection.choice import Choice
+from mosvm_core.selection.columns import Columns
 from mosvm_core.selection.metrics import Metrics
 from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.points import PointScores
+from mosvm_core.selection.problem import columns_of
 from mosvm_core.selection.procedure import Procedure
 from mosvm_core.selection.settings import Settings
 from mosvm_core.selection.splits import PARTS, Fractions, Split
@@ -183,7 +187,8 @@ class Study:
 
     @property
     def front(self) -> Front | None:
-        return self.candidates.front if self.candidates and self.features else None
+        """None while `workflow.solve` has anything left to do before there is a choice."""
+        return self.candidates.front if self.candidates and self.features and self.choice else None
 
     @property
     def solved(self) -> Solved:
@@ -198,6 +203,10 @@ class Study:
         if self.candidates is None:
             raise InputError("This study has no front yet. Compute one first.")
         return self.candidates
+
+    @cached_property
+    def columns(self) -> Columns:
+        return columns_of(self.solved.features)
 
     @property
     def points(self) -> tuple[PointScores, ...]:
@@ -237,7 +246,7 @@ class Study:
             return ""
         front, choice = self.offered.front, self.choice
         points = list(choice.points)  # stored numbers only: a blend's sum could round otherwise elsewhere
-        rule = [float(number) for number in (*choice.shares, choice.threshold)]
+        rule = [float(number) for number in (*choice.shares, choice.threshold, *np.ravel(choice.weights))]
         return digest(self.summary.digest, self.split.test, front.coef[points], front.intercept[points], rule)
 
     @property

@@ -16,7 +16,14 @@ def plan_for(study: Study, plan: Plan) -> Plan:
 def judges_choice(study: Study) -> bool:
     """Whether the study's validation is of the procedure that gave its present choice."""
     plan = study.validation.plan if study.validation else None
-    return plan is not None and plan.tries_choice and plan == plan_for(study, plan) and not study.unfinished
+    # Only study format 1 set rows aside to choose on, by rules that cross-validation has since replaced.
+    if (
+        plan is None
+        or study.unfinished
+        or (plan.validation_rows and study.candidates and study.candidates.labels)
+    ):
+        return False
+    return plan.tries_choice and plan == plan_for(study, plan)
 
 
 def with_own_validation(study: Study) -> Study:

@@ -9,14 +9,17 @@ from mosvm_core.datasets import Dataset, DataSpec, load_dataset
 from mosvm_core.errors import DataMissing, InputError
 from mosvm_core.front import refine_front
 from mosvm_core.progress import Progress, portion, silent
-from mosvm_core.selection.candidates import Candidates, apply_procedure
+from mosvm_core.selection.applying import apply_procedure, serving, with_cross_validation
+from mosvm_core.selection.candidates import Candidates
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.metrics import measure
-from mosvm_core.selection.points import blend_objectives, score_points
+from mosvm_core.selection.needs import Needs
+from mosvm_core.selection.points import score_points, slack_sums
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.procedure import Procedure, Rule
-from mosvm_core.selection.settings import Settings
+from mosvm_core.selection.settings import ColumnRules, Settings
 from mosvm_core.selection.splits import split_dataset
+from mosvm_core.study.column_rules import checked, on_named_features
 from mosvm_core.study.looks import record_look
 from mosvm_core.study.merging import merge, succeed
 from mosvm_core.study.record import DataSummary, Study
@@ -143,49 +146,83 @@ def solve(
     (20, 'blend')
     """
     features = problem.features(portion(progress, 0, 0.15))
-    if study.candidates and not study.features and _still_fit(study.candidates, problem):
-        return replace(study, features=features)
-    procedure = study.procedure
-    if study.unfinished and procedure.rule == "best":  # it stood in for the blend
+    procedure, known = study.procedure, study.candidates
+    if study.unfinished and procedure.rule == "best":  # it stood in for the recommended rule
         procedure = Procedure.recommended(procedure.settings, procedure.needs)
+    problem, rest = replace(problem, procedure=procedure), portion(progress, 0.15, 1)
+    if known and known.finished and (study.features or _still_fit(known, problem)):
+        study = replace(study, features=features)
+        return (
+            study
+            if study.choice
+            else follow(replace(study, candidates=serving(problem, known, rest)), procedure)
+        )
 
     def holding(candidates: Candidates) -> Study:
         followed = candidates.followable(procedure)
         found = replace(study, procedure=followed, features=features, candidates=candidates, pins=())
         return merge(replace(found, choice=candidates.choose(followed)), study)
 
-    candidates, _ = apply_procedure(
-        replace(problem, procedure=procedure),
-        portion(progress, 0.15, 1),
-        every_rule=True,
-        on_partial=(lambda coarse: on_partial(holding(coarse))) if on_partial else None,
-    )
-    return holding(candidates)
+    show = (lambda coarse: on_partial(holding(coarse))) if on_partial else None
+    return holding(apply_procedure(problem, rest, every_rule=True, on_partial=show)[0])
 
 
 def _still_fit(candidates: Candidates, problem: Problem) -> bool:
     """Whether features that were fitted again are those that a front was computed on."""
-    front = candidates.front
-    if front.coef.shape[1] != problem.matrix(problem.train).shape[1]:
+    front, (X, y) = candidates.front, problem.training
+    if front.coef.shape[1] != X.shape[1]:
         return False
-    again = [blend_objectives(problem, front, Choice((point,))) for point in range(len(front))]
-    return bool(np.allclose(again, front.objectives, atol=1e-6 * front.scale.max()))
+    again = [
+        slack_sums(y, X @ coef + offset) for coef, offset in zip(front.coef, front.intercept, strict=True)
+    ]
+    return bool(np.allclose(again, front.objectives[:, 1:], atol=1e-6 * front.scale[1:].max()))
 
 
 def refine(study: Study, problem: Problem, progress: Progress = silent) -> Callable[[Study], Study]:
     """Add points around the choice. Returns the change, to apply to the study as it stands by then."""
     _, front, choice = study.solved
-    centre = max(zip(choice.shares, choice.points, strict=True))[1]
-    X, y = problem.matrix(problem.train), problem.y[problem.train]
-    finer = refine_front(front, X, y, centre, progress=progress)
-    candidates = replace(study.offered, front=finer, points=score_points(problem, finer))
-    return lambda current: replace(current, candidates=candidates)
+    centre = max(zip(choice.shares, choice.points, strict=True), default=(1, study.best.points[0]))[1]
+    finer = refine_front(front, *problem.training, centre, progress=portion(progress, 0, 0.2))
+    scored = replace(study.offered, front=finer, points=score_points(problem, finer))
+    if scored.labels:
+        scored = with_cross_validation(problem, scored, portion(progress, 0.2, 1))
+    return lambda now: replace(
+        now, candidates=replace(now.offered, front=finer, points=scored.points, tied=scored.tied)
+    )
+
+
+def find_fewest(study: Study, problem: Problem, progress: Progress = silent) -> Callable[[Study], Study]:
+    """Find the best set of 1, 2, 3, … columns. Returns the change, as `refine` does."""
+    found = serving(
+        replace(problem, procedure=replace(study.procedure, needs=Needs(max_features=1))),
+        study.offered,
+        progress,
+    )
+    return lambda now: replace(now, candidates=found) if now.front is found.front else now
+
+
+def with_rules(study: Study, problem: Problem, rules: ColumnRules, needs: Needs) -> Study:
+    """The study under the settings that these rules on columns, and a limit on their number, call for."""
+    settings = on_named_features(replace(study.settings, columns=rules), needs, problem.dataset)
+    if rules != ColumnRules():
+        same = settings.features == problem.settings.features
+        named = (
+            problem
+            if same
+            else Problem(problem.dataset, problem.y, problem.train, problem.validation, Procedure(settings))
+        )
+        settings = replace(settings, columns=checked(rules, named.columns))
+    if len(required := settings.columns.require) > (needs.max_features or len(required)):
+        raise InputError(
+            f"‹require› names {len(required)} columns, and ‹max_features› allows {needs.max_features}."
+        )
+    return study if settings == study.settings else study_of(study.data, problem.dataset, settings, study)[0]
 
 
 def follow(study: Study, procedure: Procedure) -> Study:
-    """Choose again from the same front, by another rule or for other needs."""
-    procedure = study.offered.followable(procedure)
-    return with_own_validation(replace(study, procedure=procedure, choice=study.offered.choose(procedure)))
+    """Choose again by another rule or for other needs. If that takes the data, `solve` makes the choice."""
+    choice = study.candidates.choice_for(procedure) if study.candidates else None
+    return with_own_validation(replace(study, procedure=procedure, choice=choice))
 
 
 def choose(study: Study, choice: Choice | int) -> Study:
@@ -210,9 +247,11 @@ def choose(study: Study, choice: Choice | int) -> Study:
             raise InputError(f"The front has points 0 to {len(candidates.front) - 1}; got {choice}.")
         choice = Choice((choice,))
     rules: tuple[Rule, ...] = ("best", "blend", "needs")
-    ruled = (study.procedure.by(rule) for rule in rules)
-    clicked = study.procedure.by("place", candidates.place_of(choice))
-    procedure = next((one for one in ruled if candidates.choose(one) == choice), clicked)
+    ruled = [study.procedure.by(rule) for rule in rules]
+    if choice.asked:  # a pin takes its own needs along
+        ruled.append(replace(study.procedure.by("needs"), needs=choice.asked))
+    procedure = next((one for one in ruled if candidates.choice_for(one) == choice), None)
+    procedure = procedure or study.procedure.by("place", candidates.place_of(choice))
     return with_own_validation(replace(study, procedure=procedure, choice=choice))
 
 

@@ -53,7 +53,7 @@ def test_scikit_learns_estimator_checks(estimator, check):
 
 
 NETWORKS = [
-    pytest.param(models.DNNClassifier(), marks=pytest.mark.xfail(reason="it keeps a table's column names")),
+    models.DNNClassifier(),
     models.LSTMClassifier(),
     models.SCCNNClassifier(),
 ]

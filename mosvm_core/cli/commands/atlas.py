@@ -120,7 +120,7 @@ def _is_learned(path: Path) -> bool:
     from mosvm_core.datasets.series.aal import LEARNED_MARK
 
     try:
-        return bool(nibabel.load(path).header["descrip"] == LEARNED_MARK)  # type: ignore[index]
+        return bool(nibabel.load(path).header["descrip"] == LEARNED_MARK.encode())  # type: ignore[index]
     except (nibabel.filebasedimages.ImageFileError, OSError, EOFError):
         return False
 

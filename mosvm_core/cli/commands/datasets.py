@@ -10,7 +10,6 @@ from mosvm_core.cli.common import common_options, print_json, say
 @click.command()
 @click.option(
     "--adhd200",
-    "--own-copy",
     metavar="FOLDER",
     type=click.Path(path_type=Path),
     help="Remember where your copy of the ADHD-200 release is.",

@@ -1,6 +1,5 @@
 """mosvm export"""
 
-from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -22,17 +21,26 @@ from mosvm_core.outputs import Output
 def command(
     source: Path, wish: Wish, out: Path, force: bool, data_in: Path | None, seed: int, as_json: bool
 ) -> None:
-    """Save a study's choice, without any person's rows. The study's data is not needed."""
-    from mosvm_core.study import load_study
+    """Save a study's choice, without any person's rows. Only a new search needs the study's data."""
+    from mosvm_core.study import load_study, workflow
     from mosvm_core.study.export.classifier import KIND, classifier_bytes, describe, export_classifier
 
-    study = wish.applied_to(load_study(source))
+    study = load_study(source)
     output = Output(out, KIND, sources_of(study, source, data_in), force)
     output.check()
-    problem = None
-    if study.summary.covariates:
-        with suppress(InputError), progress_line() as progress:
-            study, problem = find_data(study, data_in or source.parent, progress)
+    problem, searches = None, bool(study.candidates) and (study.front is None or wish.takes_data(study))
+    with progress_line() as progress:
+        try:
+            if searches or study.summary.covariates:  # or else the cautions can do without
+                study, problem = find_data(study, data_in or source.parent, progress)
+        except InputError as error:
+            if searches:
+                raise InputError(f"What you ask for has to be worked out from the data. {error}") from error
+        study = wish.stated_in(study, problem)
+        if problem and searches:
+            problem = workflow.problem_of(study, problem.dataset)
+            study = workflow.solve(study, problem, progress)
+    study = wish.pointed_in(study)
     classifier = export_classifier(study, problem)
     output.write(classifier_bytes(classifier))
     warn(classifier.origin.cautions)

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mosvm_core.cli.choice_options import Wish, choice_options
 from mosvm_core.cli.common import counts_and_rates, print_table, progress_line, say
 from mosvm_core.cli.study_options import Request, study_options
+from mosvm_core.wording import listed
 
 if TYPE_CHECKING:
     from mosvm_core.selection.points import PointScores
@@ -16,21 +16,20 @@ if TYPE_CHECKING:
 
 @click.command(short_help="Compute the front of best trade-offs.")
 @study_options
-@choice_options
-def command(request: Request, wish: Wish) -> None:
-    """Compute the Pareto front, and score its points on the training and validation rows."""
+def command(request: Request) -> None:
+    """Compute the Pareto front, and cross-validate its points."""
     with progress_line() as progress:
         study, problem = request.open(progress)
-    study = wish.applied_to(study)
     chosen = study.offered.scores_of(study.solved.choice)
     request.finish(study, problem, lambda: _as_json(study, chosen), lambda: _print(study, chosen))
 
 
 def _as_json(study: "Study", chosen: "PointScores") -> dict[str, Any]:
     from mosvm_core.selection.points import OPTIMISM
+    from mosvm_core.study import decision
 
     def scores(point: "PointScores") -> dict[str, Any]:
-        return {part: counts_and_rates(metrics) for part, metrics in vars(point).items()}
+        return {part: metrics and counts_and_rates(metrics) for part, metrics in vars(point).items()}
 
     features, front, choice = study.solved
     columns = {
@@ -45,7 +44,10 @@ def _as_json(study: "Study", chosen: "PointScores") -> dict[str, Any]:
             for index, point in enumerate(study.points)
         ],
         "recommended": study.best.points[0],
-        "choice": asdict(choice) | scores(chosen),
+        "tied": study.offered.tied,
+        "choice": asdict(choice)
+        | scores(chosen)
+        | {"features": decision.columns_used(study, choice), "promise": decision.promise_of(study, choice)},
         "gap": front.gap,
         "max_norm": front.max_norm,
         "unit": features.unit,
@@ -56,6 +58,7 @@ def _as_json(study: "Study", chosen: "PointScores") -> dict[str, Any]:
 
 def _print(study: "Study", chosen: "PointScores") -> None:
     from mosvm_core.selection.points import OPTIMISM
+    from mosvm_core.study import decision
     from mosvm_core.study.front_summary import certificate
 
     features, front, choice = study.solved
@@ -66,18 +69,28 @@ def _print(study: "Study", chosen: "PointScores") -> None:
         features.unit: front.n_used,
         "train g-mean": [point.train.g_mean for point in study.points],
         "validation g-mean": [point.validation.g_mean for point in study.points],
-        "sensitivity": [point.validation.sensitivity for point in study.points],
-        "specificity": [point.validation.specificity for point in study.points],
+        **(
+            {"cross-validated": [point.guide.g_mean for point in study.points]}
+            if chosen.cross_validated
+            else {}
+        ),
+        "sensitivity": [point.guide.sensitivity for point in study.points],
+        "specificity": [point.guide.specificity for point in study.points],
         "": ["dominated" if dominated else "" for dominated in front.dominated],
     }
     print_table(list(columns), zip(*columns.values(), strict=True))
-    say("", "Slack is on the training rows; sensitivity and specificity are on the validation rows.")
+    kind = chosen.guide_name
+    say("", f"Slack is on the training rows; sensitivity and specificity are on the {kind} rows.")
     say(f"{data.title}: {data.classes}.", certificate(study))
     if study.best != choice:
         best = study.best.points[0]
-        say(f"Best single point: {best}, with validation g-mean {study.points[best].validation.g_mean:.3f}.")
+        say(f"Best single point: {best}, with {kind} g-mean {study.points[best].guide.g_mean:.3f}.")
+    if tied := study.offered.tied[1:]:
+        say(f"{len(tied) + 1} points cannot be told from the best. The simplest is {study.offered.tied[0]}.")
     say(
-        f"Choice: {choice.title}, with train g-mean {chosen.train.g_mean:.3f} and validation g-mean "
-        f"{chosen.validation.g_mean:.3f}. {choice.reason}",
-        OPTIMISM,
+        f"Choice: {choice.title}, with train g-mean {chosen.train.g_mean:.3f} and {kind} g-mean "
+        f"{chosen.guide.g_mean:.3f}. {decision.why(study)}"
     )
+    if features.unit != "components":
+        say(f"It uses {listed(decision.columns_used(study, choice)) or 'no column'}.")
+    say(OPTIMISM)

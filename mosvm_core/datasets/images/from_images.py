@@ -25,7 +25,7 @@ from mosvm_core.datasets.images.volumes import find_volume_labels, load_volumes
 from mosvm_core.datasets.paths import locate
 from mosvm_core.datasets.series.from_series import join_runs, series_dataset
 from mosvm_core.datasets.spec import DataSpec
-from mosvm_core.datasets.tables.table import Table
+from mosvm_core.datasets.tables.table import TypedTable
 from mosvm_core.digest import digest
 from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, portion
@@ -58,7 +58,7 @@ def atlases_at_hand(spec: DataSpec) -> list[str]:
     return list(dict.fromkeys([LEARNED, *own, *fetched]))
 
 
-def volume_labels(source: Path, paths: list[Path], spec: DataSpec) -> Table | None:
+def volume_labels(source: Path, paths: list[Path], spec: DataSpec) -> TypedTable | None:
     """The table of labels, if the source is one image with a label a volume."""
     scans, _ = discovery.choose_scans(source, paths, spec)
     found = find_volume_labels(folder_of(source), scans, spec, labelled=False)
@@ -66,7 +66,12 @@ def volume_labels(source: Path, paths: list[Path], spec: DataSpec) -> Table | No
 
 
 def load_images(
-    source: Path, paths: list[Path], spec: DataSpec, progress: Progress, labelled: bool, table: Table | None
+    source: Path,
+    paths: list[Path],
+    spec: DataSpec,
+    progress: Progress,
+    labelled: bool,
+    table: TypedTable | None,
 ) -> Dataset:
     """`table` lists the participants, where no file does."""
     check_cleaning(spec)
@@ -103,7 +108,7 @@ def load_images(
 
 
 def _join(
-    scans: list[Path], root: Path, spec: DataSpec, labelled: bool, participants: Table | None
+    scans: list[Path], root: Path, spec: DataSpec, labelled: bool, participants: TypedTable | None
 ) -> tuple[People, list[tuple[Path, ...]]]:
     """One person's runs cannot be split, so a table that comes with them must label the runs themselves."""
     only_runs = labelled and len(scans) > 1 and len(files_by_subject(scans, root)) == 1

@@ -15,7 +15,7 @@ from mosvm_core.datasets.images.scans import brain_signals
 from mosvm_core.datasets.limits import MAX_CELLS, MAX_COLUMNS, MIN_VOLUMES
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.tables.columns import find_column, id_columns, matching_column, person_column
-from mosvm_core.datasets.tables.table import Table, read_table
+from mosvm_core.datasets.tables.table import TypedTable, read_table
 from mosvm_core.errors import InputError
 from mosvm_core.progress import Progress, portion
 from mosvm_core.wording import counted, quoted
@@ -25,7 +25,7 @@ _RUN_COLUMNS = ("run", "runs", "chunks", "chunk", "session")
 
 def find_volume_labels(
     root: Path, scans: list[Path], spec: DataSpec, labelled: bool
-) -> tuple[Path, Table] | None:
+) -> tuple[Path, TypedTable] | None:
     """The folder's only image, and the table that has a row for each of its volumes; None for a cohort."""
     beside = [path for path in scans if path.parent == root]
     if len(beside) != 1:

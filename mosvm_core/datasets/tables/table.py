@@ -38,9 +38,6 @@ class TypedTable:
     sheets: tuple[str, ...] = ()
 
 
-Table = TypedTable
-
-
 def read_table(path: Path, spec: DataSpec) -> TypedTable:
     """Read text, a workbook or Parquet. The content decides which, since names often mislead."""
     remarks = Remarks()

@@ -81,6 +81,21 @@ def differences(
     return found
 
 
+def not_behind(held: HeldOut, first: int) -> np.ndarray:
+    """Which of hundreds of classifiers on one split cannot be told from the `first`, by a one-sided test.
+
+    It takes the delta method for all at once, where `differences` draws each one's interval in turn.
+    """
+    right = np.where(held.y, held.scores[:, 0] > 0, held.scores[:, 0] <= 0)
+    rates = np.array([right[:, side].mean(axis=1) for side in (held.y, ~held.y)])
+    differing = [(right[:, side] != right[first, side]).mean(axis=1) for side in (held.y, ~held.y)]
+    slopes = rates[::-1, first] / np.maximum(4 * rates[:, first], 1e-9)
+    variances = differing - (rates - rates[:, [first]]) ** 2
+    error = np.sqrt((slopes / np.maximum(held.people, 1)) @ variances.clip(0))
+    g_mean = np.sqrt(rates.prod(axis=0))
+    return (g_mean[first] - g_mean <= ndtri(1 - SIGNIFICANCE) * error) & (g_mean > 0)
+
+
 def by_site(held: HeldOut) -> list[HeldOut]:
     """Each site's rows, in the order of the codes, where sites were left out: one model scored each."""
     codes = np.setdiff1d(np.asarray(held.sites), NO_SITE)

@@ -88,6 +88,7 @@ class NetworkClassifier(BinaryClassifier, ABC):
         """
         if obstacle := no_jax():
             raise NotApplicable(obstacle)
+        self._forget()
         self._check_settings()
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")

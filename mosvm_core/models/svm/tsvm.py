@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from mosvm_core.models.binary import LinearClassifier, Seed, require_count, require_positive
 from mosvm_core.models.method import Fitted
 from mosvm_core.progress import Progress
-from mosvm_core.selection.candidates import apply_procedure
+from mosvm_core.selection.applying import apply_procedure
 from mosvm_core.selection.problem import Problem
 
 

@@ -14,7 +14,6 @@ from mosvm_core.evaluation.statistics.clinic import outlook, percent, percent_ra
 from mosvm_core.evaluation.validation.folds import rows_of
 from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.selection.metrics import Metrics, measure
-from mosvm_core.selection.weighing import share_of_cases
 from mosvm_core.study.export.classifier import Classifier
 from mosvm_core.study.export.flags import flag
 from mosvm_core.wording import counted, listed, quoted
@@ -43,7 +42,7 @@ class Predictions:
         called = f"Called a case ({positive}), by a score above 0: {n_cases:,} of {len(self.ids):,}."
         if (m := self.metrics) is None:
             return called
-        clinic = outlook(m, share_of_cases(m), self.people)
+        clinic = outlook(m, m.share_of_cases, self.people)
         found, cleared = (
             f"{percent(r.value)} ({percent_range(r)})" for r in (clinic.sensitivity, clinic.specificity)
         )

@@ -27,7 +27,7 @@ def upgrade(old: Json, array: Callable[[str], np.ndarray]) -> Json:
         "comparison": old.get("comparison") and _comparison(old["comparison"]),
         "summary": _summary(old, array),
         "validations": validations,
-        "plan": validations[0]["plan"] if validations else None,
+        "plan": validations[0]["plan"] | {"validation_rows": False} if validations else None,
         "looks": [look | {"fingerprint": look.get("classifier", "")} for look in old.get("looks", [])],
     }
     if not (front := old.get("front")):
@@ -59,17 +59,13 @@ def _usual_rule(settings: Json, needs: Json) -> str:
 def _candidates(old: Json, array: Callable[[str], np.ndarray]) -> Json:
     features, scores = old["features"], old["recommended_scores"]
     own = "connections" if features["encoder"]["connections"] else "columns"
-    blend = {
-        "choice": old["recommended"],
-        "scores": scores,
-        "objectives": old["recommended_objectives"],
-        "g_mean": float("nan"),
-    }
+    blended = old["recommended"]["rule"] == "blend"
     return {
         "front": old["front"],
         "unit": "components" if array(features["components"]).size else own,
         "points": old["points"],
-        "blend": blend if old["recommended"]["rule"] == "blend" else None,
+        "recorded": [(old["recommended"], scores)] * blended,
+        "blend_objectives": old["recommended_objectives"] if blended else [],
         "finished": scores is not None,
         "seconds": old["solve_seconds"],
     }
@@ -85,4 +81,6 @@ def _validation(old: Json) -> Json:
     settings |= {name: rule[name] for name in ("n_points", "max_norm")}
     kind = _usual_rule(settings, {}) if rule["kind"] == "recommended" else rule["kind"]
     procedure = rule | {"settings": settings, "rule": _RULES.get(kind, kind)}
-    return old | {"plan": plan | {"procedure": procedure}, "description": old["procedure"]}
+    set_aside = rule["kind"] in ("needs", "validation") and "tsvm" in plan["methods"]
+    plan |= {"procedure": procedure, "validation_rows": plan["validation_rows"] or set_aside}
+    return old | {"plan": plan, "description": old["procedure"]}

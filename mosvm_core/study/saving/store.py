@@ -25,7 +25,9 @@ def per_person_data(study: Study) -> tuple[str, ...]:
             "the IDs of people who were left out": one.summary.excluded,
             "import notes, which may name people": one.summary.notes or one.summary.warnings,
             "a PCA basis, which spans the training rows": one.features and one.features.unit == "components",
-            "each person's label and scores": one.comparison or one.validation,
+            "each person's label and scores": one.comparison
+            or one.validation
+            or (one.candidates and one.candidates.labels),
         }
 
     return tuple({what: None for one in study.versions for what, present in held(one).items() if present})
@@ -161,12 +163,14 @@ def _is_coherent(study: Study) -> bool:
     if (candidates := study.candidates) is None:
         return not (study.choice or study.pins)
     front, size = candidates.front, len(candidates.points)
-    choices = [study.choice, *study.pins, *([candidates.blend.choice] if candidates.blend else [])]
+    choices = [*filter(None, [study.choice]), *study.pins, *(one.choice for one in candidates.rankings)]
     return (
         (front.objectives.shape, front.intercept.shape) == ((size, 3), (size,))
         and (front.coef.ndim, front.coef.shape[:1]) == (2, (size,))
         and all(
-            choice and len(choice.points) == len(choice.shares) > 0 and set(choice.points) <= set(range(size))
+            len(choice.points) == len(choice.shares)
+            and set(choice.points) <= set(range(size))
+            and all(0 <= feature < front.coef.shape[1] for feature, _ in choice.weights)
             for choice in choices
         )
     )

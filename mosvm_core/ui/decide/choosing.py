@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -10,8 +11,8 @@ from mosvm_core import text
 from mosvm_core.plots.front import study_figure
 from mosvm_core.selection.needs import MAX_MISS_COST
 from mosvm_core.selection.problem import Problem
-from mosvm_core.selection.weighing import NO_FEATURE_LIMIT
 from mosvm_core.study import decision
+from mosvm_core.study.column_rules import UNDER_PCA
 from mosvm_core.study.record import Study
 from mosvm_core.ui.decide.shared import NEED, next_step, part_badge
 from mosvm_core.ui.state.workspace import Workspace
@@ -54,7 +55,7 @@ def _needs(work: Workspace, study: Study) -> None:
 
         def changed() -> None:
             typed = st.session_state[key]
-            given = {name: typed / scale if typed and scale != 1 else typed or None}
+            given: dict[str, Any] = {name: typed / scale if typed and scale != 1 else typed or None}
             change(work, study, lambda now: decision.state_needs(now, replace(now.needs, **given)))
 
         options = {"placeholder": "Any", "format": "%g" if isinstance(step, float) else None, **more}
@@ -97,13 +98,12 @@ def _needs(work: Workspace, study: Study) -> None:
         1,
         disabled=under_pca,
         placeholder="Not under PCA" if under_pca else "Any",
-        help=NO_FEATURE_LIMIT if under_pca else "The most measurements that the classifier may use.",
+        help=UNDER_PCA if under_pca else "The most measurements that the classifier may use.",
     )
 
 
 def _front(work: Workspace, study: Study) -> None:
-    listed = decision.shortlist_of(study)
-    lit = listed.qualifies if listed else None
+    lit = decision.meeting_needs(study)
     key = study.front, None if lit is None else lit.tobytes()
     view = work.remember("lit_front", key, lambda: _plain_front(study, lit))
     about = (

@@ -37,7 +37,7 @@ def _flat_view(study: Study, coarse: bool) -> View:
     }
     fields = _point_fields(study)
     blend = study.recommended
-    if blend and blend.is_blend:
+    if not blend.is_point:
         used = features_used(study, blend)
         fields[plots.BLEND] = {
             **_metric_fields(study.offered.scores_of(blend)),
@@ -88,7 +88,7 @@ def _point_fields(study: Study) -> dict[int, dict[str, str]]:
 
 def _metric_fields(scores: PointScores) -> dict[str, str]:
     fields: dict[str, str] = {}
-    for part, metrics in vars(scores).items():
+    for part, metrics in ((part, metrics) for part, metrics in vars(scores).items() if metrics):
         fields |= {f"{part}_{name}": str(count) for name, count in asdict(metrics).items()}
         fields |= {f"{part}_{name}": f"{rate:.3f}" for name, rate in metrics.rates().items()}
     return fields

@@ -20,7 +20,7 @@ def family(study: Study) -> str:
 
 
 def point_id(choice: Choice) -> int:
-    return BLEND if choice.is_blend else choice.points[0]
+    return choice.points[0] if choice.is_point else BLEND
 
 
 def change(work: Workspace, shown: Study, step: Callable[[Study], Study]) -> None:

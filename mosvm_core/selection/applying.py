@@ -1,0 +1,119 @@
+"""Applying a Procedure to training rows: the one way from data to a classifier."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from mosvm_core.front import Front, compute_front
+from mosvm_core.progress import Progress, portion, silent
+from mosvm_core.selection.candidates import Candidates
+from mosvm_core.selection.choice import Choice
+from mosvm_core.selection.columns import priced_norm
+from mosvm_core.selection.points import (
+    cross_validated,
+    held_out_scores,
+    score_points,
+    slack_sums,
+    tied_with_best,
+)
+from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.rankings.blend import blend_of
+from mosvm_core.selection.rankings.fewest import USUAL_SIZES, ladder_of
+from mosvm_core.selection.rankings.record import Labels
+
+
+def apply_procedure(
+    problem: Problem,
+    progress: Progress = silent,
+    *,
+    every_rule: bool = False,
+    on_partial: Callable[[Candidates], None] | None = None,
+) -> tuple[Candidates, Choice]:
+    """Compute the front and choose from it, as `problem.procedure` says.
+
+    Only what its rule needs is worked out, unless `every_rule` is to be offered.
+    """
+    procedure, settings = problem.procedure, problem.settings
+    with_points = every_rule or procedure.rule == "best" or problem.procedure.uses_validation_rows
+    problem.prepare(portion(progress, 0, 0.1))
+    began = time.perf_counter()
+
+    def around(front: Front) -> Candidates:
+        points = score_points(problem, front) if with_points else ()
+        return Candidates(front, problem.columns.unit, points, finished=False)
+
+    front = compute_front(
+        *problem.training,
+        n_points=settings.n_points,
+        max_norm=settings.max_norm,
+        published=settings.published,
+        progress=portion(progress, 0.1, 0.35 if with_points else 0.85),
+        on_partial=(lambda coarse: on_partial(around(coarse))) if on_partial else None,
+    )
+    candidates = around(front)
+    if on_partial:
+        on_partial(candidates)
+    if with_points:
+        candidates = with_cross_validation(problem, candidates, portion(progress, 0.35, 0.85))
+    if every_rule or procedure.rule in ("blend", "needs"):
+        candidates = serving(
+            problem,
+            _with_blend(problem, candidates, portion(progress, 0.85, 0.95)),
+            portion(progress, 0.95, 1),
+        )
+    candidates = replace(candidates, finished=True, seconds=time.perf_counter() - began)
+    return candidates, candidates.choose(procedure)
+
+
+def serving(problem: Problem, candidates: Candidates, progress: Progress = silent) -> Candidates:
+    """The candidates, with whatever more the procedure's needs take."""
+    if candidates.labels is None:  # study format 1 kept no held-out scores
+        candidates = with_cross_validation(problem, candidates, portion(progress, 0, 0.4))
+        candidates, progress = (
+            _with_blend(problem, candidates, portion(progress, 0.4, 0.5)),
+            portion(progress, 0.5, 1),
+        )
+    return (
+        candidates
+        if candidates.serves(problem.procedure.needs)
+        else _with_ladder(problem, candidates, progress)
+    )
+
+
+def _with_blend(problem: Problem, candidates: Candidates, progress: Progress) -> Candidates:
+    labels, blend = Labels.of(problem), blend_of(problem, candidates.front, progress)
+    norm = priced_norm(blend.choice.linear(candidates.front)[0], problem.prices)
+    return replace(
+        candidates,
+        labels=labels,
+        blend=blend,
+        blend_objectives=(norm, *slack_sums(labels.train, blend.train)),
+    )
+
+
+def with_cross_validation(problem: Problem, candidates: Candidates, progress: Progress) -> Candidates:
+    """The papers' protocol judges on the validation rows alone."""
+    if problem.procedure.uses_validation_rows or not problem.judging_folds:
+        return candidates
+    blocks = held_out_scores(problem, candidates.front, progress)
+    pooled = cross_validated(problem, blocks)
+    points = tuple(replace(one, cross_validated=m) for one, m in zip(candidates.points, pooled, strict=True))
+    held, front = Labels.of(problem).held_out.scoring(np.vstack(blocks).T), candidates.front
+    tied = tied_with_best(front, points, held, problem.columns.used(front.coef).sum(axis=1))
+    return replace(candidates, points=points, tied=tied)
+
+
+def _with_ladder(problem: Problem, candidates: Candidates, progress: Progress) -> Candidates:
+    """With the best sets of 1 to 10 columns, and of as many as the needs allow. Sets found before stay."""
+    most = max(problem.procedure.needs.max_features or 0, USUAL_SIZES)
+    known = {
+        one.n_columns: one
+        for one in (*ladder_of(problem, candidates.front, most, progress), *(candidates.ladder or ()))
+    }
+    return replace(
+        candidates,
+        ladder=tuple(known[size] for size in sorted(known)),
+        ladder_sizes=(*candidates.ladder_sizes, most),
+    )

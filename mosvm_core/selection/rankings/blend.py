@@ -1,0 +1,141 @@
+"""Blending the front's class-balanced ridge.
+
+The ridge runs from the smallest useful model to the largest, through the points that weigh the two classes
+alike. It is sampled at *levels*: multiples of the least cost of slack at which a model uses any feature.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from mosvm_core.front import Front, solve_weighted
+from mosvm_core.progress import Progress, silent
+from mosvm_core.selection.choice import Choice
+from mosvm_core.selection.columns import usual_price
+from mosvm_core.selection.problem import Problem, across
+from mosvm_core.selection.rankings.record import Labels, Ranking
+
+# From just past the first feature's entry, in steps small enough that neighbouring models overlap.
+LEVELS = 1.25 * 1.6 ** np.arange(40)
+MAX_FOLD_ROWS = 2_000  # of each class; more would slow a fold's fit and hardly change it
+LAST_FALL = 0.002  # of the slack's whole fall; levels past it would count the largest model again and again
+FADING = 4  # a level that is two standard errors behind the best keeps 1/e of its share
+LEAST_SHARE = 0.02  # of the largest; a smaller one would add features and change no call
+_ROUNDING = 1e-9  # a smaller gap between the classes' mean scores is none
+STEP = "Choosing by inner cross-validation"
+
+
+def blend_of(problem: Problem, front: Front, progress: Progress = silent) -> Ranking:
+    """Average the ridge's points, favouring those that rank held-out rows well."""
+    labels, (X, y) = Labels.of(problem), problem.training
+    levels, points = _ridge(front, X, y, problem.prices)
+    if not len(points):
+        reason = "No point of the front tells the classes apart, so this is the simplest one."
+        simplest = Choice((int(front.objectives[:, 0].argmin()),), "blend", reason=reason)
+        return _ranking(problem, front, simplest, np.full(len(labels.held_out.y), simplest.linear(front)[1]))
+
+    coef, offset = _on_one_scale(front.coef[points], X, y)
+    blocks = across(problem.inner_judges, partial(_held_out_scores, levels), progress, STEP)
+    scores = np.vstack([*blocks, problem.matrix(problem.validation) @ coef.T + offset])
+    weights = _weights(labels.held_out.y, scores)
+    # Undo the common scale, so that the shares apply to the points as they are.
+    shares = weights * np.abs(coef).sum(axis=1) / np.abs(front.coef[points]).sum(axis=1)
+    threshold = (shares @ front.intercept[points] - weights @ offset) / shares.sum()
+    by_point = np.bincount(points, shares / shares.sum())
+    members = np.flatnonzero(by_point)
+    reason = "It averages points that weigh both classes alike" + (
+        ", favouring those that did well on held-out rows, which also set its threshold."
+        if _counts(labels.held_out.y).all()
+        else ". There are too few cases to test them on held-out rows."
+    )
+    choice = Choice(
+        tuple(members.tolist()), "blend", tuple(by_point[members].tolist()), float(threshold), reason
+    )
+    return _ranking(problem, front, choice, scores @ weights / shares.sum()).balanced(labels.held_out.y)
+
+
+def _ranking(problem: Problem, front: Front, choice: Choice, held_out: np.ndarray) -> Ranking:
+    train, validation = (
+        choice.scores(front, problem.matrix(rows)) for rows in (problem.train, problem.validation)
+    )
+    n_columns = len(problem.columns.behind(choice.linear(front)[0]))
+    return Ranking(choice, n_columns, train, validation, held_out)
+
+
+def _ridge(
+    front: Front, X: np.ndarray, y: np.ndarray, prices: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The levels that the front covers, and its best point at each."""
+    useful = np.flatnonzero(front.coef @ _class_difference(X, y) > _ROUNDING)
+    if not len(useful):
+        return LEVELS[:0], useful
+    norm, slack = front.objectives[useful, 0], front.objectives[useful, 1:] @ (1 / _counts(y))
+    best = (norm * _signal(X, y, prices) + LEVELS[:, None] * slack).argmin(axis=1)
+    least = slack[best[-1]]  # with no model it is 2
+    last = np.argmax(slack[best] <= least + LAST_FALL * abs(2 - least))
+    return LEVELS[: last + 1], useful[best[: last + 1]]
+
+
+def _held_out_scores(levels: np.ndarray, fold: Problem, progress: Progress) -> np.ndarray:
+    """A fold's held-out rows, scored by its own ridge at the same levels."""
+    X, y = fold.training
+    rows = np.concatenate([_thinned(np.flatnonzero(y)), _thinned(np.flatnonzero(~y))])
+    signal = _signal(X[rows], y[rows], fold.prices)
+    if signal <= _ROUNDING * np.abs(X[rows]).max(initial=0):
+        return np.zeros((len(fold.validation), len(levels)))
+    costs = levels / signal / _counts(y[rows])[:, None]
+    coef, _ = solve_weighted(X[rows], y[rows], costs[0], costs[1], progress)
+    coef, offset = _on_one_scale(coef, X, y)
+    return fold.matrix(fold.validation) @ coef.T + offset
+
+
+def _signal(X: np.ndarray, y: np.ndarray, prices: np.ndarray | None) -> float:
+    """The most that a unit of ‖w‖₁ parts the classes. A free column counts as one at the usual price."""
+    difference = _class_difference(X, y)
+    if prices is not None:
+        difference = np.array([difference, -difference]).clip(0) / prices.clip(usual_price(prices))
+    return float(np.abs(difference).max(initial=0))
+
+
+def _on_one_scale(coef: np.ndarray, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Weights and intercepts that put the training classes' mean scores at ±½."""
+    gap = coef @ _class_difference(X, y)
+    coef = coef / np.where(gap > _ROUNDING, gap, np.inf)[:, None]
+    return coef, -coef @ (X[y].mean(axis=0) + X[~y].mean(axis=0)) / 2
+
+
+def _weights(y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Each level's share. Larger models start ahead, and a level fades as its AUC is clearly beaten."""
+    weights = np.arange(1.0, scores.shape[1] + 1)
+    if _counts(y).min() > 1:
+        # DeLong's placements: the AUC is their mean, and their spread gives its paired standard error.
+        cases, controls = _placements(scores[y], scores[~y]), _placements(scores[~y], scores[y])
+        auc = cases.mean(axis=0)
+        best = [auc.argmax()]
+        variance = sum((side - side[:, best]).var(axis=0) / len(side) for side in (cases, controls))
+        weights *= np.exp(-((auc.max() - auc) ** 2) / (FADING * variance + 1e-12))
+    weights[weights < LEAST_SHARE * weights.max()] = 0
+    return weights / weights.sum()
+
+
+def _placements(scores: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The share of `others` below each score, column by column. A tie counts as half."""
+    columns = [
+        np.searchsorted(ordered, column, "left") + np.searchsorted(ordered, column, "right")
+        for column, ordered in zip(scores.T, np.sort(others.T), strict=True)
+    ]
+    return np.column_stack(columns) / (2 * len(others))
+
+
+def _thinned(rows: np.ndarray) -> np.ndarray:
+    if len(rows) <= MAX_FOLD_ROWS:
+        return rows
+    return np.random.default_rng(0).choice(rows, MAX_FOLD_ROWS, replace=False)
+
+
+def _class_difference(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return X[y].mean(axis=0) - X[~y].mean(axis=0)
+
+
+def _counts(y: np.ndarray) -> np.ndarray:
+    return np.array([y.sum(), (~y).sum()])

@@ -1,0 +1,73 @@
+"""A ranking of people, with the evidence for wherever its threshold is put."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mosvm_core.evaluation.statistics.held_out import HeldOut
+from mosvm_core.selection.choice import Choice
+from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.threshold import balanced_threshold
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Of a problem's rows, kept so that a saved study can move a threshold without its data."""
+
+    train: np.ndarray
+    validation: np.ndarray
+    held_out: HeldOut  # the rows that `Problem.judging_folds` hold out, fold after fold
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Labels":
+        rows = np.concatenate([problem.train[:0], *(fold.validation for fold in problem.judging_folds)])
+        y = problem.y
+        return cls(y[problem.train], y[problem.validation], problem.held_out(rows))
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """`choice` cuts it where both errors count alike, and its scores are 0 there."""
+
+    choice: Choice
+    n_columns: int  # of the user's, as opposed to indicators
+    train: np.ndarray
+    validation: np.ndarray  # from a model that did not learn from those rows
+    held_out: np.ndarray  # from each fold's own model, on this one's scale
+    alternatives: tuple[tuple[str, ...], ...] = ()  # other sets of as many columns that fit as well
+
+    def cut_at(self, cut: float) -> "Ranking":
+        scores = {part: getattr(self, part) - cut for part in ("train", "validation", "held_out")}
+        return replace(self, choice=replace(self.choice, threshold=self.choice.threshold + cut), **scores)
+
+    def balanced(self, y: np.ndarray) -> "Ranking":
+        return self.cut_at(balanced_threshold(y, self.held_out))
+
+    def is_behind(self, choice: Choice) -> bool:
+        """Whether `choice` is this ranking, cut anywhere."""
+        own = self.choice
+        return (own.points, own.shares, own.weights) == (choice.points, choice.shares, choice.weights)
+
+
+Scored = tuple[np.ndarray, np.ndarray]
+"""Boolean labels and their scores."""
+
+
+def on_scale_of(final: Scored, folds: Sequence[tuple[Scored, np.ndarray]]) -> np.ndarray:
+    """Pool the folds' held-out scores, given each fold's training scores and the final model's.
+
+    A margin's intercept and length change from fold to fold, so each fold is shifted and stretched until its
+    training classes have the final model's mean scores.
+    """
+    middle, gap = _middle_and_gap(*final)
+    pooled = [np.empty(0)]
+    for training, held_out in folds:
+        own_middle, own_gap = _middle_and_gap(*training)
+        pooled.append(middle + (held_out - own_middle) * (gap / own_gap if own_gap > 1e-9 else 0))
+    return np.concatenate(pooled)
+
+
+def _middle_and_gap(y: np.ndarray, scores: np.ndarray) -> tuple[float, float]:
+    cases, controls = scores[y].mean(), scores[~y].mean()
+    return (cases + controls) / 2, cases - controls

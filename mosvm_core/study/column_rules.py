@@ -1,0 +1,67 @@
+"""What a user says of single columns, checked against the data and turned into settings."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from mosvm_core.datasets import Dataset, DataSpec
+from mosvm_core.datasets.tables.cells import as_numbers, as_text, is_text
+from mosvm_core.datasets.tables.columns import matching_column
+from mosvm_core.datasets.tables.table import read_table
+from mosvm_core.errors import InputError
+from mosvm_core.selection.columns import Columns
+from mosvm_core.selection.needs import Needs
+from mosvm_core.selection.settings import ColumnRules, Settings
+from mosvm_core.wording import listed, quoted
+
+UNDER_PCA = "Under PCA every original feature has a weight, so none can be counted, priced or left out."
+
+
+def read_costs(path: Path) -> tuple[tuple[str, float], ...]:
+    """A table of two columns: each test's name, and its cost."""
+    frame = read_table(path, DataSpec(str(path))).frame
+    if frame.shape[1] == 2 and not is_text(frame.iloc[:, 0]):
+        frame = frame.iloc[:, ::-1]
+    if frame.shape[1] != 2 or not is_text(frame.iloc[:, 0]):
+        raise InputError(f"{path.name} must have two columns: each test's name, and its cost.")
+    names, costs = as_text(frame.iloc[:, 0]).fillna(""), as_numbers(frame.iloc[:, 1])
+    if len(unpriced := names[~np.isfinite(costs)]):
+        raise InputError(f"{path.name} has no number for the cost of {listed(unpriced)}.")
+    return tuple(zip(names, costs.tolist(), strict=True))
+
+
+def on_named_features(settings: Settings, needs: Needs, dataset: Dataset) -> Settings:
+    """A cohort has PCA by default. Counting or pricing its connections takes a front without it."""
+    if not (needs.max_features or settings.columns != ColumnRules()):
+        return settings
+    if settings.features.pca:
+        raise InputError(f"{UNDER_PCA} Compute the front with ‹pca=False›.")
+    plain = dataset.kind == "table" or settings.features.pca is False
+    return settings if plain else replace(settings, features=replace(settings.features, pca=False))
+
+
+def checked(rules: ColumnRules, columns: Columns) -> ColumnRules:
+    """The rules under the data's own spelling of each name, in one order."""
+
+    def spelled(name: str) -> str:
+        if (found := matching_column(columns.names, name)) is None:
+            raise InputError(
+                f"The classifier has no {columns.noun} {quoted(name)}. It has {listed(columns.names)}."
+            )
+        return found
+
+    costs = [(spelled(name), cost) for name, cost in rules.costs]
+    if len(set(costs)) > len(dict(costs)):
+        twice = next(name for name, cost in costs if dict(costs)[name] != cost)
+        raise InputError(f"{quoted(twice)} has two different costs. Keep one.")
+    named = {
+        rule: tuple(sorted(set(map(spelled, getattr(rules, rule)))))
+        for rule in ("require", "bar", "raises", "lowers")
+    }
+    widths = dict(zip(columns.names, np.bincount(columns.owners), strict=True))
+    if unordered := [name for name in named["raises"] + named["lowers"] if widths[name] > 1]:
+        raise InputError(f"{listed(unordered)} holds categories with no order, so it has no direction.")
+    if set(named["bar"]) == set(columns.names):
+        raise InputError(f"Every {columns.noun} is barred. Leave at least one.")
+    return ColumnRules(**named, costs=tuple(sorted({(name, cost) for name, cost in costs if cost != 1})))
