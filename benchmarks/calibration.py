@@ -13,8 +13,8 @@ from mosvm_core.datasets import Dataset
 from mosvm_core.evaluation import Plan, validate
 from mosvm_core.models.registry import METHODS
 from mosvm_core.progress import silent
-from mosvm_core.selection.metrics import METRIC_NAMES, measure
 from mosvm_core.selection.problem import Problem
+from mosvm_core.statistics.metrics import METRIC_NAMES, measure
 
 
 def simulated(rng, n, effect):

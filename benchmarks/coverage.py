@@ -12,10 +12,10 @@ import numpy as np
 from scipy.special import ndtr
 
 from benchmarks.common import print_row
-from mosvm_core.evaluation.statistics.clinic import outlook
-from mosvm_core.evaluation.statistics.held_out import HeldOut
-from mosvm_core.evaluation.statistics.questions import differences, intervals
-from mosvm_core.selection.metrics import measure
+from mosvm_core.statistics.clinic import outlook
+from mosvm_core.statistics.held_out import HeldOut
+from mosvm_core.statistics.metrics import measure
+from mosvm_core.statistics.questions import differences, intervals
 
 SKILL = 1.0  # how far each class's mean score is from 0
 PREVALENCE = 0.2

@@ -7,7 +7,7 @@ from benchmarks.common import print_row
 from benchmarks.networks import peking_joint
 from mosvm_core.models.networks import LSTMClassifier
 from mosvm_core.models.networks.crops import CROP_LENGTH, N_CROPS, cut_crops
-from mosvm_core.selection.metrics import METRIC_NAMES, measure
+from mosvm_core.statistics.metrics import METRIC_NAMES, measure
 
 
 def out_of_fold(network: LSTMClassifier, X: np.ndarray, y: np.ndarray) -> np.ndarray:

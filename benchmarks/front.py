@@ -24,8 +24,8 @@ from mosvm_core.features import FeatureSettings, fit_features
 from mosvm_core.front import solve_weighted
 from mosvm_core.front.frame import Frame
 from mosvm_core.front.rays import tour
-from mosvm_core.selection.metrics import g_means
 from mosvm_core.selection.splits import split_dataset
+from mosvm_core.statistics.metrics import g_means
 
 Matrix = tuple[np.ndarray, np.ndarray]
 BENSOLVE_SECONDS = 30

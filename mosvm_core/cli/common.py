@@ -14,7 +14,7 @@ from mosvm_core.options import with_options
 from mosvm_core.progress import Progress, time_left
 
 if TYPE_CHECKING:
-    from mosvm_core.selection.metrics import Metrics
+    from mosvm_core.statistics.metrics import Metrics
 
 _QUIET_SECONDS = 1.0  # shorter work needs no progress
 _REDRAW_SECONDS = {True: 0.1, False: 5.0}  # on a terminal, and into a log

@@ -6,12 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from mosvm_core.evaluation.statistics.estimates import SIGNIFICANCE, Estimate
-from mosvm_core.evaluation.statistics.held_out import NEVER_HELD_OUT, HeldOut
 from mosvm_core.evaluation.validation.description import FEW_SITES
 from mosvm_core.evaluation.validation.plan import BASELINE
 from mosvm_core.evaluation.validation.record import Difference, Subgroup, Validation
-from mosvm_core.selection.metrics import METRIC_NAMES, Metrics
+from mosvm_core.statistics.estimates import SIGNIFICANCE, Estimate
+from mosvm_core.statistics.held_out import NEVER_HELD_OUT, HeldOut
+from mosvm_core.statistics.metrics import METRIC_NAMES, Metrics
 from mosvm_core.wording import counted
 
 SITES_CAPTION = (

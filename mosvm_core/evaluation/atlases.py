@@ -10,13 +10,13 @@ from mosvm_core.datasets.images.atlases import atlas_title
 from mosvm_core.datasets.images.from_images import is_image_cohort
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.runs import Fits
-from mosvm_core.evaluation.statistics.estimates import Estimate
-from mosvm_core.evaluation.statistics.questions import intervals
-from mosvm_core.evaluation.validation.folds import rows_of
+from mosvm_core.evaluation.validation.outer_folds import rows_of
 from mosvm_core.models.registry import find_methods
 from mosvm_core.progress import Progress, portion, silent
-from mosvm_core.selection.metrics import Metrics, measure
 from mosvm_core.selection.problem import Problem
+from mosvm_core.statistics.estimates import Estimate
+from mosvm_core.statistics.metrics import Metrics, measure
+from mosvm_core.statistics.questions import intervals
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from mosvm_core.evaluation.runs import Fits, timed
 from mosvm_core.models.method import Fitted, Method
 from mosvm_core.models.registry import METHODS
 from mosvm_core.progress import Progress, portion, silent
-from mosvm_core.selection.metrics import Metrics, measure
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.splits import hold_out
+from mosvm_core.statistics.metrics import Metrics, measure
 
 if TYPE_CHECKING:
     from mosvm_core.models.ensemble.adaptive import AdaptiveSVMEnsemble

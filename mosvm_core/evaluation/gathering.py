@@ -10,13 +10,10 @@ from mosvm_core.datasets import Dataset
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.execution.checkpoints import Checkpoints
 from mosvm_core.evaluation.execution.runner import Runs, run_stages
-from mosvm_core.evaluation.execution.stages import Round, Rounds, deal_tasks
+from mosvm_core.evaluation.execution.task_order import Round, Rounds, deal_tasks
 from mosvm_core.evaluation.execution.tasks import Workload
-from mosvm_core.evaluation.statistics.estimates import UNKNOWN, holm
-from mosvm_core.evaluation.statistics.held_out import NEVER_HELD_OUT, HeldOut
-from mosvm_core.evaluation.statistics.questions import by_site, differences, intervals
 from mosvm_core.evaluation.validation.description import describe
-from mosvm_core.evaluation.validation.folds import as_baseline_sees, remarks, rows_of, sites_of
+from mosvm_core.evaluation.validation.outer_folds import as_baseline_sees, remarks, rows_of, sites_of
 from mosvm_core.evaluation.validation.plan import CHOICE, Plan
 from mosvm_core.evaluation.validation.record import (
     ChanceTest,
@@ -30,7 +27,10 @@ from mosvm_core.evaluation.validation.subgroups import subgroups
 from mosvm_core.models.losses import LossCurve
 from mosvm_core.models.registry import METHODS
 from mosvm_core.progress import Progress, silent
-from mosvm_core.selection.metrics import METRIC_NAMES, Metrics
+from mosvm_core.statistics.estimates import UNKNOWN, holm
+from mosvm_core.statistics.held_out import NEVER_HELD_OUT, HeldOut
+from mosvm_core.statistics.metrics import METRIC_NAMES, Metrics
+from mosvm_core.statistics.questions import by_site, differences, intervals
 from mosvm_core.wording import counted
 
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from mosvm_core.evaluation.runs import Run
-from mosvm_core.evaluation.statistics.estimates import SIGNIFICANCE, UNKNOWN, Estimate
-from mosvm_core.evaluation.statistics.held_out import HeldOut
-from mosvm_core.evaluation.statistics.questions import differences, intervals
-from mosvm_core.selection.metrics import METRIC_NAMES, Metrics, measure
 from mosvm_core.selection.points import OPTIMISM
+from mosvm_core.statistics.estimates import SIGNIFICANCE, UNKNOWN, Estimate
+from mosvm_core.statistics.held_out import HeldOut
+from mosvm_core.statistics.metrics import METRIC_NAMES, Metrics, measure
+from mosvm_core.statistics.questions import differences, intervals
 from mosvm_core.wording import counted
 
 BETTER, WORSE, UNDECIDED = "better", "worse", "cannot be told apart"

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from mosvm_core.front import compute_front, solve_weighted
-from mosvm_core.selection.metrics import g_means
+from mosvm_core.statistics.metrics import g_means
 
 N_STUDIES = 12
 N_NEW_PEOPLE = 1_000

@@ -8,7 +8,7 @@ import numpy as np
 
 from mosvm_core import models
 from mosvm_core.lessons.toy import Boundary, Toy
-from mosvm_core.selection.metrics import Metrics, measure
+from mosvm_core.statistics.metrics import Metrics, measure
 
 if TYPE_CHECKING:
     from mosvm_core.models import AdaptiveSVMEnsemble

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from mosvm_core.front import Front, compute_front, solve_weighted
-from mosvm_core.selection.metrics import Metrics, g_means, measure
+from mosvm_core.statistics.metrics import Metrics, g_means, measure
 
 N_NEW_PEOPLE = 5_000
 FRONT_POINTS = 120

@@ -11,9 +11,9 @@ import numpy as np
 from mosvm_core.front.threads import HEAVY_FOLD, side_by_side
 from mosvm_core.models.method import Fit, Fitted, OutOfFold, Score
 from mosvm_core.progress import Progress, portion, silent
-from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import Problem, fit_features_of
 from mosvm_core.selection.threshold import balanced_threshold
+from mosvm_core.statistics.metrics import measure
 
 MAX_SLOW_ROWS = 10_000
 RARE_ROWS = 1_000

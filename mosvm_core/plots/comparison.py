@@ -18,12 +18,12 @@ from mosvm_core.evaluation.standings import (
     Standing,
     standings,
 )
-from mosvm_core.evaluation.statistics.estimates import Estimate
 from mosvm_core.plots import theme
 from mosvm_core.plots.front import PICKABLE
 from mosvm_core.plots.parts import DASHES, Trace, error_bars, guide, rival_line
-from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.points import PointScores
+from mosvm_core.statistics.estimates import Estimate
+from mosvm_core.statistics.metrics import measure
 
 LINES = tuple(map(rival_line, range(len(DASHES))))  # for the highlighted rivals
 HEIGHT = 450

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from mosvm_core.evaluation.statistics.calibration import RiskBand
-from mosvm_core.evaluation.statistics.clinic import CROWD, Outlook, net_benefit
 from mosvm_core.plots import theme
 from mosvm_core.plots.parts import Trace, error_bars
+from mosvm_core.statistics.calibration import RiskBand
+from mosvm_core.statistics.clinic import CROWD, Outlook, net_benefit
 
 _ROW = 40
 _PART_COLOURS = {"validation": theme.VALIDATION, "test": theme.TEST}

@@ -10,7 +10,7 @@ from mosvm_core import text
 from mosvm_core.evaluation.experiments import Ballot, FamilyTrial, SizeTrial, ThresholdTrial
 from mosvm_core.plots import theme
 from mosvm_core.plots.parts import Trace, rival_line
-from mosvm_core.selection.metrics import METRIC_NAMES, Metrics
+from mosvm_core.statistics.metrics import METRIC_NAMES, Metrics
 
 _SHOWN = ("accuracy", "g_mean")
 _LAMBDA = "λ, the least local accuracy that earns a vote"

@@ -8,12 +8,12 @@ import plotly.graph_objects as go
 
 from mosvm_core import text
 from mosvm_core.evaluation.answers import p_words, standing, subgroup_name
-from mosvm_core.evaluation.statistics.estimates import SIGNIFICANCE, Estimate
 from mosvm_core.evaluation.validation.plan import BASELINE
 from mosvm_core.evaluation.validation.record import MethodResult, Validation
 from mosvm_core.plots import theme
 from mosvm_core.plots.parts import Trace, error_bars, guide, rows_axis
-from mosvm_core.selection.metrics import METRIC_NAMES
+from mosvm_core.statistics.estimates import SIGNIFICANCE, Estimate
+from mosvm_core.statistics.metrics import METRIC_NAMES
 
 HEIGHT = 300
 _RATE_RANGE = [-0.02, 1.02]

@@ -8,7 +8,6 @@ import pandas as pd
 from mosvm_core.datasets.summary import covariates_by_class, size_of
 from mosvm_core.evaluation import answers, standings
 from mosvm_core.evaluation.explanation import READING, Explanation, Measure
-from mosvm_core.evaluation.statistics.clinic import benefit_sentence, percent, percent_range
 from mosvm_core.plots import comparison as comparison_plots
 from mosvm_core.plots import decision as decision_plots
 from mosvm_core.plots import front as front_plots
@@ -17,8 +16,9 @@ from mosvm_core.plots import validation as validation_plots
 from mosvm_core.plots.brain import brain_figure, has_brain
 from mosvm_core.plots.explanation import MEASURES, SHOWN, colour_key, features_figure, matrix_figure
 from mosvm_core.report.blocks import Block, Bullets, Chart, Table, Text
-from mosvm_core.selection.metrics import METRIC_NAMES
 from mosvm_core.selection.problem import Problem
+from mosvm_core.statistics.clinic import benefit_sentence, percent, percent_range
+from mosvm_core.statistics.metrics import METRIC_NAMES
 from mosvm_core.study import decision
 from mosvm_core.study.cautions import cautions
 from mosvm_core.study.front_summary import certificate, points_table

@@ -7,13 +7,13 @@ import numpy as np
 from mosvm_core.errors import InputError
 from mosvm_core.front import Front
 from mosvm_core.selection.choice import Choice
-from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.points import PointScores, best_point
 from mosvm_core.selection.procedure import Procedure
 from mosvm_core.selection.promise import Promise, promise
 from mosvm_core.selection.rankings.fewest import USUAL_SIZES
 from mosvm_core.selection.rankings.record import Labels, Ranking
+from mosvm_core.statistics.metrics import measure
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from mosvm_core.evaluation.statistics.held_out import HeldOut
-from mosvm_core.evaluation.statistics.questions import not_behind
 from mosvm_core.front import Front, same_rays
 from mosvm_core.progress import Progress, silent
 from mosvm_core.selection.choice import Choice
-from mosvm_core.selection.metrics import Metrics, measure
 from mosvm_core.selection.problem import Problem, across
+from mosvm_core.statistics.held_out import HeldOut
+from mosvm_core.statistics.metrics import Metrics, measure
+from mosvm_core.statistics.questions import not_behind
 
 OPTIMISM = (
     "The best of these figures is optimistic: the same people guide the choice, so expect less on new ones."

@@ -8,7 +8,6 @@ from typing import TypeVar
 import numpy as np
 
 from mosvm_core.datasets import Dataset
-from mosvm_core.evaluation.statistics.held_out import HeldOut
 from mosvm_core.features import Features
 from mosvm_core.features.pipeline import fit_transform_features
 from mosvm_core.front.threads import HEAVY_FOLD, side_by_side
@@ -17,6 +16,7 @@ from mosvm_core.selection.columns import Columns
 from mosvm_core.selection.procedure import Procedure
 from mosvm_core.selection.settings import Settings
 from mosvm_core.selection.splits import stratified_folds
+from mosvm_core.statistics.held_out import HeldOut
 
 INNER_FOLDS = 5
 # With this many held-out people of each class, further folds would add time and no precision that matters.

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betaincinv
 
-from mosvm_core.evaluation.statistics.held_out import HeldOut
-from mosvm_core.selection.metrics import Metrics
 from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.rankings.record import Scored
 from mosvm_core.selection.threshold import least_harm_threshold
+from mosvm_core.statistics.held_out import HeldOut
+from mosvm_core.statistics.metrics import Metrics
 from mosvm_core.wording import counted
 
 CANNOT = "Your need cannot be promised."

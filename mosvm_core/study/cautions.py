@@ -7,15 +7,15 @@ import numpy as np
 
 from mosvm_core.evaluation import answers
 from mosvm_core.evaluation.runs import Fits
-from mosvm_core.evaluation.statistics.clinic import counts_of_people
-from mosvm_core.evaluation.statistics.estimates import SIGNIFICANCE, fisher_p
-from mosvm_core.evaluation.statistics.questions import differences
 from mosvm_core.evaluation.validation.plan import BASELINE
 from mosvm_core.models.registry import METHODS
-from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.promise import CANNOT, shortfalls
 from mosvm_core.selection.threshold import harm
+from mosvm_core.statistics.clinic import counts_of_people
+from mosvm_core.statistics.estimates import SIGNIFICANCE, fisher_p
+from mosvm_core.statistics.metrics import measure
+from mosvm_core.statistics.questions import differences
 from mosvm_core.study import decision
 from mosvm_core.study.decision import Evidence
 from mosvm_core.study.record import Study

@@ -7,7 +7,7 @@ import numpy as np
 
 from mosvm_core.evaluation.runs import Fits, Run, timed
 from mosvm_core.evaluation.standings import Comparison
-from mosvm_core.evaluation.validation.folds import rows_of
+from mosvm_core.evaluation.validation.outer_folds import rows_of
 from mosvm_core.evaluation.validation.plan import CHOICE
 from mosvm_core.models.method import Method
 from mosvm_core.models.registry import METHODS, find_methods

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from mosvm_core.errors import InputError
-from mosvm_core.evaluation.statistics.calibration import RiskBand, platt_scale, risk_bands
-from mosvm_core.evaluation.statistics.clinic import CROWD, Outlook, outlook, percent, percent_range
 from mosvm_core.selection.choice import Choice
-from mosvm_core.selection.metrics import Metrics
 from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.points import OPTIMISM
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.procedure import Procedure
 from mosvm_core.selection.promise import Promise, shortfalls
+from mosvm_core.statistics.calibration import RiskBand, platt_scale, risk_bands
+from mosvm_core.statistics.clinic import CROWD, Outlook, outlook, percent, percent_range
+from mosvm_core.statistics.metrics import Metrics
 from mosvm_core.study.history import split_words
 from mosvm_core.study.record import Study
 from mosvm_core.study.workflow import follow

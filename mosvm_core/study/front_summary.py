@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from mosvm_core.selection.metrics import METRIC_NAMES
+from mosvm_core.statistics.metrics import METRIC_NAMES
 from mosvm_core.study.record import Study
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from mosvm_core.selection.metrics import Metrics
+from mosvm_core.statistics.metrics import Metrics
 from mosvm_core.study.record import Look, Study
 
 

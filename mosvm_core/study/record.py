@@ -12,7 +12,7 @@ from mosvm_core.datasets.summary import class_titles
 from mosvm_core.digest import digest
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.standings import Comparison
-from mosvm_core.evaluation.validation.folds import rows_of
+from mosvm_core.evaluation.validation.outer_folds import rows_of
 from mosvm_core.evaluation.validation.plan import Plan
 from mosvm_core.evaluation.validation.record import Validation
 from mosvm_core.features import Features
@@ -20,13 +20,13 @@ from mosvm_core.front import Front
 from mosvm_core.selection.candidates import Candidates
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.columns import Columns
-from mosvm_core.selection.metrics import Metrics
 from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.points import PointScores
 from mosvm_core.selection.problem import columns_of
 from mosvm_core.selection.procedure import Procedure
 from mosvm_core.selection.settings import Settings
 from mosvm_core.selection.splits import PARTS, Fractions, Split
+from mosvm_core.statistics.metrics import Metrics
 from mosvm_core.study.naming import class_names
 
 

@@ -12,13 +12,13 @@ from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.selection.applying import apply_procedure, serving, with_cross_validation
 from mosvm_core.selection.candidates import Candidates
 from mosvm_core.selection.choice import Choice
-from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.points import score_points, slack_sums
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.procedure import Procedure, Rule
 from mosvm_core.selection.settings import ColumnRules, Settings
 from mosvm_core.selection.splits import split_dataset
+from mosvm_core.statistics.metrics import measure
 from mosvm_core.study.column_rules import checked, on_named_features
 from mosvm_core.study.looks import record_look
 from mosvm_core.study.merging import merge, succeed

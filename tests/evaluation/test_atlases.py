@@ -8,7 +8,7 @@ from mosvm_core.errors import InputError
 from mosvm_core.evaluation.atlases import compare_atlases
 from mosvm_core.models.registry import METHODS
 from mosvm_core.progress import silent
-from mosvm_core.selection.metrics import measure
+from mosvm_core.statistics.metrics import measure
 from mosvm_core.study.workflow import start_study
 
 

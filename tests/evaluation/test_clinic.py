@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from mosvm_core.evaluation.statistics.calibration import platt_scale, risk_bands
-from mosvm_core.evaluation.statistics.clinic import benefit_sentence, net_benefit, outlook, percent
-from mosvm_core.evaluation.statistics.held_out import HeldOut
-from mosvm_core.selection.metrics import Metrics
+from mosvm_core.statistics.calibration import platt_scale, risk_bands
+from mosvm_core.statistics.clinic import benefit_sentence, net_benefit, outlook, percent
+from mosvm_core.statistics.held_out import HeldOut
+from mosvm_core.statistics.metrics import Metrics
 
 
 def test_a_crowd_worked_by_hand():

@@ -10,7 +10,7 @@ from mosvm_core.datasets import Dataset
 from mosvm_core.datasets.dataset import Regions
 from mosvm_core.evaluation import Plan, validate
 from mosvm_core.evaluation.execution.tasks import Task, Workload
-from mosvm_core.evaluation.validation.folds import lay_out
+from mosvm_core.evaluation.validation.outer_folds import lay_out
 from mosvm_core.features.settings import FeatureSettings
 from mosvm_core.models.registry import METHODS
 from mosvm_core.selection.needs import Needs

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mosvm_core.errors import InputError
-from mosvm_core.evaluation.validation.folds import lay_out, remarks, shrink
+from mosvm_core.evaluation.validation.outer_folds import lay_out, remarks, shrink
 from mosvm_core.evaluation.validation.plan import Plan
 from mosvm_core.evaluation.validation.shuffling import shuffled_labels
 from mosvm_core.selection.procedure import Procedure

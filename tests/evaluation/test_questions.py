@@ -7,11 +7,11 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.coverage import DESIGNS, coverage
-from mosvm_core.evaluation.statistics.estimates import fisher_p, holm, wilson
-from mosvm_core.evaluation.statistics.held_out import HeldOut
-from mosvm_core.evaluation.statistics.questions import differences, intervals
 from mosvm_core.evaluation.validation.subgroups import subgroups
-from mosvm_core.selection.metrics import measure
+from mosvm_core.statistics.estimates import fisher_p, holm, wilson
+from mosvm_core.statistics.held_out import HeldOut
+from mosvm_core.statistics.metrics import measure
+from mosvm_core.statistics.questions import differences, intervals
 from tests.evaluation.cohorts import centroid_rule, cohort
 
 

@@ -15,8 +15,8 @@ from mosvm_core.evaluation.standings import (
     standings_table,
     summary,
 )
-from mosvm_core.evaluation.statistics.held_out import HeldOut
-from mosvm_core.evaluation.statistics.questions import differences, intervals
+from mosvm_core.statistics.held_out import HeldOut
+from mosvm_core.statistics.questions import differences, intervals
 
 
 def rows_of(n, groups=None):

@@ -17,12 +17,12 @@ from mosvm_core.evaluation import Plan, Validation, validate
 from mosvm_core.evaluation.answers import answers, caution, site_rows, summary_rows
 from mosvm_core.evaluation.execution import checkpoints, runner
 from mosvm_core.evaluation.execution.tasks import Task, Workload
-from mosvm_core.evaluation.validation.folds import lay_out
+from mosvm_core.evaluation.validation.outer_folds import lay_out
 from mosvm_core.features.settings import FeatureSettings
 from mosvm_core.models.losses import LossCurve, announce
 from mosvm_core.plots.validation import figure
 from mosvm_core.selection import problem as problems
-from mosvm_core.selection.metrics import measure
+from mosvm_core.statistics.metrics import measure
 from tests.evaluation.cohorts import cohort, fit_centroid, register
 
 PLAN = Plan(("centroid",))

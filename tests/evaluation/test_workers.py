@@ -13,7 +13,7 @@ from distributed import Client, LocalCluster
 from mosvm_core.digest import digest
 from mosvm_core.errors import Cancelled, InputError, MosvmError
 from mosvm_core.evaluation import Plan, validate
-from mosvm_core.evaluation.execution import stages as schedule
+from mosvm_core.evaluation.execution import task_order as schedule
 from mosvm_core.evaluation.execution import workers
 from tests.evaluation.cohorts import cohort
 

@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from mosvm_core.errors import InputError
 from mosvm_core.models import BSVM, L1SVM, TSVM
 from mosvm_core.selection import problem, splits
-from mosvm_core.selection.metrics import measure
+from mosvm_core.statistics.metrics import measure
 
 
 def test_classifies_breast_cancer_with_a_blend_of_its_own_front():

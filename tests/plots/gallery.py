@@ -12,10 +12,6 @@ from mosvm_core.evaluation.experiments import Ballot, FamilyTrial, SizeTrial, Th
 from mosvm_core.evaluation.explanation import Explanation, Stability
 from mosvm_core.evaluation.runs import Run
 from mosvm_core.evaluation.standings import Comparison
-from mosvm_core.evaluation.statistics.calibration import risk_bands
-from mosvm_core.evaluation.statistics.clinic import outlook
-from mosvm_core.evaluation.statistics.estimates import Estimate
-from mosvm_core.evaluation.statistics.held_out import HeldOut
 from mosvm_core.features.learned_atlas import AtlasMaps
 from mosvm_core.lessons import rivals
 from mosvm_core.lessons.construction import construction, sandwich
@@ -24,7 +20,11 @@ from mosvm_core.models.losses import LossCurve
 from mosvm_core.plots import atlas, brain, comparison, data, decision, experiments, explanation, front, losses
 from mosvm_core.plots import validation as validation_plots
 from mosvm_core.plots.lessons import board, plane, space, tallies
-from mosvm_core.selection.metrics import measure
+from mosvm_core.statistics.calibration import risk_bands
+from mosvm_core.statistics.clinic import outlook
+from mosvm_core.statistics.estimates import Estimate
+from mosvm_core.statistics.held_out import HeldOut
+from mosvm_core.statistics.metrics import measure
 from mosvm_core.study.export.scoring import Drivers
 from tests.evaluation.cohorts import cohort, register
 

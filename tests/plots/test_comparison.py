@@ -6,9 +6,9 @@ from sklearn.metrics import roc_curve
 
 from mosvm_core.evaluation.runs import Run
 from mosvm_core.evaluation.standings import Comparison
-from mosvm_core.evaluation.statistics.held_out import HeldOut
 from mosvm_core.plots import comparison as plots
-from mosvm_core.selection.metrics import measure
+from mosvm_core.statistics.held_out import HeldOut
+from mosvm_core.statistics.metrics import measure
 
 ROWS = HeldOut(np.array([True, True, False, False]), np.arange(4))
 RIGHT, HALF = np.array([1.0, 1, -1, -1]), np.array([1.0, -1, -1, -1])

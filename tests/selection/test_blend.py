@@ -11,11 +11,11 @@ from mosvm_core.errors import Cancelled
 from mosvm_core.front import compute_front
 from mosvm_core.selection import blend
 from mosvm_core.selection.candidates import apply_procedure, blend_of
-from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.procedure import Procedure
 from mosvm_core.selection.settings import Settings
 from mosvm_core.selection.threshold import balanced_threshold
+from mosvm_core.statistics.metrics import measure
 
 
 def posed(n_train=150, n_validation=0, columns=5, shift=2.0, every=5, seed=0):

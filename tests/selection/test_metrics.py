@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from imblearn.metrics import geometric_mean_score
 from sklearn.metrics import accuracy_score, roc_auc_score
 
-from mosvm_core.selection.metrics import g_means, measure
+from mosvm_core.statistics.metrics import g_means, measure
 
 
 def test_by_hand():

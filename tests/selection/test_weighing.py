@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from mosvm_core.selection.weighing import shortlist
 
 from mosvm_core.errors import InputError
-from mosvm_core.selection.metrics import Metrics
 from mosvm_core.selection.needs import Needs
+from mosvm_core.statistics.metrics import Metrics
 
 # Cases found of 10, others cleared of 40, features used.
 POINTS = [(10, 0, 0), (9, 20, 6), (8, 30, 5), (8, 28, 2), (6, 38, 3), (0, 40, 0)]

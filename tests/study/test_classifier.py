@@ -19,8 +19,8 @@ from mosvm_core.datasets.series.aal import aal_regions
 from mosvm_core.errors import InputError
 from mosvm_core.features import FeatureSettings
 from mosvm_core.features.settings import CONNECTIVITY_KINDS
-from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.needs import Needs
+from mosvm_core.statistics.metrics import measure
 from mosvm_core.study import Settings, decision, solve, start_study
 from mosvm_core.study.export.classifier import classifier_bytes, describe, export_classifier, load_classifier
 from mosvm_core.study.export.scoring import drivers, predict, read_people

@@ -9,10 +9,10 @@ from scipy.stats import binomtest
 
 from mosvm_core.datasets import Dataset, DataSpec
 from mosvm_core.errors import InputError
-from mosvm_core.evaluation.statistics.clinic import counts_of_people, outlook, percent_range
-from mosvm_core.evaluation.statistics.estimates import wilson
-from mosvm_core.selection.metrics import Metrics, measure
 from mosvm_core.selection.needs import Needs
+from mosvm_core.statistics.clinic import counts_of_people, outlook, percent_range
+from mosvm_core.statistics.estimates import wilson
+from mosvm_core.statistics.metrics import Metrics, measure
 from mosvm_core.study import Settings, choose, commit, decision, export_classifier, load_study, predict, solve
 from mosvm_core.study.cautions import cautions, people_needed
 from mosvm_core.study.comparing import compare

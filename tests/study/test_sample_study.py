@@ -9,7 +9,7 @@ import pytest
 
 from mosvm_core.evaluation import Plan, validate
 from mosvm_core.report import render_report
-from mosvm_core.selection.metrics import measure
+from mosvm_core.statistics.metrics import measure
 from mosvm_core.study import export_classifier, load_study, predict, reopen
 from mosvm_core.study.saving import format1
 from tests.evaluation.cohorts import cohort

@@ -6,8 +6,8 @@ import pytest
 
 from mosvm_core.datasets import DataSpec
 from mosvm_core.errors import InputError
-from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.needs import Needs
+from mosvm_core.statistics.metrics import measure
 from mosvm_core.study import Settings, decision, looks, merging, whereabouts, workflow
 
 

@@ -11,8 +11,8 @@ from mosvm_core.evaluation.validation.plan import DEFAULT_METHODS, PROTOCOLS, Pl
 from mosvm_core.typed import comma_list
 
 if TYPE_CHECKING:
-    from mosvm_core.evaluation.statistics.estimates import Estimate
     from mosvm_core.evaluation.validation.record import MethodResult, Validation
+    from mosvm_core.statistics.estimates import Estimate
 
 _WIDTH = 100
 

@@ -13,15 +13,15 @@ from threadpoolctl import ThreadpoolController
 from mosvm_core.datasets import Dataset
 from mosvm_core.digest import digest
 from mosvm_core.evaluation.runs import Fits, Run
-from mosvm_core.evaluation.validation.folds import OuterFold, as_baseline_sees
+from mosvm_core.evaluation.validation.outer_folds import OuterFold, as_baseline_sees
 from mosvm_core.evaluation.validation.plan import BASELINE, Plan
 from mosvm_core.evaluation.validation.shuffling import REAL_LABELS, decoy_of, shuffled_labels
 from mosvm_core.front import one_core
 from mosvm_core.models.losses import LossCurve, watch_losses
 from mosvm_core.models.registry import METHODS
 from mosvm_core.progress import Progress, silent
-from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import Problem
+from mosvm_core.statistics.metrics import measure
 
 _COMPUTING_PACKAGES = ("datasets", "features", "front", "selection", "models", "evaluation")
 

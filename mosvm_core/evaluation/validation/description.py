@@ -1,7 +1,7 @@
 """A plan in words."""
 
 from mosvm_core.datasets import Dataset
-from mosvm_core.evaluation.validation.folds import rows_of
+from mosvm_core.evaluation.validation.outer_folds import rows_of
 from mosvm_core.evaluation.validation.plan import CHOICE, Plan
 from mosvm_core.selection.procedure import RULES
 from mosvm_core.wording import counted

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mosvm_core.evaluation.statistics.estimates import Estimate
 from mosvm_core.evaluation.validation.plan import Plan
 from mosvm_core.models.losses import LossCurve
+from mosvm_core.statistics.estimates import Estimate
 
 
 @dataclass(frozen=True, eq=False)

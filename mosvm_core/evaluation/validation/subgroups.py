@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from mosvm_core.datasets import Dataset
-from mosvm_core.evaluation.statistics.estimates import fisher_p, holm, wilson
-from mosvm_core.evaluation.statistics.questions import share_right
-from mosvm_core.evaluation.validation.folds import rows_of
+from mosvm_core.evaluation.validation.outer_folds import rows_of
 from mosvm_core.evaluation.validation.plan import MAX_FOLDS
 from mosvm_core.evaluation.validation.record import Subgroup
+from mosvm_core.statistics.estimates import fisher_p, holm, wilson
+from mosvm_core.statistics.questions import share_right
 
 AGE_BANDS = 3
 

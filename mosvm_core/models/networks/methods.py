@@ -15,8 +15,8 @@ from mosvm_core.models.obstacles import shorter_than_a_crop
 from mosvm_core.models.registry import METHODS
 from mosvm_core.models.tuning import best_cut, describe
 from mosvm_core.progress import Progress, portion
-from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import Problem
+from mosvm_core.statistics.metrics import measure
 
 
 def _fit(name: str, build: type[NetworkClassifier], problem: Problem, progress: Progress) -> Fitted:

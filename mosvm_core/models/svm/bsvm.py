@@ -13,8 +13,8 @@ from mosvm_core.models.binary import ClassWeight, LinearClassifier, Seed, requir
 from mosvm_core.models.method import Fitted
 from mosvm_core.models.tuning import FitInput, Hyperparameters, Tuned, best_cut, grid, on_fewer_rows
 from mosvm_core.progress import Progress, silent
-from mosvm_core.selection.metrics import g_means
 from mosvm_core.selection.problem import Problem
+from mosvm_core.statistics.metrics import g_means
 
 
 @dataclass(eq=False, repr=False)

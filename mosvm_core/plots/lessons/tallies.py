@@ -7,7 +7,7 @@ from mosvm_core.lessons.toy import Spread
 from mosvm_core.plots import theme
 from mosvm_core.plots.lessons.board import board, segments
 from mosvm_core.plots.parts import Trace, guide
-from mosvm_core.selection.metrics import METRIC_NAMES, Metrics
+from mosvm_core.statistics.metrics import METRIC_NAMES, Metrics
 
 
 def rates_figure(boundary: Metrics, nobody: Metrics) -> go.Figure:

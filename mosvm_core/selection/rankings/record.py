@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mosvm_core.evaluation.statistics.held_out import HeldOut
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.threshold import balanced_threshold
+from mosvm_core.statistics.held_out import HeldOut
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from mosvm_core.errors import InputError
 from mosvm_core.features.encoder import Encoder
 from mosvm_core.features.settings import CONNECTIVITY_KINDS
 from mosvm_core.outputs import Kind, Output
-from mosvm_core.selection.metrics import Metrics
+from mosvm_core.statistics.metrics import Metrics
 from mosvm_core.study.naming import class_names
 
 if TYPE_CHECKING:

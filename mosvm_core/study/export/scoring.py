@@ -10,10 +10,10 @@ from mosvm_core.datasets.catalog import entries as catalog
 from mosvm_core.datasets.loading import find_source
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.explanation import largest
-from mosvm_core.evaluation.statistics.clinic import outlook, percent, percent_range
-from mosvm_core.evaluation.validation.folds import rows_of
+from mosvm_core.evaluation.validation.outer_folds import rows_of
 from mosvm_core.progress import Progress, portion, silent
-from mosvm_core.selection.metrics import Metrics, measure
+from mosvm_core.statistics.clinic import outlook, percent, percent_range
+from mosvm_core.statistics.metrics import Metrics, measure
 from mosvm_core.study.export.classifier import Classifier
 from mosvm_core.study.export.flags import flag
 from mosvm_core.wording import counted, listed, quoted

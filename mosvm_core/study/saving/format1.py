@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mosvm_core.evaluation.statistics.held_out import HeldOut
+from mosvm_core.statistics.held_out import HeldOut
 from mosvm_core.storage import upload_at_home
 
 Json = dict[str, Any]

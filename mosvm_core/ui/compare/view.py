@@ -14,8 +14,8 @@ from mosvm_core.models.method import Method
 from mosvm_core.models.registry import METHODS
 from mosvm_core.plots import comparison as plots
 from mosvm_core.selection.choice import Choice
-from mosvm_core.selection.metrics import METRIC_NAMES
 from mosvm_core.selection.problem import Problem
+from mosvm_core.statistics.metrics import METRIC_NAMES
 from mosvm_core.study import comparing
 from mosvm_core.study.record import Study
 from mosvm_core.ui.state.jobs import Job

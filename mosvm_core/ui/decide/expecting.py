@@ -3,9 +3,9 @@
 import streamlit as st
 
 from mosvm_core import text
-from mosvm_core.evaluation.statistics.clinic import benefit_sentence, percent, percent_range
 from mosvm_core.plots import decision as plots
 from mosvm_core.selection.problem import Problem
+from mosvm_core.statistics.clinic import benefit_sentence, percent, percent_range
 from mosvm_core.study import decision
 from mosvm_core.study.record import Study
 from mosvm_core.ui.decide.shared import next_step, part_badge

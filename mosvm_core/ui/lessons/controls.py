@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from mosvm_core.lessons.toy import Toy
-from mosvm_core.selection.metrics import Metrics
+from mosvm_core.statistics.metrics import Metrics
 from mosvm_core.ui.widgets.picker import View, show_view
 
 _LAPTOP_HEIGHT = 768

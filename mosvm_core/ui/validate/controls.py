@@ -8,10 +8,10 @@ import streamlit as st
 from mosvm_core import text
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import InputError
-from mosvm_core.evaluation.execution.stages import with_usable_methods
+from mosvm_core.evaluation.execution.task_order import with_usable_methods
 from mosvm_core.evaluation.validation import plan as limits
 from mosvm_core.evaluation.validation.description import describe
-from mosvm_core.evaluation.validation.folds import sites_of
+from mosvm_core.evaluation.validation.outer_folds import sites_of
 from mosvm_core.evaluation.validation.plan import BASELINE, PROTOCOLS, Plan, Protocol
 from mosvm_core.evaluation.validation.record import Validation
 from mosvm_core.models.losses import LossCurve

@@ -11,10 +11,10 @@ from mosvm_core.errors import NotApplicable
 from mosvm_core.features import FeatureSettings
 from mosvm_core.models import METHODS
 from mosvm_core.progress import silent
-from mosvm_core.selection.metrics import measure
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.procedure import Procedure
 from mosvm_core.selection.settings import Settings
+from mosvm_core.statistics.metrics import measure
 
 ROWS = np.arange(48)
 TRAIN, VALIDATION, TEST = np.split(ROWS, [24, 36])

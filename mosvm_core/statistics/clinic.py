@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from mosvm_core.evaluation.statistics.estimates import UNKNOWN, Z_95, Estimate, wilson
-from mosvm_core.selection.metrics import Metrics
+from mosvm_core.statistics.estimates import UNKNOWN, Z_95, Estimate, wilson
+from mosvm_core.statistics.metrics import Metrics
 
 CROWD = 1000
 

@@ -7,7 +7,7 @@ from mosvm_core.datasets import Dataset
 from mosvm_core.errors import InputError
 from mosvm_core.evaluation.execution.runner import Stage
 from mosvm_core.evaluation.execution.tasks import Task, Workload
-from mosvm_core.evaluation.validation.folds import OuterFold, as_baseline_sees, lay_out, shrink
+from mosvm_core.evaluation.validation.outer_folds import OuterFold, as_baseline_sees, lay_out, shrink
 from mosvm_core.evaluation.validation.plan import BASELINE, Plan
 from mosvm_core.evaluation.validation.shuffling import decoy_of
 from mosvm_core.features import training_shape

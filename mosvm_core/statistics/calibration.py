@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
-from mosvm_core.evaluation.statistics.estimates import Estimate, wilson
-from mosvm_core.evaluation.statistics.held_out import HeldOut
+from mosvm_core.statistics.estimates import Estimate, wilson
+from mosvm_core.statistics.held_out import HeldOut
 
 _PEOPLE_A_BAND = 10
 _MAX_BANDS = 10

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri, stdtrit
 
-from mosvm_core.evaluation.statistics.estimates import SIGNIFICANCE
+from mosvm_core.statistics.estimates import SIGNIFICANCE
 
 NEVER_HELD_OUT = -1
 NO_SITE = -1

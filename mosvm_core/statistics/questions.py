@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtri, stdtr, stdtrit
 
-from mosvm_core.evaluation.statistics.estimates import SIGNIFICANCE, UNKNOWN, Z_95, Estimate, wilson
-from mosvm_core.evaluation.statistics.held_out import NEVER_HELD_OUT, NO_SITE, HeldOut
-from mosvm_core.selection.metrics import METRIC_NAMES, measure
+from mosvm_core.statistics.estimates import SIGNIFICANCE, UNKNOWN, Z_95, Estimate, wilson
+from mosvm_core.statistics.held_out import NEVER_HELD_OUT, NO_SITE, HeldOut
+from mosvm_core.statistics.metrics import METRIC_NAMES, measure
 
 _DRAWS = 8000
 
