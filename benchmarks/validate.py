@@ -28,7 +28,7 @@ from mosvm_core.digest import digest
 from mosvm_core.evaluation import Plan, validate
 from mosvm_core.evaluation.validation.outer_folds import lay_out
 from mosvm_core.front import one_core
-from mosvm_core.selection import blend
+from mosvm_core.selection.rankings import blend
 from mosvm_core.selection.problem import INNER_FOLDS
 from mosvm_core.selection.splits import stratified_folds
 from mosvm_core.statistics.metrics import measure

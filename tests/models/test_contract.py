@@ -25,7 +25,7 @@ from mosvm_core.models.networks.base import NetworkClassifier
 from mosvm_core.models.registry import METHODS, find_methods
 from mosvm_core.models.tuning import Tuned, grid, on_fewer_rows, one_by_one
 from mosvm_core.progress import silent
-from mosvm_core.selection import blend
+from mosvm_core.selection.rankings import blend
 from mosvm_core.selection.problem import PlainProblem, Problem
 from mosvm_core.selection.procedure import Procedure
 from mosvm_core.selection.settings import Settings

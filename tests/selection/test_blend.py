@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import Cancelled
 from mosvm_core.front import compute_front
-from mosvm_core.selection import blend
+from mosvm_core.selection.rankings import blend
 from mosvm_core.selection.candidates import apply_procedure, blend_of
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.procedure import Procedure

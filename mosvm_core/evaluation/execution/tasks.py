@@ -23,7 +23,7 @@ from mosvm_core.progress import Progress, silent
 from mosvm_core.selection.problem import Problem
 from mosvm_core.statistics.metrics import measure
 
-_COMPUTING_PACKAGES = ("datasets", "features", "front", "selection", "models", "evaluation")
+_COMPUTING_PACKAGES = ("datasets", "features", "front", "statistics", "selection", "models", "evaluation")
 
 FoldLosses = tuple[int, LossCurve]
 
