@@ -130,7 +130,9 @@ def clinic(study: Study, problem: Problem | None) -> Blocks:
         pd.DataFrame(rates, columns=[f"On the {seen.part} rows", "Estimate", "95% interval"]), "rates"
     )
     if problem:
-        figure = decision_plots.calibration_figure(decision.calibration(study, problem), seen.part)
+        figure = decision_plots.calibration_figure(
+            decision.calibration(study, problem), decision.open_part(study)
+        )
         yield Chart(figure, "calibration", f"Calibration. {decision.calibration_note(study)}")
     figure = decision_plots.decision_curve_figure(outlook, study.needs.miss_cost)
     yield Chart(figure, "decision-curve", f"Decision curve. {benefit_sentence(outlook)}")

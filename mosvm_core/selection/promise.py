@@ -47,8 +47,10 @@ def promise(needs: Needs, held: HeldOut, train: Scored) -> Promise:
     lowest = hair - controls.limit(needs.min_specificity, confidence)
     if needs.miss_cost:
         wanted = least_harm_threshold(y, scores, needs.prevalence or train[0].mean(), needs.miss_cost)
-    elif bool(needs.min_sensitivity) != bool(needs.min_specificity):
-        wanted = highest if needs.min_sensitivity else lowest
+    elif not needs.min_specificity:  # as high as it may go, but no higher than spares a false alarm
+        wanted = scores[~y & (scores <= highest)].max(initial=0) + hair
+    elif not needs.min_sensitivity:
+        wanted = scores[y & (scores > lowest)].min(initial=0) - hair
     else:
         wanted = 0.0
     cut = float(min(max(wanted, lowest), highest))

@@ -86,7 +86,7 @@ def _chance(study: Study, seen: Evidence) -> Iterator[Caution]:
 def _covariates(study: Study, problem: Problem | None) -> Iterator[Caution]:
     if not study.summary.covariates:
         return
-    part = "test" if study.commitment else "validation"
+    part = decision.open_part(study)
     saved, unchecked = study.comparison, f"Not checked against {listed(study.summary.covariates)}."
     baseline = next((run for run in saved.scored if run.method == BASELINE), None) if saved else None
     if problem:

@@ -216,9 +216,13 @@ def looks_table(study: Study) -> pd.DataFrame:
     )
 
 
+def open_part(study: Study) -> Literal["validation", "test"]:
+    return "test" if study.commitment else "validation"
+
+
 def open_rows(study: Study) -> np.ndarray:
     """The test rows once they are open, and until then the validation rows."""
-    return study.split.test if study.commitment else study.split.validation
+    return getattr(study.split, open_part(study))
 
 
 def calibration(study: Study, problem: Problem) -> tuple[RiskBand, ...]:

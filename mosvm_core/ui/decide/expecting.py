@@ -36,7 +36,7 @@ def show(work: Workspace, study: Study, problem: Problem | None) -> None:
     with left:
         st.subheader("Does a higher score mean a higher risk?", anchor=False)
         if problem:
-            figure = plots.calibration_figure(decision.calibration(study, problem), seen.part)
+            figure = plots.calibration_figure(decision.calibration(study, problem), decision.open_part(study))
             show_chart(figure, "calibration", "Predicted risk against the share who were cases")
         st.caption(decision.calibration_note(study) if problem else "Calibration needs the study's data.")
     with right:
