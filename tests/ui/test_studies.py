@@ -178,3 +178,10 @@ def test_the_gravest_caution_is_in_view_and_each_is_given_once(clinic, page):
     tab = Tab(replace(clinic, summary=replace(clinic.summary, warnings=doubts)), page)
     assert len(tab.app.warning) == 1 and "first doubt" in tab.app.warning[0].value
     assert [tab.text.count(doubt) for doubt in doubts] == [1, 1] and "Few cases" in tab.text
+
+
+def test_points_and_cap_stay_when_a_column_is_left_out(clinic):
+    work = Tab(clinic, "Front").work
+    assert work.solve(settings := Settings(n_points=7, max_norm=2.0)).wait(60)
+    assert work.load(replace(clinic.data, ignore=("z",))).wait(60)
+    assert (work.study.data.ignore, work.study.settings) == (("z",), settings)
