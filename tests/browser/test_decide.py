@@ -88,7 +88,7 @@ def test_from_a_need_to_new_peoples_scores(page, own_server, real_data, tmp_path
     page.get_by_role("button", name="Save or open").click()
     opener = page.get_by_test_id("stPopoverBody").locator("input[type=file]")
     opener.set_input_files(model.replace(mistaken := tmp_path / "mistaken.mosvm"))
-    expect(page.get_by_test_id("stMain").get_by_role("alert").first).to_contain_text("classifier")
+    expect(page.get_by_test_id("stMain").get_by_test_id("stAlertContentError")).to_contain_text("classifier")
     mistaken.replace(model)
     opener.set_input_files(saved)
     expect(card).to_contain_text(decision.evidence(study).basis)
