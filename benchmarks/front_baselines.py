@@ -1,16 +1,31 @@
 """The plain ways to get a front, for benchmarks/front.py. The ray solvers are handed mosvm's final rays."""
 
+import io
 import multiprocessing
 import signal
+import subprocess
+import sys
+import tempfile
 import time
+import zipfile
 from collections.abc import Iterator
+from pathlib import Path
 
 import highspy
 import numpy as np
 from scipy import sparse
-from scipy.optimize import linprog
 
 from mosvm_core import Front
+
+_TIMING = """
+import sys, time, timeit, numpy
+from mosvm_core.front import compute_front, one_core
+X, y = numpy.load(sys.argv[1]).values()
+with one_core():
+    compute_front([[0], [1]], [0, 1])
+    timer = timeit.Timer(lambda: compute_front(X, y), timer=time.process_time)
+    print(min(timer.repeat(int(sys.argv[2]), number=1)))
+"""
 
 
 def constraints(X: np.ndarray, y: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
@@ -32,12 +47,16 @@ def ray_programme(X: np.ndarray, y: np.ndarray, front: Front) -> tuple[np.ndarra
     return cost, matrix, np.concatenate([-np.ones(len(y)), [front.max_norm, 0, 0, 0]]), lower
 
 
-def by_linprog(X: np.ndarray, y: np.ndarray, front: Front, rays: np.ndarray) -> Iterator[float]:
-    cost, matrix, limits, lower = ray_programme(X, y, front)
-    bounds = np.column_stack([lower, np.full(len(lower), np.inf)])
-    for ray in rays:
-        limits[-3:] = front.reference[ray]
-        yield linprog(cost, matrix, limits, bounds=bounds).x[-1]
+def by_other_mosvm(X: np.ndarray, y: np.ndarray, source: str, repeats: int) -> float:
+    """The least CPU time of another version's `compute_front`. `source` is a folder or a git revision."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(source) if Path(source).is_dir() else Path(scratch)
+        if folder == Path(scratch):
+            archive = subprocess.check_output(["git", "archive", "--format=zip", source, "mosvm_core"])
+            zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
+        np.savez(matrix := Path(scratch, "matrix.npz"), X=X, y=y)
+        command = [sys.executable, "-B", "-c", _TIMING, str(matrix), str(repeats)]
+        return float(subprocess.check_output(command, cwd=folder))
 
 
 def by_warm_highs(X: np.ndarray, y: np.ndarray, front: Front, rays: np.ndarray) -> Iterator[float]:

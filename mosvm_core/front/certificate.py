@@ -31,8 +31,10 @@ def certify(frame: Frame, objectives: np.ndarray, planes: np.ndarray) -> Certifi
     points = objectives / frame.scale
     weights = _inner_weights(points)
     corners = _outer_corners(frame.weights(planes), frame.max_norm / frame.scale[0])
-    shortfall = (points @ weights.T).min(axis=0) - corners @ weights.T
-    return Certificate(corners, shortfall.max(axis=1), weights[shortfall.argmax(axis=1)])
+    shortfall = corners @ -weights.T
+    shortfall += (points @ weights.T).min(axis=0)
+    worst = shortfall.argmax(axis=1)
+    return Certificate(corners, shortfall[np.arange(len(worst)), worst], weights[worst])
 
 
 def _inner_weights(points: np.ndarray) -> np.ndarray:

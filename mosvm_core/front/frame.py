@@ -48,7 +48,7 @@ class Hits:
     def __len__(self) -> int:
         return len(self.reference)
 
-    def __getitem__(self, rows: np.ndarray | slice) -> "Hits":
+    def __getitem__(self, rows: np.ndarray | slice | list[int]) -> "Hits":
         return Hits(*(values[rows] for values in vars(self).values()))
 
 

@@ -3,6 +3,9 @@
 It solves the published NBI, repairs an answer that fails its proof, and serves where numba is absent.
 """
 
+from concurrent.futures import ThreadPoolExecutor, wait
+from threading import Event
+
 import highspy
 import numpy as np
 from scipy import sparse
@@ -11,12 +14,15 @@ from mosvm_core.front.frame import TIE_BREAK, Frame
 from mosvm_core.front.training import Pulse, SolverError, Training
 
 _INFINITY = highspy.kHighsInf
+_NO_ENTRIES = np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0)
+_PULSE_SECONDS = 0.1
 _COST_SIZE = 1e4  # lifts the tie-break clear of HiGHS's dual tolerance
 _MOST_WORK = 5e9  # rows² × columns; a front of this size takes HiGHS about a quarter of an hour
 _OPTIONS: dict[str, bool | float | str] = {
     "output_flag": False,
     "presolve": "off",
     "solver": "simplex",
+    "simplex_scale_strategy": 0,  # Training has scaled the columns
     "small_matrix_value": 1e-12,
     "primal_feasibility_tolerance": 1e-9,
 }
@@ -44,9 +50,11 @@ class Reference:
         self._objectives = np.zeros((3, n_signs + n_rows + 2))
         self._objectives[0, :n_signs] = np.tile(training.price, 2)
         self._objectives[1:, n_signs + 1 : -1] = training.by_class(np.eye(2))
-        self._highs = highspy.Highs()
-        self._configure(**_OPTIONS, simplex_scale_strategy=0)  # Training has scaled the columns
-        self._highs.cbSimplexInterrupt.subscribe(lambda _: pulse())
+        # HiGHS swallows what its callbacks raise, Ctrl-C included, so it runs in a thread that can be told
+        # to stop. Only in a new thread will it do without helpers, which just spin during a simplex.
+        self._highs, self._thread = _model(threads=1), ThreadPoolExecutor(1)
+        self._stop = stop = Event()
+        self._highs.cbSimplexInterrupt.subscribe(lambda event: event.interrupt(stop.is_set()))
 
         lower = np.zeros(n_signs + n_rows + 2)
         lower[[n_signs, -1]] = -_INFINITY
@@ -81,21 +89,26 @@ class Reference:
     def _run(self, afresh: bool) -> tuple[np.ndarray, np.ndarray]:
         self._pulse()
         # Where a slack has run out, the duals are only of the tie-break's size and need the finest tolerance.
-        self._configure(dual_feasibility_tolerance=1e-10 if afresh else 1e-7)
+        _check(self._highs.setOptionValue("dual_feasibility_tolerance", 1e-10 if afresh else 1e-7))
         if afresh:
             _check(self._highs.clearSolver())
-        self._highs.run()
-        if self._highs.getModelStatus() != highspy.HighsModelStatus.kOptimal and not afresh:
+        running = self._thread.submit(self._highs.run)
+        try:
+            while wait([running], _PULSE_SECONDS).not_done:
+                self._pulse()
+        except BaseException:
+            self._stop.set()
+            raise
+        solved = self._highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
+        if not (solved or afresh):
             return self._run(afresh=True)
+        if not solved and self._exact:  # no proof follows that could refuse it
+            raise SolverError
         answer, n_columns = self._highs.getSolution(), self._training.n_columns
         values = np.array(answer.col_value[: 2 * n_columns + 1])
         solution = np.append(values[:n_columns] - values[n_columns:-1], values[-1])
         solution[np.abs(solution) < 1e-10] = 0  # specks of rounding would count as features in use
         return solution, np.array(answer.row_dual[: self._training.n_rows])
-
-    def _configure(self, **options: bool | float | str) -> None:
-        for name, value in options.items():
-            _check(self._highs.setOptionValue(name, value))
 
     def _set_costs(self, costs: np.ndarray) -> None:
         _check(self._highs.changeColsCost(len(costs), np.arange(len(costs), dtype=np.int32), costs))
@@ -105,6 +118,49 @@ class Reference:
         count = matrix.shape[0]
         bounds = np.full(count, lower, dtype=float), np.full(count, upper)
         _check(self._highs.addRows(count, *bounds, matrix.nnz, matrix.indptr, matrix.indices, matrix.data))
+
+
+class Mixtures:
+    """A ray over the mixtures of a few known solutions alone: Dantzig and Wolfe's master problem."""
+
+    def __init__(self, training: Training, frame: Frame) -> None:
+        self._training, self._scale, self._solutions = training, frame.scale, list[np.ndarray]()
+        self._highs = _model(dual_feasibility_tolerance=1e-9)
+        # Rows: the three normalised objectives, the cap, and the sum of the shares. The first column is t.
+        upper = np.array([0, 0, 0, frame.max_norm / frame.scale[0], 1])
+        _check(self._highs.addRows(5, np.append([-_INFINITY] * 4, 1), upper, 0, *_NO_ENTRIES))
+        self._add_column(-1, -_INFINITY, np.append(-frame.direction / frame.scale, [0, 0]))
+        for intercept in (1, -1):
+            self.add(np.append(np.zeros(training.n_columns), intercept))
+
+    def add(self, solution: np.ndarray) -> np.ndarray:
+        """Take in a solution, and return its normalised objectives."""
+        point = self._training.objectives(solution[None])[0] / self._scale
+        self._solutions.append(solution)
+        self._add_column(TIE_BREAK * point.sum(), 0, np.append(point, [point[0], 1]))
+        return point
+
+    def shoot(self, reference: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+        """The furthest mixture, the multipliers of the objectives and the cap, and its λ·f."""
+        for row, limit in enumerate(reference / self._scale):
+            _check(self._highs.changeRowBounds(row, -_INFINITY, limit))
+        self._highs.run()
+        answer = self._highs.getSolution()
+        shares, duals = np.array(answer.col_value[1:]), np.array(answer.row_dual) / _COST_SIZE
+        mixture = sum(shares[used] * self._solutions[used] for used in np.flatnonzero(shares > 1e-12))
+        return np.asarray(mixture), np.maximum(-duals[:4], 0), duals[4]
+
+    def _add_column(self, cost: float, lower: float, entries: np.ndarray) -> None:
+        _check(
+            self._highs.addCol(_COST_SIZE * cost, lower, _INFINITY, 5, np.arange(5, dtype=np.int32), entries)
+        )
+
+
+def _model(**options: float) -> highspy.Highs:
+    highs = highspy.Highs()
+    for name, value in (_OPTIONS | options).items():
+        _check(highs.setOptionValue(name, value))
+    return highs
 
 
 def _check(status: highspy.HighsStatus) -> None:

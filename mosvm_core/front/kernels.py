@@ -79,7 +79,8 @@ _PLAIN, _TRANSPOSED, _ONE = np.array([ord("N")], np.uint8), np.array([ord("T")],
 
 def empty_tableau(n_weights: int, n_residuals: int) -> Tableau:
     n_columns, n_rows = FIRST_WEIGHT + n_weights, N_SPARES + N_LUMPS + n_residuals
-    n_slots, most_held = n_columns + n_rows, min(max(min(n_columns, n_rows) // 8, 4), 48)
+    n_slots = n_columns + n_rows
+    most_held = int(2 * (n_columns * n_rows / n_slots) ** 0.5)  # about the quickest, at any shape
     return Tableau(
         np.empty((n_columns, n_rows)),
         np.empty((most_held, n_columns)),
@@ -88,7 +89,8 @@ def empty_tableau(n_weights: int, n_residuals: int) -> Tableau:
         np.empty(n_columns),
         np.empty(n_rows),
         np.empty((3, n_slots + n_columns)),
-        *np.empty((3, n_slots), dtype=np.int64),
+        np.empty(n_slots + n_columns, dtype=np.int64),
+        *np.empty((2, n_slots), dtype=np.int64),
         *np.zeros((7, n_slots)),
     )
 
@@ -237,12 +239,12 @@ def open_tableau(
     t: Tableau,
     signed: np.ndarray,
     n_positive: int,
+    price: np.ndarray,
+    unit: np.ndarray,
     rows: np.ndarray,
     columns: np.ndarray,
     lumps: np.ndarray,
     counts: np.ndarray,
-    price: np.ndarray,
-    unit: np.ndarray,
     solution: np.ndarray,
 ) -> None:
     """Start at `solution`, on these rows and columns. The other rows are summed into `lumps`."""
@@ -291,41 +293,63 @@ def _find_basis(t: Tableau) -> None:
 
 
 @_kernel
-def weigh(t: Tableau, weights: np.ndarray, step: np.ndarray) -> None:
-    """Write the objective rows for the sides in use, and the costs of λ·f. The spares must not have moved."""
+def weigh(t: Tableau, weights: np.ndarray) -> None:
+    """Work out the reduced costs of λ·f. The spares must be in their opening rows."""
     _flush(t)
-    n_columns = len(t.row)
-    _fill(t.cost, 0.0)
+    _nudge(t)
+    slopes = t.scratch[0]
+    for slot, kind in enumerate(t.kind):
+        slopes[slot] = 0.0 if kind == SPARE else weights[kind] * t.slope[slot]
+    for j in range(len(t.row)):
+        t.cost[j] = slopes[j] + _dot(t.entries[j], slopes[len(t.row) :])
+
+
+@_step
+def _linearise(t: Tableau, step: np.ndarray, near: float) -> None:
+    """Write the objective rows. A variable `near` its kink gets the mean of its two slopes."""
+    slopes = t.scratch[0]
     for k in range(3):
-        slopes = t.scratch[0]
-        for slot in range(len(t.kind)):
-            slopes[slot] = t.slope[slot] * (t.kind[slot] == k)
-        for j in range(n_columns):
-            gradient = slopes[j] + _dot(t.entries[j], slopes[n_columns:])
-            t.cost[j] += weights[k] * gradient
-            t.entries[j, k] = -gradient
-            if k == 0:
-                t.entries[j, SPARE] = -gradient
+        for slot, kind in enumerate(t.kind):
+            to_mean = t.side[slot] * t.kink[slot] / 2 * (abs(t.value[slot]) < near)
+            slopes[slot] = (t.slope[slot] - to_mean) * (kind == k)
+        for j in range(len(t.row)):
+            t.entries[j, k] = -slopes[j] - _dot(t.entries[j], slopes[len(t.row) :])
         t.entries[TRAVEL, k] = -step[k]
+    for j in range(len(t.row)):
+        t.entries[j, SPARE] = t.entries[j, 0] * (j != TRAVEL)
 
 
 @_kernel
-def aim(t: Tableau, limits: np.ndarray, at_vertex: bool) -> None:
-    """Work out the basic variables afresh for a ray's limits, `at_vertex` with the nonbasic ones at 0."""
-    n_columns, at_origin = len(t.row), t.scratch[0]
-    _fill(at_origin[: SPARE + 1], 0.0)
-    for slot in range(len(t.kind)):
-        at_origin[t.kind[slot]] += t.slope[slot] * t.origin[slot]
-    for slot in range(len(t.kind)):
-        if t.kind[slot] == SPARE:
+def soften(t: Tableau, step: np.ndarray, limits: np.ndarray, below: np.ndarray, above: np.ndarray) -> None:
+    """After `weigh`, add the ray as it is linearised here. Its spares take either sign, at these slopes."""
+    _linearise(t, step, _ON_MARGIN)
+    for k in range(N_SPARES):
+        slot = len(t.row) + k
+        t.value[slot] = limits[k] - _objective(t, t.value, k % SPARE)
+        _define(t, slot, np.int64(SPARE), below[k], above[k])
+        _add_row(t, t.cost[: len(t.row)], t.slope[slot], k)
+
+
+@_step
+def _objective(t: Tableau, values: np.ndarray, k: int) -> float:
+    total = 0.0
+    for slot in range(len(values)):
+        total += t.slope[slot] * values[slot] * (t.kind[slot] == k)
+    return total
+
+
+@_step
+def _aim(t: Tableau, limits: np.ndarray) -> None:
+    """Work out the basic variables afresh for a ray's limits, which also takes back the nudges."""
+    n_columns, shift = len(t.row), t.row
+    for slot, kind in enumerate(t.kind):
+        if kind == SPARE:
             k = t.name[slot] - n_columns
-            t.origin[slot] = limits[k] - at_origin[k % SPARE]
+            t.origin[slot] = limits[k] - _objective(t, t.origin, k % SPARE)
         if slot >= n_columns:
             t.value[slot] = t.origin[slot]
-        elif at_vertex:
-            t.value[slot] = 0
-    shift = t.scratch[0, :n_columns]
     for j in range(n_columns):
+        t.value[j] *= abs(t.value[j]) > _ON_MARGIN
         shift[j] = t.value[j] - t.origin[j]
         _add(t.value[n_columns:], shift[j], t.entries[j])
     for held in range(t.sizes[2]):
@@ -333,27 +357,19 @@ def aim(t: Tableau, limits: np.ndarray, at_vertex: bool) -> None:
 
 
 @_kernel
-def soften(t: Tableau, below: np.ndarray, above: np.ndarray) -> None:
-    """Let the spares take either sign, at these slopes."""
-    for k in range(N_SPARES):
-        slot = len(t.row) + k
-        _define(t, slot, np.int64(SPARE), below[k], above[k])
-        _add_row(t, t.cost[: len(t.row)], t.slope[slot], k)
-
-
-@_kernel
-def harden(t: Tableau, multipliers: np.ndarray) -> None:
-    """Keep the spares at 0 or more. With their multipliers, the least λ·f is where `ascend` can start."""
+def harden(t: Tableau, step: np.ndarray, multipliers: np.ndarray) -> None:
+    """After `weigh`, add the ray. With its spares' multipliers, the least λ·f is where `ascend` can start."""
+    _linearise(t, step, 0.0)
     for k in range(N_SPARES):
         slot = len(t.row) + k
         t.side[slot], t.kink[slot], t.cost[slot] = 1, 1, multipliers[k]
 
 
 @_kernel
-def read(t: Tableau, values: np.ndarray, multipliers: np.ndarray) -> None:
-    """Each variable's value and dual value, in the order in which the tableau opened."""
+def read(t: Tableau, dust: float, values: np.ndarray, multipliers: np.ndarray) -> None:
+    """Each variable's value, without specks that would count as features in use, and its dual value."""
     for slot, name in enumerate(t.name):
-        values[name] = t.value[slot] if abs(t.value[slot]) > 10 * _FEASIBLE else 0.0
+        values[name] = t.value[slot] if abs(t.value[slot]) > dust else 0.0
         weight = 1.0 if t.kind[slot] == SPARE else t.cost[t.kind[slot]]
         multipliers[name] = weight * t.slope[slot] - t.cost[slot]
 
@@ -361,8 +377,8 @@ def read(t: Tableau, values: np.ndarray, multipliers: np.ndarray) -> None:
 # The primal method
 
 
-@_kernel
-def nudge(t: Tableau) -> None:
+@_step
+def _nudge(t: Tableau) -> None:
     """Move the basic variables off their kinks by unlike amounts, so that no step has length 0."""
     for slot in range(len(t.row), len(t.kind)):
         amount = _NUDGE * (0.5 + slot * slot * 0.6180339887498949 % 1)
@@ -459,17 +475,17 @@ def _advance(t: Tableau, weights: tuple[float, ...], j: int, move: float, stop: 
 
 
 @_kernel
-def ascend(t: Tableau, most_steps: int) -> int:
+def ascend(t: Tableau, limits: np.ndarray, most_steps: int) -> int:
+    _aim(t, limits)
     n_columns = len(t.row)
     # What Harris's rule lets pass stays behind, and the next ray's duals may be ten million times smaller.
     tolerance = 1e-4 * _tolerance(t, (t.cost[0], t.cost[1], t.cost[2], 1.0))
     for _ in range(most_steps):
-        i = _worst_row(t)
+        i = _leaving_row(t)
         if i < 0:
             return SOLVED
         slot = n_columns + i
         way = 1.0 if t.value[slot] < 0 else -1.0
-        _load_row(t, i)
         j, crosses, distance = _ratio_test(t, slot, way, tolerance)
         if j < 0:
             return STUCK
@@ -482,6 +498,21 @@ def ascend(t: Tableau, most_steps: int) -> int:
         else:
             t.cost[slot] = 0
     return PAUSED
+
+
+@_step
+def _leaving_row(t: Tableau) -> int:
+    """Load the worst row. Norms are estimates between flushes, so a wide tableau repays a few more looks."""
+    i, norms = -1, t.norm[len(t.row) :]
+    for _ in range(1 + len(t.row) // 32):
+        i = _worst_row(t)
+        if i < 0:
+            break
+        _load_row(t, i)
+        estimate, norms[i] = norms[i], 1 + _dot(t.row[TRAVEL:], t.row[TRAVEL:])
+        if norms[i] < 1.15 * estimate:
+            break
+    return i
 
 
 @_step
@@ -505,39 +536,35 @@ def _ratio_test(t: Tableau, slot: int, way: float, tolerance: float) -> tuple[in
 
     Both sides of every nonbasic variable are candidates, and so are those of the leaving one.
     """
-    n_columns, rooms, rates = len(t.row), t.scratch[0], t.scratch[1]
-    for j in range(n_columns):
-        rooms[j], rates[j] = t.side[j] * t.cost[j], t.side[j] * way * t.row[j]
-    rooms[0], rates[0] = t.side[slot] * t.cost[slot], -t.side[slot] * way  # a defect never enters
-    far_rooms, far_rates = rooms[n_columns:], rates[n_columns:]
-    for j in range(n_columns):
-        owner = j if j else slot
-        kind, kink = t.kind[owner], t.kink[owner]
-        far_rooms[j] = kink * t.cost[kind] - rooms[j]
-        far_rates[j] = (kink * way * t.row[kind] - rates[j]) * (kind != SPARE)
-    for j in range(1, TRAVEL):
-        rates[j] = far_rates[j] = 0
-    reach = _FAR
-    for j in range(2 * n_columns):
-        bound = (max(rooms[j], 0.0) + tolerance) / max(rates[j], _LEAST_PIVOT)
-        reach = min(reach, bound if rates[j] > _LEAST_PIVOT else _FAR)
-    best, fastest = -1, _LEAST_PIVOT
-    for j in range(2 * n_columns):
-        if (rooms[j] <= reach * rates[j] * (1 + 1e-15)) & (rates[j] > fastest):
-            best, fastest = j, rates[j]
+    rooms, rates, reach, count = t.scratch[0], t.scratch[1], _FAR, 0
+    for j in range(TRAVEL - 1, len(t.row)):
+        owner, entry = (j, t.row[j]) if j >= TRAVEL else (slot, -1.0)
+        kind, kink = np.uint64(t.kind[owner]), t.kink[owner] * (j < TRAVEL or t.value[j] == 0)
+        near = t.side[owner] * t.cost[owner], t.side[owner] * way * entry
+        far = kink * t.cost[kind] - near[0], kink * way * t.row[kind] - near[1]
+        for crosses in range(2):
+            room, rate = far if crosses else near
+            if room <= reach * rate and rate > _LEAST_PIVOT and not (crosses and kind == SPARE):
+                reach = min(reach, (max(room, 0.0) + tolerance) / rate)
+                rooms[count], rates[count], t.picked[count] = room, rate, 2 * owner + crosses
+                count += 1
+    best, fastest = -1, 0.0
+    for other in range(count):
+        if rooms[other] <= reach * rates[other] * (1 + 1e-15) and rates[other] > fastest:
+            best, fastest = other, rates[other]
     if best < 0:
         return -1, False, 0.0
-    return best % n_columns or slot, best >= n_columns, max(rooms[best], 0.0) / fastest
+    return t.picked[best] // 2, t.picked[best] % 2 == 1, max(rooms[best], 0.0) / fastest
 
 
 @_step
 def _enter(t: Tableau, i: int, j: int, crosses: bool) -> None:
     """Column j's variable becomes basic, on its far side if it `crosses`, and takes row i's to 0."""
     _load_column(t, j)
-    if crosses:
+    if crosses and t.value[j] == 0:
         _add_column(t, t.column, _cross(t, j), t.kind[j])
     move = -t.value[len(t.row) + i] / t.column[i]
-    t.value[j] = move
+    t.value[j] += move
     _add(t.value[len(t.row) :], move, t.column)
     _exchange(t, i, j)
 

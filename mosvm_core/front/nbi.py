@@ -1,7 +1,8 @@
 """Normal boundary intersection: choose a ray, follow it to the front, and certify the result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 from numbers import Integral
 from typing import Any
 
@@ -20,12 +21,13 @@ from mosvm_core.front.record import Front
 from mosvm_core.front.solvers import load_solver
 from mosvm_core.front.threads import one_blas_thread
 from mosvm_core.front.training import SolverError, Training
-from mosvm_core.progress import Progress, silent
+from mosvm_core.progress import Progress, portion, silent
 
 MAX_POINTS = 2_000
 _SAME_POINT = 1e-5  # normalised
 _BATCH_ENDS = (0.2, 0.85, 1, 1, 1, 1, 1)  # shares of n_points; the repeats make up for duplicates
 _ANCHORS_FROM = 12  # a smaller front has no points to spare for classifiers that call everyone the same
+_RANGE_WORK = 2  # finding the cap takes about as long as a batch of this many rays
 _FURTHEST_CAP = 1_000  # times the norm at which the balanced slack stops falling
 _NO_SIGNAL = (
     "No feature tells the classes apart: each has the same mean in both, so no linear classifier does better "
@@ -48,11 +50,39 @@ def compute_front(
     progress: Progress = silent,
     on_partial: Callable[[Front], None] | None = None,
 ) -> Front:
-    """The Pareto front of (‖w‖₁, Σξ+, Σξ−), with X used as given, in order of ‖w‖₁.
+    """Compute the Pareto front of (‖w‖₁, Σξ+, Σξ−), with a proven bound on what it misses.
 
-    `positive` names the condition of interest; boolean, 0/1 and ±1 labels need none. `max_norm` replaces the
-    cap that is worked out from the data. `published` runs the paper's plain NBI. `on_partial` is handed
-    coarse fronts on the way.
+    Parameters
+    ----------
+    X : array-like of shape (n_rows, n_features)
+        The training rows. They are used as given, with no scaling.
+    y : array-like of shape (n_rows,)
+        Labels of two classes.
+    positive : label, optional
+        The condition of interest. Boolean, 0/1 and ±1 labels need none.
+    n_points : int, default=200
+        The most points to return, from 2 to 2,000.
+    max_norm : float, optional
+        The cap on ‖w‖₁, in place of the one that is worked out from the data.
+    published : bool, default=False
+        Run the paper's plain NBI: even rays, no cap, and dominated hits marked but kept.
+    progress : callable, optional
+        Takes the fraction done and the current step. It may raise to stop the work.
+    on_partial : callable, optional
+        Is handed coarse fronts on the way.
+
+    Returns
+    -------
+    Front
+        Its points are in order of ‖w‖₁.
+
+    Examples
+    --------
+    >>> front = compute_front([[0], [1], [3], [4]], ["well", "well", "ill", "ill"], "ill", max_norm=1)
+    >>> front.objectives[-1].round(6)
+    array([1., 0., 0.])
+    >>> front.gap < 1e-6
+    True
     """
     _check_count(n_points, 2)
     if max_norm is not None and not max_norm > 0:
@@ -60,13 +90,9 @@ def compute_front(
     with one_blas_thread():
         training = Training.of(X, y, positive)
         if published:
-            check_published(training, max_norm)
-        load_solver(progress)
-        curve = balanced_curve(training, lambda: progress(0, "Finding the range"))
-        if curve.is_flat:
+            return _published(training, n_points, max_norm, progress)
+        if (curve := _range(training, progress)).is_flat:
             return _collapsed(training, n_points, _NO_SIGNAL)
-        if published:
-            return _published(training, curve, n_points, progress)
         cap = curve.cap() if max_norm is None else min(float(max_norm), _FURTHEST_CAP * curve.end().norm)
         if cap / curve.corners[0].cost < _SAME_POINT:  # the most that the slack can fall within the cap
             return _collapsed(training, n_points, _NO_SIGNAL if max_norm is None else _NO_ROOM)
@@ -77,7 +103,35 @@ def compute_front(
 def refine_front(
     front: Front, X: ArrayLike, y: ArrayLike, index: int, n_points: int = 30, progress: Progress = silent
 ) -> Front:
-    """Append up to `n_points` points around point `index`. X and y (True for positive) made the front."""
+    """Add points to a front around one of its points.
+
+    Parameters
+    ----------
+    front : Front
+        It is left as it is.
+    X : array-like of shape (n_rows, n_features)
+        The rows that made the front.
+    y : array-like of shape (n_rows,)
+        Their labels, True for the positive class.
+    index : int
+        The point around which to look.
+    n_points : int, default=30
+        The most points to add.
+    progress : callable, optional
+        Takes the fraction done and the current step. It may raise to stop the work.
+
+    Returns
+    -------
+    Front
+        The old points keep their places, and the new ones follow.
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [3], [4]], [False, False, True, True]
+    >>> front = compute_front(X, y, n_points=20)
+    >>> len(refine_front(front, X, y, 10, n_points=5))
+    25
+    """
     _check_count(n_points, 1)
     if not 0 <= index < len(front):
         raise InputError(f"The point must be from 0 to {len(front) - 1}; got {index}.")
@@ -93,7 +147,7 @@ def refine_front(
         guides = Hits.join(old[~front.dominated], _anchors(training))
         survey = Survey(training, frame, guides[_distinct(frame, guides)])
         starts, guesses = survey.rays(survey.aim_around(front.objectives[index] / front.scale, n_points))
-        new = _rays(training, frame, n_points, progress).shoot(frame.slide(starts, front.reference), guesses)
+        new = Rays(training, frame).shoot(frame.slide(starts, front.reference), guesses, progress)
         planes = np.vstack([front.planes, new.plane])
         new = new[_distinct(frame, Hits.join(old, new))[len(old) :]]
         certificate = certify(frame, np.vstack([front.objectives, new.objectives]), planes)
@@ -105,6 +159,11 @@ def refine_front(
     return Front(**vars(added) | joined)
 
 
+def _range(training: Training, progress: Progress) -> Curve:
+    load_solver(progress)
+    return balanced_curve(training, lambda: progress(0, "Finding the range"))
+
+
 def _adaptive(
     training: Training,
     frame: Frame,
@@ -113,14 +172,14 @@ def _adaptive(
     progress: Progress,
     on_partial: Callable[[Front], None] | None,
 ) -> Front:
-    rays = _rays(training, frame, n_points, progress)
+    rays, marks = Rays(training, frame), _progress_marks(n_points)
     hits = _anchors(training)
     hidden = len(hits) * (n_points < _ANCHORS_FROM)  # anchors that only guide the rays
     planes = hits.plane
     batch = opening_rays(training, frame, curve, n_points + hidden - len(hits))
     ends, n_shot, n_hit = iter(_BATCH_ENDS), 0, 0
     while True:
-        new = rays.shoot(*batch)
+        new = rays.shoot(*batch, portion(progress, *next(marks, (1, 1))))
         n_shot, n_hit = n_shot + len(batch[0]), n_hit + len(new)
         if n_hit < n_shot / 2:  # a few lost rays are made up for, and the gap stays true
             raise SolverError
@@ -139,10 +198,20 @@ def _adaptive(
         batch = survey.rays(survey.aim(n_rays, n_points, known))
 
 
-def _published(training: Training, curve: Curve, n_points: int, progress: Progress) -> Front:
+def _progress_marks(n_points: int) -> Iterator[tuple[float, float]]:
+    """Each batch's part of the bar. It crosses the whole front, so its work goes by the root of its size."""
+    ends = np.maximum(np.multiply([0, *_BATCH_ENDS], n_points), min(n_points, _ANCHORS_FROM))
+    work = np.sqrt(np.append(_RANGE_WORK, np.diff(ends, prepend=0))).cumsum()
+    return pairwise((work / work[-1]).tolist())
+
+
+def _published(training: Training, n_points: int, max_norm: float | None, progress: Progress) -> Front:
+    check_published(training, max_norm)
+    if (curve := _range(training, progress)).is_flat:
+        return _collapsed(training, n_points, _NO_SIGNAL)
     anchors = np.vstack([_anchors(training).objectives, training.objectives(curve.end().solution[None])])
     frame, references = even_rays(anchors, n_points)
-    hits = _rays(training, frame, len(references), progress, exact=True).shoot(references, references[:, :0])
+    hits = Rays(training, frame, exact=True).shoot(references, references[:, :0], progress)
     hits = _by_norm(hits[_distinct(frame, hits)])
     frame = replace(frame, max_norm=float(max(frame.scale[0], hits.objectives[:, 0].max())))
     planes, dominated = hits.plane.copy(), np.zeros(len(hits), dtype=bool)
@@ -198,13 +267,6 @@ def _hits_of(front: Front, training: Training) -> Hits:
             planes = np.column_stack([weights, (weights * front.objectives).sum(axis=1)])
             return Hits(front.reference, solutions, front.objectives, planes)
     raise InputError("This front was computed from other data. Give the same X and y, or compute it again.")
-
-
-def _rays(training: Training, frame: Frame, n_rays: int, progress: Progress, exact: bool = False) -> Rays:
-    rays: Rays = Rays(
-        training, frame, lambda: progress(min(rays.n_done / n_rays, 1), "Following rays"), exact
-    )
-    return rays
 
 
 def _anchors(training: Training) -> Hits:

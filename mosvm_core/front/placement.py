@@ -87,7 +87,7 @@ class Survey:
     def _shares(self, targets: np.ndarray) -> np.ndarray:
         """Each target as a blend of the three hits around it, shaped (targets, hits)."""
         corners = self._flat[self._triangles]
-        after, before = np.roll(corners, -1, axis=1), np.roll(corners, 1, axis=1)
+        after, before = corners[:, [1, 2, 0]], corners[:, [2, 0, 1]]
         # Twice the signed area of (target, after, before) is linear in the target.
         slopes = (after - before)[..., ::-1] * [1, -1]
         offsets = after[..., 0] * before[..., 1] - after[..., 1] * before[..., 0]
@@ -102,7 +102,7 @@ class Survey:
     def _sample(self, triangles: np.ndarray, n_rays: int) -> np.ndarray:
         """Seeded blends of hits, most of them in the triangles that could hide the most."""
         apart = separation(self._touches, self._touches)
-        size = apart[triangles, np.roll(triangles, 1, axis=1)].sum(axis=1) + 1e-300
+        size = apart[triangles, triangles[:, [2, 0, 1]]].sum(axis=1) + 1e-300
         # Three hits with no slack in one class span a hollow of the rim, where there is no front.
         size[(self._points[triangles, 1:] < 1e-9).all(axis=1).any(axis=1)] *= 1e-6
         count = _CANDIDATES_PER_RAY * n_rays + 100

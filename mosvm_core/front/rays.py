@@ -21,17 +21,12 @@ _PROOF_ENTRIES = 1_000_000  # rays times rows that are proven at once
 class Rays:
     """Rays are dealt to a fixed number of chains that share nothing, so cores cannot change the result."""
 
-    def __init__(self, training: Training, frame: Frame, pulse: Pulse, exact: bool = False) -> None:
-        self._frame, self._pulse = frame, pulse
+    def __init__(self, training: Training, frame: Frame, exact: bool = False) -> None:
         n_chains = 2 if training.signed.size > _THREAD_ENTRIES else 1
-        self._chains = [_Chain(training, frame, exact) for _ in range(n_chains)]
+        self._frame, self._chains = frame, [_Chain(training, frame, exact) for _ in range(n_chains)]
         self._backward = False
 
-    @property
-    def n_done(self) -> int:
-        return sum(chain.n_done for chain in self._chains)
-
-    def shoot(self, references: np.ndarray, guesses: np.ndarray) -> Hits:
+    def shoot(self, references: np.ndarray, guesses: np.ndarray, progress: Progress) -> Hits:
         """The rays' hits in any order, without any that cannot be proven.
 
         A guess is a hit's λ followed by its solution.
@@ -45,39 +40,39 @@ class Rays:
             partial(chain.shoot, references[route], guesses[route])
             for chain, route in zip(self._chains, routes, strict=False)
         ]
-        return Hits.join(*side_by_side(work, lambda *_: self._pulse(), "", heavy=True))
+        return Hits.join(*side_by_side(work, progress, "Following rays", heavy=True))
 
 
 class _Chain:
     def __init__(self, training: Training, frame: Frame, exact: bool) -> None:
         self._training, self._frame, self._exact = training, frame, exact
         self._progress: Progress = silent
+        self._done = 0.0
         self._solver: Solver = (
             Reference(training, self._pulse, frame, exact)
             if exact
             else next(solvers(training, self._pulse, frame))
         )
-        self.n_done = 0
 
     def shoot(self, references: np.ndarray, guesses: np.ndarray, progress: Progress) -> Hits:
-        self._progress = progress
-        size = max(_PROOF_ENTRIES // self._training.n_rows, 1)
-        parts = [slice(first, first + size) for first in range(0, len(references), size)]
-        return Hits.join(*(self._shoot_part(references[part], guesses[part]) for part in parts))
+        self._progress, parts, answers = progress, [], []
+        for ray, (reference, guess) in enumerate(zip(references, guesses, strict=True)):
+            self._done = ray / len(references)
+            answers.append(self._solver.shoot(reference, guess))
+            if len(answers) * self._training.n_rows > _PROOF_ENTRIES or ray + 1 == len(references):
+                parts.append(self._proven(references[ray + 1 - len(answers) : ray + 1], answers))
+                answers = []
+        return Hits.join(*parts)
 
     def _pulse(self) -> None:
-        self._progress(0, "")
+        self._progress(self._done, "")
 
-    def _shoot_part(self, references: np.ndarray, guesses: np.ndarray) -> Hits:
-        answers = []
-        for reference, guess in zip(references, guesses, strict=True):
-            answers.append(self._solver.shoot(reference, guess))
-            self.n_done += 1
+    def _proven(self, references: np.ndarray, answers: list[tuple[np.ndarray, np.ndarray]]) -> Hits:
         hits = Hits.of(self._training, references, *map(np.array, zip(*answers, strict=True)))
         if self._exact or (proven := self._frame.proven(hits)).all():
             return hits
         return Hits.join(
-            hits[proven], *(self._repair(hits[ray : ray + 1]) for ray in np.flatnonzero(~proven))
+            hits[proven], *(self._repair(hits[[ray]]) for ray in np.flatnonzero(~proven).tolist())
         )
 
     def _repair(self, hit: Hits) -> Hits:
@@ -88,7 +83,7 @@ class _Chain:
             hit = Hits.of(self._training, hit.reference, solution[None], duals[None])
             if self._frame.proven(hit)[0]:
                 return hit
-        return Hits.constant(self._training, np.empty(0))
+        return hit[:0]
 
 
 def hits_in_order(training: Training, frame: Frame, references: np.ndarray, pulse: Pulse) -> Hits:

@@ -36,7 +36,8 @@ def solvers(training: Training, pulse: Pulse, frame: Frame | None = None) -> Ite
         yield fast(training, pulse, frame)
     if training.n_rows <= most_rows(training):
         yield Reference(training, pulse, frame)
-        yield Reference(training, pulse, frame)
+        if not fast:
+            yield Reference(training, pulse, frame)
     elif not fast:
         raise InputError(
             f"A training matrix of {training.n_rows:,} × {training.n_columns:,} needs numba, which is not "

@@ -18,6 +18,7 @@ from mosvm_core.progress import Progress, portion
 Result = TypeVar("Result")
 
 HEAVY_FOLD = 20_000  # values in a training matrix; a smaller fit mostly waits for the interpreter's lock
+_N_CORES = os.cpu_count() or 1
 _PULSE_SECONDS = 0.1
 _one_core = ContextVar("one_core", default=False)
 _controller = cache(ThreadpoolController)  # finding the libraries takes longer than a small front
@@ -28,7 +29,18 @@ _n_users = 0
 
 @contextmanager
 def one_core() -> Iterator[None]:
-    """Compute in the caller's thread alone, for callers that already run one task a core."""
+    """Compute in the caller's thread alone, for callers that already run one task a core.
+
+    The result is the same as on any number of cores.
+
+    Examples
+    --------
+    >>> from mosvm_core import compute_front
+    >>> with one_core():
+    ...     front = compute_front([[0], [1], [3], [4]], [False, False, True, True], n_points=20)
+    >>> len(front)
+    20
+    """
     token = _one_core.set(True)
     try:
         yield
@@ -66,7 +78,7 @@ def side_by_side(
 
     `progress` is called in the caller's thread. If it or a task raises, the rest stop at their next report.
     """
-    n_tasks, n_threads = len(tasks), min(len(tasks), os.cpu_count() or 1)
+    n_tasks, n_threads = len(tasks), min(len(tasks), _N_CORES)
     with one_blas_thread():
         if heavy and n_threads > 1 and not _one_core.get():
             return _in_threads(tasks, n_threads, lambda done: progress(done, step))

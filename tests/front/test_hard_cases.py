@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 from mosvm_core import compute_front
+from mosvm_core.datasets import DataSpec
 from mosvm_core.front import refine_front
 from mosvm_core.front.frame import Frame
 from mosvm_core.front.training import SolverError
+from mosvm_core.study.workflow import start_study
 
 
 def test_published_hits_on_the_rim_are_judged(oracle):
@@ -18,6 +20,14 @@ def test_published_hits_on_the_rim_are_judged(oracle):
     front, check = compute_front(X, y, n_points=60, published=True), oracle(X - 1000, y)
     beaten = [check.improvement(front, point) > 1e-6 for point in range(len(front))]
     assert front.dominated.tolist() == beaten
+
+
+def test_rows_on_which_a_simplex_can_cycle(real_data, oracle):
+    _, ctg = start_study(DataSpec(str(real_data / "uci" / "CTG.xls"), label="NSP", positive=("3",)))
+    X, y = ctg.matrix(ctg.train), ctg.y[ctg.train]
+    front = compute_front(X, y, n_points=200)
+    assert len(front) == 200
+    assert oracle(X, y).improvement(front, 45) < 1e-6
 
 
 def test_a_few_unproven_rays_are_left_out_and_made_up_for(problem, monkeypatch):

@@ -20,8 +20,8 @@ QUIRKS = [
     "offset",
     "unlike sizes",
 ]
-# Small, wide, threaded and tall: each takes another way through the solver.
-SHAPES = [(8, 2), (20, 1), (30, 40), (60, 6), (70, 100), (320, 5)]
+# Small, square, wide, tall and very tall: each takes another way through the solver.
+SHAPES = [(8, 2), (20, 1), (30, 40), (60, 6), (70, 100), (25, 300), (320, 5), (900, 4)]
 recipes = st.tuples(
     st.integers(0, 10_000),
     st.sampled_from(SHAPES),

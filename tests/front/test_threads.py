@@ -8,14 +8,17 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from mosvm_core import compute_front
 from mosvm_core.errors import Cancelled
-from mosvm_core.front import one_core, solve_weighted
+from mosvm_core.front import one_core
+from mosvm_core.front.highs import Reference
+from mosvm_core.front.simplex import Simplex
 from mosvm_core.front.threads import side_by_side
+from mosvm_core.front.training import Training
 from mosvm_core.models import ELM, PSVM
 from mosvm_core.models.proximal import system
 from mosvm_core.progress import silent
 
 
-@pytest.mark.parametrize("shape", [(80, 100), (1500, 8)])
+@pytest.mark.parametrize("shape", [(230, 230), (40, 1300), (6000, 8)])
 def test_one_core_gives_the_same_front_as_two(problem, monkeypatch, shape):
     X, y = problem(0, *shape)
     with threadpool_limits(2):
@@ -26,7 +29,7 @@ def test_one_core_gives_the_same_front_as_two(problem, monkeypatch, shape):
         np.testing.assert_equal(vars(compute_front(X, y, n_points=40)), vars(both))
 
 
-@pytest.mark.parametrize("shape", [(40, 5), (80, 100), (1500, 8)])
+@pytest.mark.parametrize("shape", [(40, 5), (230, 230), (6000, 8)])
 def test_cancelling_stops_every_thread(problem, shape):
     fractions, before = [], threading.active_count()
 
@@ -42,17 +45,27 @@ def test_cancelling_stops_every_thread(problem, shape):
     assert threading.active_count() == before
 
 
-def test_one_long_solve_can_be_cancelled_from_inside(problem):
+@pytest.mark.parametrize("solver", [Simplex, Reference])
+def test_one_long_solve_can_be_cancelled_from_inside(problem, monkeypatch, solver):
     calls = []
 
-    def progress(fraction, step):
-        calls.append(step)
+    def pulse():
+        calls.append(None)
         if len(calls) == 2:
             raise Cancelled
 
+    monkeypatch.setattr("mosvm_core.front.window._SLICE_WORK", 100_000)
+    monkeypatch.setattr("mosvm_core.front.highs._PULSE_SECONDS", 0.001)
     with pytest.raises(Cancelled):
-        solve_weighted(*problem(0, 400, 400), 10, 10, progress)
+        solver(Training.of(*problem(0, 200, 200)), pulse).weighted(np.array([10.0, 10.0]))
     assert len(calls) == 2
+
+
+def test_the_bar_moves_in_proportion_to_the_pivots(problem, monkeypatch):
+    fractions = []
+    monkeypatch.setattr("mosvm_core.front.window._SLICE_WORK", 1)  # one report a pivot
+    compute_front(*problem(0, 120, 120), progress=lambda fraction, _: fractions.append(fraction))
+    assert np.abs(fractions - np.linspace(0, 1, len(fractions))).max() < 0.12
 
 
 @pytest.mark.parametrize("heavy", [False, True])

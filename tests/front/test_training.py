@@ -46,6 +46,10 @@ def test_any_two_labels_give_the_same_front(problem, case, control, positive):
         ({"max_norm": 0}, "above 0"),
         ({"max_norm": np.nan}, "above 0"),
         ({"max_norm": 5, "published": True}, "has no cap"),
+        (
+            {"X": np.arange(10_002.0)[:, None], "y": [0, 1] * 5_001, "published": True},
+            "up to 10,000 training",
+        ),
     ],
 )
 def test_bad_input_names_its_cause(arguments, message):

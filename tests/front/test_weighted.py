@@ -61,5 +61,5 @@ def test_a_solve_in_short_slices_still_leaves_a_degenerate_vertex(oracle, monkey
     def give_up(fraction, step):
         assert next(slices) < 2_000
 
-    monkeypatch.setattr("mosvm_core.front.simplex._SLICE_WORK", 1)
+    monkeypatch.setattr("mosvm_core.front.window._SLICE_WORK", 1)
     assert_optimal(oracle(X, y), *solve_weighted(X, y, *costs.T, give_up), costs)
