@@ -58,8 +58,7 @@ def same_rays(
             )
             frame = Frame(front.scale * growth, -front.scale * growth, front.max_norm * growth[0])
             starts = front.reference[aimed] * growth
-            rays: Rays = Rays(training, frame, lambda: progress(rays.n_done / len(starts), "Following rays"))
-            hits = rays.shoot(starts, _guesses(front, training, growth)[aimed])
+            hits = Rays(training, frame).shoot(starts, _guesses(front, training, growth)[aimed], progress)
             if len(hits) < len(starts) / 2:
                 raise SolverError
             # A ray that could not be proven takes its nearest neighbour's hit.
