@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mosvm_core.blas import one_blas_thread
 from mosvm_core.front.solvers import load_solver
-from mosvm_core.front.threads import one_blas_thread
 from mosvm_core.front.training import Pulse, Training
 from mosvm_core.front.weighted import WeightedSums
 from mosvm_core.progress import Progress, silent

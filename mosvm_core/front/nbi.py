@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
+from mosvm_core.blas import one_blas_thread
 from mosvm_core.errors import InputError
 from mosvm_core.front.certificate import Certificate, certify
 from mosvm_core.front.curve import Curve, balanced_curve
@@ -19,7 +20,6 @@ from mosvm_core.front.published import check_published, even_rays
 from mosvm_core.front.rays import Rays, hits_in_order
 from mosvm_core.front.record import Front
 from mosvm_core.front.solvers import load_solver
-from mosvm_core.front.threads import one_blas_thread
 from mosvm_core.front.training import SolverError, Training
 from mosvm_core.progress import Progress, portion, silent
 

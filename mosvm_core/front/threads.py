@@ -3,15 +3,13 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache, partial
-from threading import Event, Lock
+from functools import partial
+from threading import Event
 from typing import TypeVar
 
-import scipy.linalg  # noqa: F401  (it has a BLAS of its own, and only a loaded one can be limited)
-from threadpoolctl import ThreadpoolController
-
+from mosvm_core.blas import one_blas_thread
 from mosvm_core.errors import Cancelled
 from mosvm_core.progress import Progress, portion
 
@@ -21,10 +19,6 @@ HEAVY_FOLD = 20_000  # values in a training matrix; a smaller fit mostly waits f
 _N_CORES = os.cpu_count() or 1
 _PULSE_SECONDS = 0.1
 _one_core = ContextVar("one_core", default=False)
-_controller = cache(ThreadpoolController)  # finding the libraries takes longer than a small front
-_lock = Lock()
-_limit = ExitStack()
-_n_users = 0
 
 
 @contextmanager
@@ -46,29 +40,6 @@ def one_core() -> Iterator[None]:
         yield
     finally:
         _one_core.reset(token)
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """BLAS sums in another order on more threads, and the last bit of a sum can move the next ray.
-
-    Also, NumPy and SciPy each bring a pool of threads that spin while idle, so a solver that uses both in
-    turn is up to twenty times slower with them.
-
-    The limit holds for the whole process, so the last of several concurrent users lifts it.
-    """
-    global _n_users
-    with _lock:
-        if not _n_users:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
-        _n_users += 1
-    try:
-        yield
-    finally:
-        with _lock:
-            _n_users -= 1
-            if not _n_users:
-                _limit.close()
 
 
 def side_by_side(

@@ -5,9 +5,9 @@ from itertools import chain, islice
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mosvm_core.blas import one_blas_thread
 from mosvm_core.errors import InputError
 from mosvm_core.front.solvers import load_solver, solvers
-from mosvm_core.front.threads import one_blas_thread
 from mosvm_core.front.training import Pulse, SolverError, Training
 from mosvm_core.progress import Progress, silent
 
