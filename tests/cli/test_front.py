@@ -112,7 +112,7 @@ print(sorted({{"numpy", "pandas", "scipy", "sklearn", "streamlit", "plotly", "ja
 def test_the_table_shows_each_points_trade_off(cancer):
     header, *rows = run("front", "breast-cancer", "--points", 40).stdout.splitlines()[:41]
     assert header.split()[-2:] == ["sensitivity", "specificity"]
-    rates = [[point.validation.sensitivity, point.validation.specificity] for point in cancer[0].points]
+    rates = [[point.guide.sensitivity, point.guide.specificity] for point in cancer[0].points]
     assert np.allclose(np.array([row.split()[-2:] for row in rows], float), rates, atol=6e-4)
 
 

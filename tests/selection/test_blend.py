@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import Cancelled
 from mosvm_core.front import compute_front
-from mosvm_core.selection.rankings import blend
-from mosvm_core.selection.candidates import apply_procedure, blend_of
-from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.applying import apply_procedure
+from mosvm_core.selection.problem import PlainProblem, Problem
 from mosvm_core.selection.procedure import Procedure
+from mosvm_core.selection.rankings import blend
+from mosvm_core.selection.rankings.blend import blend_of
+from mosvm_core.selection.rankings.record import Labels
 from mosvm_core.selection.settings import Settings
 from mosvm_core.selection.threshold import balanced_threshold
 from mosvm_core.statistics.metrics import measure
@@ -68,27 +70,28 @@ def test_a_choice_is_well_formed_however_few_the_cases(seed, n_train, n_validati
 
 
 def test_without_folds_the_cut_is_midway_between_the_classes():
-    problem, front, _ = posed()
-    X, y = problem.matrix(problem.train), problem.y[problem.train]
-    found = blend.blend_front(front, (X, y), folds=[])
-    scores = found.choice.scores(front, X)
-    assert scores[y].mean() == pytest.approx(-scores[~y].mean())
-    assert np.isnan(found.g_mean)
+    problem, _, _ = posed(n_train=30, every=100)
+    assert not problem.judging_folds
+    X, y = problem.training
+    ranking = blend_of(problem, compute_front(X, y, n_points=30))
+    assert ranking.train[y].mean() == pytest.approx(-ranking.train[~y].mean())
+    assert len(ranking.held_out) == 0
 
 
-def test_the_reported_g_mean_is_that_of_the_choice():
-    problem, front, test = posed(shift=1)
-    train, held_out = ((problem.matrix(rows), problem.y[rows]) for rows in (problem.train, test))
-    found = blend.blend_front(front, train, [], held_out)
-    assert found.g_mean == measure(held_out[1], found.choice.scores(front, held_out[0])).g_mean
+def test_the_validation_rows_are_pooled_with_the_choices_own_scores():
+    problem, front, _ = posed(n_validation=50)
+    ranking = blend_of(problem, front)
+    assert len(ranking.held_out) == len(Labels.of(problem).held_out.y) == 150 + 50
+    assert ranking.held_out[-50:] == pytest.approx(
+        ranking.choice.scores(front, problem.matrix(problem.validation))
+    )
 
 
 def test_a_collapsed_front_gives_its_simplest_point():
     X, y = np.tile([[0.0], [1.0]], (10, 1)), np.arange(20) < 6
-    front = compute_front(X, y)
-    choice = blend.blend_front(front, (X, y), []).choice
-    assert not choice.is_blend
-    assert not choice.linear(front)[0].any()
+    candidates, choice = apply_procedure(PlainProblem.of(X, y, None, Procedure()), every_rule=True)
+    assert choice.is_point
+    assert not choice.linear(candidates.front)[0].any()
 
 
 def test_test_rows_are_never_read():
@@ -96,7 +99,7 @@ def test_test_rows_are_never_read():
     samples, y = problem.dataset.samples.copy(), problem.y.copy()
     samples.iloc[test], y[test] = 1e6, ~y[test]
     changed = Problem(replace(problem.dataset, samples=samples, y=y), y, problem.train, problem.validation)
-    assert blend_of(changed, front) == blend_of(problem, front)
+    assert recommend(changed, front) == recommend(problem, front)
 
 
 def test_survives_a_relabelling_that_leaves_a_fold_one_class():
@@ -147,6 +150,14 @@ def test_the_threshold_ignores_class_sizes_and_one_wild_score():
     scores = np.random.default_rng(0).normal(size=5000) + 2 * y
     scores[0] = 1e9
     assert balanced_threshold(y, scores) == pytest.approx(1, abs=0.15)
+
+
+@given(seed=st.integers(0, 99))
+def test_skew_does_not_change_who_is_called_a_case(seed):
+    y = np.arange(200) < 40
+    scores = np.random.default_rng(seed).normal(size=200) + y
+    calls = (one > balanced_threshold(y, one) for one in (scores, np.exp(3 * scores)))
+    assert np.array_equal(*calls)
 
 
 @pytest.mark.parametrize(

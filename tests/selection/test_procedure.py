@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from mosvm_core.features import FeatureSettings
-from mosvm_core.selection.candidates import apply_procedure
+from mosvm_core.selection.applying import apply_procedure
 from mosvm_core.selection.needs import Needs
 from mosvm_core.study import Settings, choose, decision, solve, workflow
 
@@ -21,7 +21,7 @@ from mosvm_core.study import Settings, choose, decision, solve, workflow
     ],
 )
 def test_the_stored_procedure_gives_the_choice_again(cancer, act, rule):
-    study = act(cancer[0])
+    study = solve(act(cancer[0]), cancer[1])
     assert study.procedure.rule == rule
     assert apply_procedure(replace(cancer[1], procedure=study.procedure))[1] == study.choice
 

@@ -21,9 +21,9 @@ def test_the_test_rows_change_nothing_that_is_shown(cancer):
     assert (other.points, other.recommended) == (study.points, study.recommended)
 
 
-def test_the_best_point_has_the_best_validation_g_mean(cancer):
+def test_the_best_point_has_the_best_cross_validated_g_mean(cancer):
     study, _ = cancer
-    g_means = [point.validation.g_mean for point in study.points]
+    g_means = [point.cross_validated.g_mean for point in study.points]
     assert g_means[study.best.points[0]] == max(g_means)
 
 
