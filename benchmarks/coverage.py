@@ -15,10 +15,13 @@ from benchmarks.common import print_row
 from mosvm_core.statistics.clinic import outlook
 from mosvm_core.statistics.held_out import HeldOut
 from mosvm_core.statistics.metrics import measure
-from mosvm_core.statistics.questions import differences, intervals
+from mosvm_core.statistics.questions import differences, interval, intervals
 
 SKILL = 1.0  # how far each class's mean score is from 0
+RIVAL_SKILL = 0.5
 PREVALENCE = 0.2
+HARM = 0.7  # the weight of sensitivity in expected harm, where a miss costs about nine false alarms
+LEADS = {"sensitivity": "sensitivity", "specificity": "specificity", "harm": HARM, "auc": "auc"}
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,8 @@ def coverage(design: Design, runs: int, folds: bool) -> dict[str, float]:
     rate, noise = ndtr(SKILL), (1 - design.offset**2 - design.ease**2) ** 0.5
     ppv, npv = (p * rate / (p * rate + (1 - p) * (1 - rate)) for p in (PREVALENCE, 1 - PREVALENCE))
     truth = {"auc": ndtr(SKILL * 2**0.5), "lead": 0, "Decide ppv": ppv, "Decide npv": npv}
+    truth |= {f"lead in {name}": rate - ndtr(RIVAL_SKILL) for name in LEADS}
+    truth["lead in auc"] = truth["auc"] - ndtr(RIVAL_SKILL * 2**0.5)
     covered = []
     for _ in range(runs):
         y = design.labels(unit, random)
@@ -68,6 +73,9 @@ def coverage(design: Design, runs: int, folds: bool) -> dict[str, float]:
             groups, fold = (np.arange(len(y)), unit) if design.sites else (unit, unit % 5)
             held = replace(held, groups=groups, fold=fold[None])
         found = intervals(held.scoring(scores[0]))[0] | {"lead": differences(held)[1][0]}
+        weaker = held.scoring([scores[0], scores[1] - np.where(y, 1, -1) * (SKILL - RIVAL_SKILL)])
+        found |= {f"lead in {name}": differences(weaker, metric=one)[1][0] for name, one in LEADS.items()}
+        found["harm"] = interval(held, HARM)
         if not folds:
             clinic = outlook(measure(y, scores[0]), PREVALENCE, held.people)
             found |= {f"Decide {n}": getattr(clinic, n) for n in ("sensitivity", "specificity", "ppv", "npv")}

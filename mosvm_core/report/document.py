@@ -13,7 +13,7 @@ from mosvm_core.options import with_options
 from mosvm_core.outputs import Kind, Output, beginning_with
 from mosvm_core.plots import theme
 from mosvm_core.progress import Progress, portion, silent
-from mosvm_core.report import findings, provenance
+from mosvm_core.report import contests, findings, provenance
 from mosvm_core.report.blocks import Section
 from mosvm_core.selection.problem import Problem
 from mosvm_core.study.record import Study
@@ -53,10 +53,10 @@ def render_report(
             "What it relies on": findings.reliance(
                 study, explanation or named_weights(features, front, choice)
             ),
-            "Comparison with other methods": findings.comparison(study, problem),
+            "Comparison with other methods": contests.comparison(study, problem),
         }
     sections |= {
-        "Validation": findings.validation(study),
+        "Validation": contests.validation(study),
         "Looks at the test rows": findings.looks(study),
         "Methods": provenance.methods(study),
         "Reproducing it": provenance.reproduction(study),

@@ -6,13 +6,11 @@ from dataclasses import asdict
 import pandas as pd
 
 from mosvm_core.datasets.summary import covariates_by_class, size_of
-from mosvm_core.evaluation import answers, standings
+from mosvm_core.evaluation import answers
 from mosvm_core.evaluation.explanation import READING, Explanation, Measure
-from mosvm_core.plots import comparison as comparison_plots
 from mosvm_core.plots import decision as decision_plots
 from mosvm_core.plots import front as front_plots
 from mosvm_core.plots import theme
-from mosvm_core.plots import validation as validation_plots
 from mosvm_core.plots.brain import brain_figure, has_brain
 from mosvm_core.plots.explanation import MEASURES, SHOWN, colour_key, features_figure, matrix_figure
 from mosvm_core.report.blocks import Block, Bullets, Chart, Table, Text
@@ -23,7 +21,6 @@ from mosvm_core.study import decision
 from mosvm_core.study.cautions import cautions
 from mosvm_core.study.front_summary import certificate, points_table
 from mosvm_core.study.record import Study
-from mosvm_core.study.validations import judges_choice
 from mosvm_core.wording import counted, listed
 
 Blocks = Iterator[Block]
@@ -161,58 +158,6 @@ def reliance(study: Study, explanation: Explanation) -> Blocks:
         )
     if len(explanation.pairs):
         yield Chart(matrix_figure(explanation, measure), "matrix", f"Every connection, {by}.")
-
-
-def comparison(study: Study, problem: Problem | None) -> Blocks:
-    compared = study.comparison
-    if compared and problem:
-        from mosvm_core.study.comparing import refresh
-
-        fresh = refresh(study, problem).comparison
-        compared = fresh if fresh and len(fresh.scored) > 1 else compared
-    if compared is None or len(compared.scored) < 2:
-        yield Text("No other method was compared.")
-        return
-    if compared.fingerprint != study.fingerprint:
-        yield Text(
-            f"Here “your choice” is {compared.choice.settings.lower()}.",
-            "caution",
-            "This is of an earlier choice.",
-        )
-    yield Text(standings.summary(compared))
-    yield Chart(comparison_plots.ranking_figure(compared), "ranking", f"g-mean on the {compared.part} rows.")
-    table = standings.standings_table(compared)
-    shown = table.drop(
-        columns=["Accuracy", "Fit (s)", "Decide (ms)", "Settings", "Your lead"], errors="ignore"
-    )
-    yield Table(shown, "comparison", standings.standings_table(compared, plain=True))
-    if compared.test:
-        caption = "The choice's g-mean less each rival's. The intervals allow for the number of rivals."
-        yield Chart(comparison_plots.difference_figure(compared), "differences", caption)
-    yield Chart(comparison_plots.roc_figure(compared), "roc", f"ROC curves on the {compared.part} rows.")
-    yield from (Text(run.failure, "note", f"{run.title} has no result.") for run in compared.absent)
-
-
-def validation(study: Study) -> Blocks:
-    result = study.validation
-    if result is None:
-        yield Text("The whole procedure was not cross-validated, so the figures above rest on one split.")
-        return
-    if study.front is not None and not judges_choice(study):
-        yield Text("It repeats another procedure than the one that gave the present choice.", "caution")
-    if not result.complete:
-        yield Text("The run was stopped before it finished.", "caution")
-    yield Text(" ".join([result.description, *result.notes]))
-    yield Table(pd.DataFrame(answers.summary_rows(result)).drop(columns="Seconds"), "validation")
-    if sites := answers.site_rows(result):
-        yield Text(answers.SITES_CAPTION)
-        yield Table(pd.DataFrame(sites), "sites")
-    for answer in answers.answers(result):
-        yield Text(answer.question, "heading")
-        if answer.tone == "absent":
-            yield Text(f"{answer.verdict}. {answer.sentence}")
-        else:
-            yield Chart(validation_plots.figure(result, answer.key), answer.key, answer.sentence)
 
 
 def looks(study: Study) -> Blocks:

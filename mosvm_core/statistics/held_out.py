@@ -43,7 +43,7 @@ class HeldOut:
     def scoring(self, scores: ArrayLike) -> "HeldOut":
         """With one classifier's scores, or with several along the first axis."""
         repeats = 1 if self.fold is None else len(self.fold)
-        return replace(self, scores=np.reshape(scores, (-1, repeats, len(self.y))))
+        return replace(self, scores=np.reshape(scores, (-1 if len(self.y) else 1, repeats, len(self.y))))
 
     def only(self, rows: np.ndarray) -> "HeldOut":
         return HeldOut(**{n: a[..., rows] for n, a in vars(self).items() if a is not None and a.size})

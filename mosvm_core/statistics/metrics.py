@@ -14,6 +14,9 @@ METRIC_NAMES = {
     "auc": "AUC",
 }
 
+Metric = str | float
+"""One of METRIC_NAMES, or the weight of sensitivity in a weighted mean of sensitivity and specificity."""
+
 
 @dataclass(frozen=True)
 class Metrics:
@@ -53,6 +56,11 @@ class Metrics:
             counted(self.cleared + self.false_alarms, "other"),
         )
         return f"found {self.found:,} of {cases} and cleared {self.cleared:,} of {others}"
+
+    def rate(self, metric: Metric) -> float:
+        if isinstance(metric, str):
+            return getattr(self, metric)
+        return metric * self.sensitivity + (1 - metric) * self.specificity
 
     def rates(self) -> dict[str, float]:
         return {name: getattr(self, name) for name in METRIC_NAMES}

@@ -1,6 +1,6 @@
 """How good is each classifier, and is one better than another? For one split or for cross-validation."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +8,8 @@ from scipy.special import ndtri, stdtr, stdtrit
 
 from mosvm_core.statistics.estimates import SIGNIFICANCE, UNKNOWN, Z_95, Estimate, wilson
 from mosvm_core.statistics.held_out import NEVER_HELD_OUT, NO_SITE, HeldOut
-from mosvm_core.statistics.metrics import METRIC_NAMES, measure
+from mosvm_core.statistics.metrics import METRIC_NAMES, Metric, measure
+from mosvm_core.statistics.placements import placements
 
 _DRAWS = 8000
 
@@ -32,13 +33,18 @@ def intervals(
     '1.00 (95% interval 0.72 to 1.00)'
     """
     names = list(metrics)
-    return [_intervals(held, scores, names, error_rate) for scores in held.scores]
+    return [dict(zip(names, _intervals(held, one, names, error_rate), strict=True)) for one in held.scores]
+
+
+def interval(held: HeldOut, metric: Metric, error_rate: float = SIGNIFICANCE) -> Estimate:
+    """As `intervals`, for the first classifier and one metric, which may be a weighted one."""
+    return _intervals(held, held.scores[0], [metric], error_rate)[0]
 
 
 def differences(
-    held: HeldOut, first: int = 0, error_rate: float = SIGNIFICANCE
+    held: HeldOut, first: int = 0, error_rate: float = SIGNIFICANCE, metric: Metric = "g_mean"
 ) -> list[tuple[Estimate, float]]:
-    """One classifier's g-mean less each one's, its own included, with the two-sided p-value.
+    """One classifier's metric less each one's, its own included, with the two-sided p-value.
 
     Parameters
     ----------
@@ -47,6 +53,8 @@ def differences(
         The classifier that the others are set against.
     error_rate : float, default=0.05
         Of each interval. Neither it nor the p-values allow for the number of classifiers.
+    metric : str or float, default="g_mean"
+        Any of the five, or the weight of sensitivity in a weighted mean of sensitivity and specificity.
 
     Examples
     --------
@@ -54,30 +62,26 @@ def differences(
     >>> held = HeldOut(y, np.arange(40)).scoring([y - 0.5, y - 0.5 - (np.arange(40) == 0), 0.5 - y])
     >>> [gap.low <= 0 for gap, _ in differences(held)]  # which cannot be told from the first
     [True, True, False]
+    >>> differences(held, metric="auc")[2][0].value
+    1.0
     """
-    own, own_by_fold = _figures(held, held.scores[first])["g_mean"]
-    found = []
-    for scores in held.scores:
-        value, by_fold = _figures(held, scores)["g_mean"]
-        right = np.array([share_right(held.y, held.scores[first]), share_right(held.y, scores)])
-        gap, worth = own - value, _worth(held, right[0] - right[1], "g_mean", error_rate)
-        if held.fold is None:
-            # The four cells: both wrong, only the second right, only the first right, both right.
-            shares = _posterior(held.y, 2 * right[0] + right[1], 4, worth)
-            draws = _g_means(shares[..., 2] + shares[..., 3]) - _g_means(shares[..., 1] + shares[..., 3])
-            found.append(
-                (_between(gap, draws, error_rate), 2 * float(min(np.mean(draws < 0), np.mean(draws > 0))))
-            )
-            continue
-        error, freedom = _fold_error(held, own_by_fold - by_fold, "g_mean")
-        if np.isnan(error):
-            found.append((Estimate(gap, -1.0, 1.0), 1.0))
-            continue
-        # A few folds can agree by luck, and would then claim certainty.
-        error = max(error, _disagreement_error(held.y, right) / worth**0.5, 1e-9)
-        reach = error * float(stdtrit(freedom, 1 - error_rate / 2))
-        p_value = float(2 * stdtr(freedom, -abs(gap) / error))
-        found.append((Estimate(gap, max(gap - reach, -1.0), min(gap + reach, 1.0)), p_value))
+    figures = [_figures(held, scores, [metric])[0] for scores in held.scores]
+    credits = [(_share_outranked if metric == "auc" else share_right)(held.y, one) for one in held.scores]
+    (own, own_by_fold), found = figures[first], []
+    for (value, by_fold), credit in zip(figures, credits, strict=True):
+        pair = np.array([credits[first], credit])
+        gap, worth = own - value, _worth(held, pair[0] - pair[1], metric, error_rate)
+        if np.isnan(gap):
+            found.append((UNKNOWN, 1.0))
+        elif held.fold is None and metric != "auc":
+            found.append(_by_posterior(held.y, gap, pair, metric, worth, error_rate))
+        else:
+            error, freedom = _fold_error(held, own_by_fold - by_fold, metric)
+            if held.fold is None:
+                error, freedom = 0, held.fewest(held.groups) - 1
+            # A few folds can agree by luck, and would then claim certainty.
+            error = max(error, _paired_error(held.y, pair, metric, worth), 1e-9)
+            found.append(_by_student(gap, error, freedom, error_rate))
     return found
 
 
@@ -108,44 +112,52 @@ def share_right(y: np.ndarray, scores: np.ndarray) -> np.ndarray:
         return np.where(y, scores > 0, scores <= 0).sum(axis=0) / (~np.isnan(scores)).sum(axis=0)
 
 
-def _intervals(held: HeldOut, scores: np.ndarray, names: list[str], error_rate: float) -> dict[str, Estimate]:
-    """Wilson's, for as many people as the rows are worth, or as few as the folds' variance implies."""
-    right, figures = share_right(held.y, scores), _figures(held, scores)
-    cases, controls = (int((side & ~np.isnan(right)).sum()) for side in (held.y, ~held.y))
-    rows = {
-        "accuracy": cases + controls,
-        "sensitivity": cases,
-        "specificity": controls,
-        "g_mean": 4 * cases * controls / (cases + controls),  # a balanced sample that is as informative
-        # Mann and Whitney's variance at chance. Cross-validation doubles it there: each of two people
-        # helps to score the other, so a likeness that is mere luck counts twice.
-        "auc": 3 * cases * controls / (cases + controls + 1) / (1 if held.fold is None else 2),
-    }
-    tail = 1 - error_rate / 2
+def _share_outranked(y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """What `share_right` is to a rate, this is to the AUC."""
+    with np.errstate(invalid="ignore"):
+        return np.nansum(placed := placements(y, scores), axis=0) / (~np.isnan(placed)).sum(axis=0)
 
-    def interval(name: str) -> Estimate:
-        (value, by_fold), worth = figures[name], _worth(held, right, name, error_rate)
+
+def _intervals(
+    held: HeldOut, scores: np.ndarray, metrics: Sequence[Metric], error_rate: float
+) -> list[Estimate]:
+    """Wilson's, for as many people as the rows are worth, or as few as the folds' variance implies."""
+    right, tail = share_right(held.y, scores), 1 - error_rate / 2
+    scored = held.y[~np.isnan(right)]
+    cases, controls = counts = np.array([scored.sum(), (~scored).sum()])
+
+    def rows(metric: Metric) -> float:
+        """A plain sample that is as informative."""
+        if metric == "auc":
+            # Mann and Whitney's variance at chance. Cross-validation doubles it there: each of two people
+            # helps to score the other, so a likeness that is mere luck counts twice.
+            return 3 * cases * controls / (cases + controls + 1) / (1 if held.fold is None else 2)
+        return 1 / (_class_weights(scored, metric) ** 2 / counts.clip(1)).sum()
+
+    def estimate(metric: Metric, value: float, by_fold: np.ndarray) -> Estimate:
         if np.isnan(value):
             return UNKNOWN
-        if name == "g_mean" and held.fold is None:
-            return _between(value, _g_means(_posterior(held.y, right, 2, worth)[..., 1]), error_rate)
-        n = worth * rows[name] * (Z_95 / ndtri(tail)) ** 2
-        error, freedom = _fold_error(held, by_fold, name)
+        worth = _worth(held, right, metric, error_rate)
+        if held.fold is None and (metric == "g_mean" or metric not in METRIC_NAMES):
+            rates = _posterior(held.y, right, 2, worth)[..., 1]
+            return _between(value, _from_rates(held.y, rates, metric), error_rate)
+        n = worth * rows(metric) * (Z_95 / ndtri(tail)) ** 2
+        error, freedom = _fold_error(held, by_fold, metric)
         if error > 0 and 0 < value < 1:
             n = min(n, value * (1 - value) * (Z_95 / (error * stdtrit(freedom, tail))) ** 2)
         return wilson(value, n)
 
-    return {name: interval(name) for name in names}
+    return [estimate(name, *one) for name, one in zip(metrics, _figures(held, scores, metrics), strict=True)]
 
 
-def _figures(held: HeldOut, scores: np.ndarray) -> dict[str, tuple[float, np.ndarray]]:
+def _figures(held: HeldOut, scores: np.ndarray, metrics: Sequence[Metric]) -> list[tuple[float, np.ndarray]]:
     """Each metric on a repeat's pooled scores, averaged over repeats, and what each fold says of it.
 
     A fold's value is its jackknife pseudo-value, which exists even where the fold holds one class only.
     """
 
     def rates(repeat: int, rows: np.ndarray) -> np.ndarray:
-        return np.array(list(measure(held.y[rows], scores[repeat, rows]).rates().values()))
+        return np.array(list(map(measure(held.y[rows], scores[repeat, rows]).rate, metrics)))
 
     pooled, by_fold = [], []
     for repeat, numbers in enumerate(np.zeros(scores.shape) if held.fold is None else held.fold):
@@ -154,24 +166,32 @@ def _figures(held: HeldOut, scores: np.ndarray) -> dict[str, tuple[float, np.nda
         for number in (present := np.unique(numbers[scored])):
             without = rates(repeat, scored & (numbers != number)) if len(present) > 1 else 0
             by_fold.append(len(present) * pooled[-1] - (len(present) - 1) * without)
-    figures = zip(np.mean(pooled, axis=0).tolist(), np.transpose(by_fold), strict=True)
-    return dict(zip(METRIC_NAMES, figures, strict=True))
+    return list(zip(np.mean(pooled, axis=0).tolist(), np.transpose(by_fold), strict=True))
 
 
-def _classes(y: np.ndarray, metric: str) -> list[np.ndarray]:
-    """The sets of rows whose rates make a metric."""
-    return {"sensitivity": [y], "specificity": [~y], "accuracy": [y | ~y]}.get(metric, [y, ~y])
+def _class_weights(y: np.ndarray, metric: Metric) -> np.ndarray:
+    """How much the cases and the controls count in a metric."""
+    named: dict[Metric, float] = {"sensitivity": 1, "specificity": 0, "accuracy": y.mean()}
+    weight = named.get(metric, 0.5) if isinstance(metric, str) else metric
+    return np.array([weight, 1 - weight])
 
 
-def _worth(held: HeldOut, values: np.ndarray, metric: str, error_rate: float) -> float:
+def _classes(y: np.ndarray, metric: Metric) -> list[tuple[np.ndarray, float]]:
+    """The sets of rows whose rates make a metric, each with its weight."""
+    if metric == "accuracy":
+        return [(y | ~y, 1)]
+    return [(side, weight) for side, weight in zip((y, ~y), _class_weights(y, metric), strict=True) if weight]
+
+
+def _worth(held: HeldOut, values: np.ndarray, metric: Metric, error_rate: float) -> float:
     weights, residuals = np.zeros((2, len(values)))
-    for side in _classes(held.y, metric):
+    for side, weight in _classes(held.y, metric):
         if (rows := side & ~np.isnan(values)).any():
-            weights[rows], residuals[rows] = 1 / rows.sum(), values[rows] - values[rows].mean()
+            weights[rows], residuals[rows] = weight / rows.sum(), values[rows] - values[rows].mean()
     return held.row_worth(weights, residuals, error_rate)
 
 
-def _fold_error(held: HeldOut, by_fold: np.ndarray, metric: str) -> tuple[float, int]:
+def _fold_error(held: HeldOut, by_fold: np.ndarray, metric: Metric) -> tuple[float, int]:
     """The standard error of a mean over folds whose training sets overlap (Nadeau and Bengio).
 
     Its degrees of freedom count only the folds that hold a class, since a site may have no cases.
@@ -183,22 +203,43 @@ def _fold_error(held: HeldOut, by_fold: np.ndarray, metric: str) -> tuple[float,
         return sum(len(np.setdiff1d(numbers[rows], NEVER_HELD_OUT)) for numbers in np.asarray(held.fold))
 
     known = by_fold[~np.isnan(by_fold)]
-    freedom = min(len(known), *map(n_folds, _classes(held.y, metric))) - 1
+    freedom = min(len(known), *(n_folds(side) for side, _ in _classes(held.y, metric))) - 1
     if freedom < 1:
         return np.nan, 0
     tested = (held.fold != NEVER_HELD_OUT).sum() / len(by_fold)
     return float(np.sqrt((1 / len(known) + tested / (len(held.y) - tested)) * known.var(ddof=1))), freedom
 
 
-def _disagreement_error(y: np.ndarray, right: np.ndarray) -> float:
-    """McNemar's standard error in each class, carried to the g-mean by the delta method."""
-    classes = [right[:, side & ~np.isnan(right[0])] for side in (y, ~y)]
-    variances = (
-        other.mean() / (4 * own.mean()) * np.mean((own[0] - own[1]) ** 2) / own.shape[1]
-        for own, other in (classes, classes[::-1])
-        if own.any()
-    )
-    return float(np.sqrt(sum(variances)))
+def _paired_error(y: np.ndarray, pair: np.ndarray, metric: Metric, worth: float) -> float:
+    """DeLong's standard error, or McNemar's in each class, carried to the g-mean by the delta method."""
+    classes = [pair[:, side & ~np.isnan(pair[0])] for side in (y, ~y)]
+    variance = 0.0
+    for own, other, weight in zip(classes, classes[::-1], _class_weights(y, metric), strict=True):
+        gaps, people = own[0] - own[1], worth * own.shape[1]
+        if metric == "auc":
+            # A few people often include none who is badly placed, so one is added who is halfway out.
+            variance += gaps.var() * len(gaps) / max(len(gaps) - 1, 1) / people + (0.5 / people) ** 2
+        elif own.any():
+            slope = other.mean() / (4 * own.mean()) if metric == "g_mean" else weight**2
+            variance += slope * np.mean(gaps**2) / people
+    return float(np.sqrt(variance))
+
+
+def _by_student(gap: float, error: float, freedom: int, error_rate: float) -> tuple[Estimate, float]:
+    if freedom < 1:
+        return Estimate(gap, -1.0, 1.0), 1.0
+    reach = error * float(stdtrit(freedom, 1 - error_rate / 2))
+    p_value = float(2 * stdtr(freedom, -abs(gap) / error))
+    return Estimate(gap, max(gap - reach, -1.0), min(gap + reach, 1.0)), p_value
+
+
+def _by_posterior(
+    y: np.ndarray, gap: float, right: np.ndarray, metric: Metric, worth: float, error_rate: float
+) -> tuple[Estimate, float]:
+    # The four cells: both wrong, only the second right, only the first right, both right.
+    shares = _posterior(y, 2 * right[0] + right[1], 4, worth)
+    draws = np.subtract(*(_from_rates(y, shares[..., cell] + shares[..., 3], metric) for cell in (2, 1)))
+    return _between(gap, draws, error_rate), 2 * float(min(np.mean(draws < 0), np.mean(draws > 0)))
 
 
 def _posterior(y: np.ndarray, cells: np.ndarray, n_cells: int, worth: float) -> np.ndarray:
@@ -208,8 +249,9 @@ def _posterior(y: np.ndarray, cells: np.ndarray, n_cells: int, worth: float) -> 
     return np.array([random.dirichlet(count + 0.5, _DRAWS) for count in counts])
 
 
-def _g_means(rates: np.ndarray) -> np.ndarray:
-    return np.sqrt(rates.prod(axis=0))
+def _from_rates(y: np.ndarray, rates: np.ndarray, metric: Metric) -> np.ndarray:
+    """`rates` are specificities, then sensitivities."""
+    return np.sqrt(rates.prod(axis=0)) if metric == "g_mean" else _class_weights(y, metric)[::-1] @ rates
 
 
 def _between(value: float, draws: np.ndarray, error_rate: float) -> Estimate:

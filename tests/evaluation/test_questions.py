@@ -189,3 +189,31 @@ def test_repeated_visits_do_not_narrow_a_subgroups_interval():
         return subgroups(dataset, ((y == right) - 0.5)[None, rows])[0].rate
 
     assert first(5).low == pytest.approx(first(1).low)
+
+
+def test_the_paired_auc_is_delongs_with_one_person_added():
+    rng, y = np.random.default_rng(0), np.arange(90) < 30
+    scores = (rng.normal(size=90) + rng.normal(size=(2, 90)) + np.outer([2, 1], y)).round()
+    wins = (np.sign(scores[:, y, None] - scores[:, None, ~y]) + 1) / 2
+    sides = [(wins[0] - wins[1]).mean(axis=axis) for axis in (1, 0)]
+    error = sum(side.var(ddof=1) / len(side) + (0.5 / len(side)) ** 2 for side in sides) ** 0.5
+    lead = roc_auc_score(y, scores[0]) - roc_auc_score(y, scores[1])
+    gap, p_value = differences(HeldOut(y, np.arange(90)).scoring(scores), metric="auc")[1]
+    assert (gap.value, gap.high) == pytest.approx((lead, lead + stats.t.ppf(0.975, 29) * error))
+    assert p_value == pytest.approx(2 * stats.t.sf(abs(lead) / error, 29))
+
+
+@pytest.mark.parametrize("folds", [False, True])
+@pytest.mark.parametrize("metric", ["auc", "sensitivity", "specificity", "accuracy", 0.8])
+def test_any_metric_can_be_paired_and_copied_visits_narrow_nothing(metric, folds):
+    rng, y = np.random.default_rng(0), np.arange(60) < 20
+    scores = rng.normal(size=(2, 60)) + np.outer([2, 1], y - 0.5)
+
+    def gap(visits):
+        person = np.repeat(np.arange(60), visits)
+        held = HeldOut(y[person], person, fold=(person % 5)[None] if folds else None)
+        return differences(held.scoring(scores[:, person]), metric=metric)[1][0]
+
+    assert gap(1).value == pytest.approx(np.subtract(*(measure(y, one).rate(metric) for one in scores)))
+    assert gap(1).low < gap(1).value < gap(1).high
+    assert (gap(4).low, gap(4).high) == pytest.approx((gap(1).low, gap(1).high), abs=0.01)

@@ -14,6 +14,7 @@ from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.columns import usual_price
 from mosvm_core.selection.problem import Problem, across
 from mosvm_core.selection.rankings.record import Labels, Ranking
+from mosvm_core.statistics.placements import placements
 
 # From just past the first feature's entry, in steps small enough that neighbouring models overlap.
 LEVELS = 1.25 * 1.6 ** np.arange(40)
@@ -108,23 +109,14 @@ def _weights(y: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """Each level's share. Larger models start ahead, and a level fades as its AUC is clearly beaten."""
     weights = np.arange(1.0, scores.shape[1] + 1)
     if _counts(y).min() > 1:
-        # DeLong's placements: the AUC is their mean, and their spread gives its paired standard error.
-        cases, controls = _placements(scores[y], scores[~y]), _placements(scores[~y], scores[y])
+        placed = placements(y, scores.T).T
+        cases, controls = placed[y], placed[~y]
         auc = cases.mean(axis=0)
         best = [auc.argmax()]
         variance = sum((side - side[:, best]).var(axis=0) / len(side) for side in (cases, controls))
         weights *= np.exp(-((auc.max() - auc) ** 2) / (FADING * variance + 1e-12))
     weights[weights < LEAST_SHARE * weights.max()] = 0
     return weights / weights.sum()
-
-
-def _placements(scores: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """The share of `others` below each score, column by column. A tie counts as half."""
-    columns = [
-        np.searchsorted(ordered, column, "left") + np.searchsorted(ordered, column, "right")
-        for column, ordered in zip(scores.T, np.sort(others.T), strict=True)
-    ]
-    return np.column_stack(columns) / (2 * len(others))
 
 
 def _thinned(rows: np.ndarray) -> np.ndarray:
