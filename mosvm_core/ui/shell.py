@@ -13,7 +13,7 @@ from mosvm_core.ui.server import (
 )
 from mosvm_core.ui.state.stopping import stop_with_the_server
 from mosvm_core.ui.studies import recent_studies, show_studies
-from mosvm_core.ui.widgets import notices
+from mosvm_core.ui.widgets import cautions, notices
 
 PAGES = {
     "Data": ("1_Data.py", "database", "What was read, who was left out, and how is it split?"),
@@ -23,7 +23,6 @@ PAGES = {
     "Decide": ("5_Decide.py", "balance", "Which classifier meets my needs, and how do I take it away?"),
     "Learn": ("6_Learn.py", "school", "How does this work, and how do people fool themselves?"),
 }
-CAUTIONS = "cautions_slot"
 _FRAMED = "framed"
 # Streamlit's theme has no setting for the side margins, and its captions are too pale for a projector.
 # Cautions take the question's place beside the title, so that a click never moves the plot under the mouse.
@@ -80,9 +79,7 @@ def open_page(title: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", key="heading"):
         st.title(title, anchor=False, width="content")
         st.caption(PAGES[title][2], width="content")
-        st.session_state[CAUTIONS] = st.container(
-            horizontal=True, vertical_alignment="center", key="cautions"
-        )
+        cautions.leave_room()
 
 
 def link(title: str, label: str) -> None:

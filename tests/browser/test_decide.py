@@ -50,7 +50,7 @@ def test_from_a_need_to_new_peoples_scores(page, own_server, real_data, tmp_path
     need.fill("80")
     need.press("Enter")
     card = page.locator(".st-key-choice")
-    expect(card).to_contain_text("raises the fewest false alarms")
+    expect(card).to_contain_text("finds at least 80% of cases")
     settle(page)
     recommended = card.get_by_role("heading").inner_text()
     pin = page.locator(".st-key-pin button:visible")
@@ -75,7 +75,7 @@ def test_from_a_need_to_new_peoples_scores(page, own_server, real_data, tmp_path
     )
     study = load_study(saved)
     assert (study.needs.min_sensitivity, study.choice.title, len(study.looks)) == (0.8, recommended, 1)
-    assert decision.shortlist_of(study).choice.points == study.choice.points
+    assert decision.recommendation(study).points == study.choice.points
 
     link = page.url
     page.goto("about:blank")

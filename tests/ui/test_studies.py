@@ -177,7 +177,7 @@ def test_the_gravest_caution_is_in_view_and_each_is_given_once(clinic, page):
     doubts = ("The first doubt.", "The second doubt.")
     tab = Tab(replace(clinic, summary=replace(clinic.summary, warnings=doubts)), page)
     assert len(tab.app.warning) == 1 and "first doubt" in tab.app.warning[0].value
-    assert [tab.text.count(doubt) for doubt in doubts] == [1, 1] and "Few cases" in tab.text
+    assert [tab.text.count(doubt) for doubt in doubts] == [1, 1] and "than site alone" in tab.text
 
 
 def test_points_and_cap_stay_when_a_column_is_left_out(clinic):
