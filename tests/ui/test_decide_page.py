@@ -32,7 +32,7 @@ def test_needs_choose_and_clearing_them_restores_the_default(cancer):
     page.do(page.app.number_input("need_max_features").set_value(6))
     study = page.work.study
     assert study.needs == Needs(min_sensitivity=0.95, max_features=6)
-    assert study.choice.reason in page.text and study.front.n_used[study.choice.points[0]] <= 6
+    assert study.choice.reason in page.text and decision.features_used(study, study.choice) <= 6
     assert "Too few cases" in page.app.warning[0].value
     for key in ("need_min_sensitivity", "need_max_features"):
         page.do(page.app.number_input(key).set_value(None))
