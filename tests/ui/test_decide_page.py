@@ -33,7 +33,7 @@ def test_needs_choose_and_clearing_them_restores_the_default(cancer):
     study = page.work.study
     assert study.needs == Needs(min_sensitivity=0.95, max_features=6)
     assert study.choice.reason in page.text and decision.features_used(study, study.choice) <= 6
-    assert "Too few cases" in page.app.warning[0].value
+    assert "finds at least 95% of cases" in page.text and not page.app.warning
     for key in ("need_min_sensitivity", "need_max_features"):
         page.do(page.app.number_input(key).set_value(None))
     assert page.work.study.choice == study.recommended
