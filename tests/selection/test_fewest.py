@@ -24,7 +24,7 @@ def clinic(seed=0, effect=1.0, n=400):
     """A ward of four levels and glucose matter most. HbA1c is glucose again, and the rest is noise."""
     random = np.random.default_rng(seed)
     table = pd.DataFrame(random.normal(size=(n, 6)), columns=["glucose", "age", "a", "b", "c", "d"])
-    table["hba1c"] = table.glucose + 0.1 * random.normal(size=n)
+    table["hba1c"] = table.glucose + 0.04 * random.normal(size=n)
     ward = random.integers(4, size=n)
     table["ward"] = pd.Series(np.array(list("wxyz"))[ward], dtype="str")
     odds = effect * (1.6 * table.glucose + np.array([-2, 1, -1, 2])[ward] - 1.0 * table.age) - 1
