@@ -58,6 +58,7 @@ FORMS = {
     "commas{}.txt": lambda path, v: pd.DataFrame(v).to_csv(
         path, sep=" ", decimal=",", header=False, index=False
     ),
+    "mac{}.txt": lambda path, values: np.savetxt(path, values, "%.4f", newline="\r"),
     "tabs{}.txt": lambda path, values: np.savetxt(path, values, "%.4f", "\t", "\t\n"),
     "comments{}.1D": lambda path, v: np.savetxt(
         path, v, "%.4f", header='<matrix\n type = "12*x', footer="</matrix>"
@@ -259,6 +260,26 @@ def test_a_title_or_units_are_not_the_names_of_regions(load):
     assert load(cohort(), "{:03d}.csv", with_units).regions.names == tuple(named(cohort()[0]))
 
 
+@pytest.mark.parametrize(
+    ("above", "below", "skipped"),
+    [
+        ("Subject one\n", "", "line 1, 'Subject one'"),
+        ("30\n", "", "line 1, '30'"),
+        ("a b c d e f g h i j k l\n", "Total" + " 1" * 11, "line 32, 'Total 1 1"),
+        ("# a comment\na b c d e f g h i j k l\n", "", None),
+        ("".join(f"#{code} " for code in range(12)) + "\n", "", None),
+    ],
+)
+def test_a_skipped_line_is_named(load, above, below, skipped):
+    def write(path, values):
+        plain(path, values)
+        path.write_text(above + path.read_text() + below)
+
+    assert_read(dataset := load(cohort(), write=write), cohort())
+    notes = [note for note in dataset.notes if "skipped in 6 files" in note]
+    assert [f"006.1D: {skipped}" in note for note in notes] == ([True] if skipped else [])
+
+
 @pytest.mark.parametrize("separator", [" ", ","])
 def test_names_in_a_comment(load, separator):
     def write(path, values):
@@ -328,6 +349,8 @@ def test_dparsf_saves_each_scan_twice_beside_its_correlations(load):
         (lambda path: path.write_text(""), "empty"),
         (lambda path: path.write_text(path.read_text()[:-20]), "line 30 has 10 values, and others have 12"),
         (lambda path: path.write_text(path.read_text()[:-3] + "x"), "line 30 has '.*x', which is no number"),
+        (lambda path: path.write_text("1.5 2.5\n" + path.read_text()), "line 1 has 2 values, and others"),
+        (lambda path: path.write_text('"1.5"' + path.read_text().lstrip("-")), "text after a closing one"),
         (lambda path: plain(path, cohort(11)[0]), "30 × 11, and the others have 12 regions"),
         (lambda path: plain(path, cohort()[0][:4]), "4 usable volumes"),
         (lambda path: plain(path, np.zeros((30, 12))), "constant"),

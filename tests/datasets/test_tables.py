@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import zipfile
+from contextlib import suppress
 from unittest import mock
 
 import numpy as np
@@ -195,6 +196,8 @@ def test_a_cut_off_row_is_pointed_out(read):
         (CSV.replace("1234.5", "1,234.5", 1), "row 4 has 6 cells"),
         ('a,b\n1,"x\n2,y\n3,z\n', "row 2 has a quotation mark"),
         ('a,b\n1,"x\n2,y\n3,"z"\n', "row 2 has a quotation mark"),
+        ('a,b\n1,"2"5\n2,3\n', "row 2 has .*text after a closing one"),
+        ('a,b\n1,2\n"3,4', "row 3 has a quotation mark"),
         ('"a,b"\n"1,2"\n"3,4"\n', "each row is one cell"),
         ("a,b\n1,5,2\n1,5,3\n", "row 2 has 3 cells"),
         ("<html><table></table></html>", "HTML"),
@@ -246,6 +249,25 @@ def test_what_the_csv_module_writes_comes_back(rows, separator, quoting):
         rows
     )
     with mock.patch.object(delimited, "find_separator", return_value=separator):
-        grid = delimited.parse_text(written.getvalue())
+        grid = delimited.parse_text(written.getvalue().encode())
     read = [grid.row(place)[:length] for place, length in enumerate(grid.lengths)]
     assert read == [[" ".join(cell.split()) for cell in row] for row in rows]
+
+
+@given(st.text('a1 ,\t"\né\x7f', max_size=20), st.sampled_from(", \t"))
+def test_any_text_is_refused_or_parted_within_its_bounds(text, separator):
+    with mock.patch.object(delimited, "find_separator", return_value=separator), suppress(InputError):
+        grid = delimited.parse_text(text.encode())
+        cells = grid.take(np.arange(len(grid)), range(grid.width))
+        cells.validate(full=True)
+        assert sorted(filter(str.isalnum, "".join(cells.to_pylist()))) == sorted(filter(str.isalnum, text))
+
+
+def test_a_title_above_no_header_is_skipped_with_a_note(read):
+    table = read("Export\n" + "85,92,0.5,1\n85,64,0,2\n86,54,3,2\n")
+    assert (len(table.frame), table.notes[1]) == (3, "The data starts in row 2; what is above it is skipped.")
+
+
+def test_a_table_longer_than_a_block_keeps_its_order(read):
+    frame = pd.DataFrame(np.random.default_rng(0).random((9000, 2)), columns=["a", "b"])
+    assert np.array_equal(read(frame.to_csv(index=False)).frame, frame)

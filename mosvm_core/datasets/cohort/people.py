@@ -184,6 +184,7 @@ def select_people(table: pd.DataFrame, ids: np.ndarray, spec: DataSpec, labelled
 
 def row_ids(table: pd.DataFrame, column: str | None) -> np.ndarray:
     """Each row's ID as text; its number from 1 where it has none."""
-    numbers = pd.Series(np.arange(1, len(table) + 1), index=table.index).astype("str")
-    ids = numbers if column is None else as_text(table[column]).fillna("row " + numbers)
+    if column is None or (ids := as_text(table[column])).hasnans:
+        numbers = pd.Series(np.arange(1, len(table) + 1), index=table.index).astype("str")
+        ids = numbers if column is None else ids.fillna("row " + numbers)
     return ids.str.slice(0, _LONGEST_ID).to_numpy(dtype=object).astype(str)

@@ -73,6 +73,11 @@ def _read_all(
             failures[path] = str(error)
     if not read:
         return {}, failures, Regions("", ())
+    if titled := [path for path, file in read.items() if file.skipped]:
+        remarks.notes.append(
+            f"Lines above or below the numbers are skipped in {counted(len(titled), 'file')}. "
+            f"First, {titled[0].relative_to(root)}: {read[titled[0]].skipped}."
+        )
     atlas = spec.atlas or mode(atlas_named_in(root, path) for path in read)
     read = dict(zip(read, align_by_name(list(read.values())), strict=True))
     regions, in_rows = find_regions(list(read.values()), spec, atlas.lower(), remarks)

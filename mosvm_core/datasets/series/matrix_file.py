@@ -1,9 +1,8 @@
 """One file of region series as a matrix, in the forms that AFNI, C-PAC, DPARSF and scripts write."""
 
-import io
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tokenize import TokenError
 
@@ -16,7 +15,7 @@ from mosvm_core.datasets.dataset import Remarks
 from mosvm_core.datasets.files.folders import suffix_of
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.tables.cells import GAPS, as_numbers
-from mosvm_core.datasets.tables.delimited import decode, find_separator, parse_text, read_bytes
+from mosvm_core.datasets.tables.delimited import as_utf8, find_separator, parse_text, read_bytes, split_cells
 from mosvm_core.datasets.tables.grid import CellGrid
 from mosvm_core.datasets.tables.layout import find_layout
 from mosvm_core.datasets.tables.numbers import Spellings, could_be_number, plain_numbers
@@ -25,9 +24,10 @@ from mosvm_core.wording import counted, quoted
 
 _BOOKKEEPING = re.compile(r"|file|name|sub-?brick|t|tr|time.*|vol(ume)?|frame|scan|index|unnamed: 0", re.I)
 _AFNI_MEAN = re.compile(r"(NZ)?Mean_[0-9]+")
-_COMMENT = re.compile(r"\n[ \t]*(?:#(?!N/A|[A-Z/0]+[!?])|%|```).*")  # but #N/A is a spreadsheet's gap
+_COMMENT = re.compile(rb"\n[ \t]*(?:#(?!N/A|[A-Z/0]+[!?])|%|```).*")  # but #N/A is a spreadsheet's gap
 _DRESSED_NUMBER = re.compile(r"[^\w.,+-]{0,2}([+-]?[0-9]*[.,][0-9]+)[^0-9_]{0,6}")  # 1.5 mV, or (1.5)
-_JUDGED_REGIONS = 8  # at each end: regions are all alike, and a cohort has thousands of files
+# Less is judged than of a table: regions are all alike, and a cohort has thousands of files.
+_JUDGED_LINES, _JUDGED_REGIONS = 50, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,7 @@ class SeriesFile:
     column_names: tuple[str, ...] = ()
     row_names: tuple[str, ...] = ()
     time_in_rows: bool = False  # the form of the file leaves no doubt
+    skipped: str = ""  # the first line that is neither numbers, their header nor a comment
 
 
 def read_series_file(path: Path, spec: DataSpec) -> SeriesFile:
@@ -72,21 +73,37 @@ def _read_npy(path: Path) -> np.ndarray:
         raise InputError("it is cut short, or holds Python objects instead of a matrix of numbers") from error
 
 
+def _bare_matrix(data: bytes) -> np.ndarray | None:
+    """Most files hold nothing but numbers, as many on each line, and need no search."""
+    if not re.match(rb"\s*(?:[-+.0-9]|nan)", data, re.IGNORECASE) or b'"' in data:
+        return None
+    grid = split_cells(data, b",", in_runs=True)
+    lengths = grid.lengths[grid.lengths > 0]
+    # Any other count of a separator means an empty cell, or decimal commas.
+    counts = {data.count(mark) for mark in (b",", b"\t") if mark in data}
+    if len(lengths) > 1 and (lengths == grid.width).all() and counts <= {len(lengths) * (grid.width - 1)}:
+        with suppress(ValueError):
+            return grid.numbers().reshape(-1, grid.width)
+    return None
+
+
 def _read_text(data: bytes, spec: DataSpec) -> SeriesFile:
-    if not data.strip():
+    if not data or data.isspace():
         raise InputError("it is empty")
-    with suppress(ValueError):  # most files hold nothing but numbers, and need no search
-        separator = next((mark for mark in ",\t" if mark.encode() in data), None)
-        values = np.loadtxt(io.BytesIO(data), delimiter=separator, comments=None, encoding="ascii", ndmin=2)
+    if (values := _bare_matrix(data)) is not None:
         return _without_bookkeeping(values, [], ())
-    text = decode(data, spec.encoding)[0]
-    grid = parse_text(_COMMENT.sub("\n", "\n" + text)[1:])
+    text = as_utf8(data, spec.encoding)[0]
+    grid = parse_text(_COMMENT.sub(b"\n", b"\n" + text)[1:])
     # The spec's header and label are those of the participants table.
-    header, rows = find_layout(grid, DataSpec(""), Remarks(), _JUDGED_REGIONS)
+    header, rows = find_layout(grid, DataSpec(""), Remarks(), _JUDGED_LINES, _JUDGED_REGIONS)
     width = grid.usual_length(rows)
-    if (row := next(iter(rows[grid.lengths[rows] != width]), None)) is not None:
+    others = {at: grid.row(at) for at in np.setdiff1d(np.flatnonzero(grid.filled_rows), rows, True)}
+    lines = [line.decode() for line in text.split(b"\n", max([rows[0], *others]) + 1)]
+    # A line of numbers that was taken for a title may as well be a volume that is cut short.
+    cut = [at for at, row in others.items() if row[: len(header or ())] != header and _are_numbers(row)]
+    if (row := next((at for at in (*cut, *rows) if grid.lengths[at] != width), None)) is not None:
         raise InputError(f"line {row + 1} has {counted(grid.lengths[row], 'value')}, and others have {width}")
-    headers = _headers(header or [], text.split("\n", rows[0])[:-1])
+    headers = _headers(header or [], lines[: rows[0]])
     # A separator at the end of each line is only a habit, unless the header names a last region there.
     if not any(len(names) == width and names[-1] for names in headers) and not any(
         grid.column(width - 1, rows)
@@ -96,18 +113,24 @@ def _read_text(data: bytes, spec: DataSpec) -> SeriesFile:
     names = max(fitting, key=lambda names: len(set(names)), default=[])  # a row of units repeats itself
     n_text = _count_text_columns(grid, rows, names, width)
     values = _numbers(grid.take(rows, range(n_text, width)), rows, spec)
-    return _without_bookkeeping(values, names[n_text:], tuple(grid.column(0, rows)) if n_text else ())
+    read = _without_bookkeeping(values, names[n_text:], tuple(grid.column(0, rows)) if n_text else ())
+    unused = (at for at, row in others.items() if not names or set(names) - {"", *row})
+    return replace(read, skipped=next((f"line {at + 1}, {quoted(lines[at].strip())}" for at in unused), ""))
 
 
 def _headers(found: list[str], lines_above: list[str]) -> list[list[str]]:
     """What could name the regions. A header in a comment is outside the grid, and has its own separator."""
-    split = [line.strip("#% ").split(find_separator(line).strip(" ") or None) for line in lines_above[::-1]]
+    split = [line.strip("#% ").split(find_separator([line]).strip(" ") or None) for line in lines_above[::-1]]
     named = (row for row in (found, *split) if 2 * sum(map(bool, row)) > len(row))
     return [[name.strip('#% "') for name in row] for row in named]
 
 
 def _is_value(cell: str) -> bool:
     return could_be_number(cell) or cell.casefold() in GAPS or cell.lstrip("+-").casefold() == "inf"
+
+
+def _are_numbers(row: list[str]) -> bool:
+    return sum(map(could_be_number, row)) > 1 and all(map(_is_value, row))
 
 
 def _count_text_columns(grid: CellGrid, rows: np.ndarray, names: list[str], width: int) -> int:

@@ -1,6 +1,7 @@
 """Every cell of a file as text, before anything is known of its header or its types."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -10,26 +11,43 @@ from mosvm_core.datasets import limits
 from mosvm_core.datasets.tables.cells import clean_text
 
 Places = Sequence[int] | np.ndarray
+_BLOCK_ROWS = 4096  # turned into columns at a time, so that they stay in the processor's cache
 
 
 class CellGrid:
-    """`cells` runs row after row, with a null at the end of each, so rows may differ in length."""
+    """`cells` runs row after row, with a filler between each two. Rows may differ in length.
 
-    def __init__(self, cells: pa.Array) -> None:
-        ends = np.flatnonzero(cells.is_null().to_numpy(zero_copy_only=False))
-        self.lengths = np.diff(ends, prepend=-1) - 1
-        self.width = int(self.lengths.max(initial=0))
-        self._cells, self._starts = cells, ends - self.lengths
-        limits.check_shape(len(ends) - 1, self.width)
+    The fillers are a text's separators, so its cells need not be copied.
+    """
+
+    def __init__(self, cells: pa.Array, lengths: np.ndarray) -> None:
+        self.lengths, self.width = lengths, int(lengths.max(initial=0))
+        self._cells, self._starts = cells, 2 * (np.cumsum(lengths) - lengths)
+        limits.check_shape(len(lengths) - 1, self.width)
 
     def __len__(self) -> int:
         return len(self.lengths)
 
     def take(self, rows: Places, columns: Places) -> pa.Array:
         """Those cells, column after column, with '' past the end of a short row."""
-        places = np.minimum(np.array(columns, int)[:, None], self.lengths[rows])
-        places += self._starts[rows]
-        return self._cells.take(places.ravel()).fill_null("")
+        across, lengths = np.array(columns, int)[:, None], self.lengths[rows]
+        places = (2 * across + self._starts[rows]).ravel()
+        if across.max(initial=0) < lengths.min(initial=self.width):
+            return self._cells.take(places)
+        return self._cells.take(pa.array(places, mask=(across >= lengths).ravel())).fill_null("")
+
+    def columns(self, rows: np.ndarray, width: int) -> list[pa.Array]:
+        blocks = [
+            (self.take(part, range(width)), len(part))
+            for part in np.array_split(rows, len(rows) // _BLOCK_ROWS + 1)
+        ]
+        return [pa.concat_arrays([cells.slice(at * n, n) for cells, n in blocks]) for at in range(width)]
+
+    def numbers(self) -> np.ndarray:
+        """Every cell, row after row. Raises ValueError unless each is a number as programs write them."""
+        no_fillers = pa.py_buffer(b"\x55" * (len(self._cells) // 8 + 1))
+        cells = pa.Array.from_buffers(pa.string(), len(self._cells), [no_fillers, *self._cells.buffers()[1:]])
+        return np.frombuffer(cells.cast(pa.float64()).buffers()[1], float, len(cells))[::2].copy()
 
     def texts(self, rows: Places, columns: Places) -> list[list[str]]:
         """Those cells row by row, as they look on screen."""
@@ -40,11 +58,12 @@ class CellGrid:
         return self.texts([place], range(self.width))[0]
 
     def column(self, place: int, rows: Places) -> list[str]:
-        return [cell for (cell,) in self.texts(rows, [place])]
+        return list(map(clean_text, self.take(rows, [place]).to_pylist()))
 
     def usual_length(self, rows: np.ndarray) -> int:
         return int(np.bincount(self.lengths[rows]).argmax())
 
+    @cached_property
     def filled_rows(self) -> np.ndarray:
         filled = np.zeros(len(self), bool)
         for width in (1, self.width):  # the first cell settles most rows

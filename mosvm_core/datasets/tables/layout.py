@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import filterfalse, pairwise
 
 import numpy as np
 import pyarrow.compute as pc
@@ -30,18 +31,18 @@ _REMARK = re.compile(r"[#*`(\x1a].*|.*[:=].*|\S+ \S+ .*")
 
 
 def find_layout(
-    grid: CellGrid, spec: DataSpec, remarks: Remarks, each_end: int = 100
+    grid: CellGrid, spec: DataSpec, remarks: Remarks, head_rows: int = HEAD_ROWS, each_end: int = 100
 ) -> tuple[list[str] | None, np.ndarray]:
     """The header's cells, if there is one, and the places of the data rows.
 
-    A wide grid is judged by so many columns at `each_end`.
+    It is judged by its `head_rows`, and a wide grid by so many columns at `each_end`.
     """
-    filled = grid.filled_rows()
+    filled = grid.filled_rows.copy()
     if not filled.any():
         raise InputError("it is empty. Export it again.")
     top = int(filled.argmax())
     sampled = np.delete(np.arange(grid.width), slice(each_end, -each_end))
-    head = _Head(grid.texts(np.arange(len(grid))[top : top + HEAD_ROWS], sampled), spec, each_end)
+    head = _Head(grid.texts(np.arange(len(grid))[top : top + head_rows], sampled), spec, each_end)
     if spec.header is None:
         found = head.header()
         header = None if found is None else top + found
@@ -53,6 +54,8 @@ def find_layout(
     if header is None:
         start = top + head.wide[0]
         remarks.notes.append("There is no header, so the columns are named 'column 1', 'column 2' and so on.")
+        if start > top:
+            remarks.notes.append(f"The data starts in row {start + 1}; what is above it is skipped.")
     else:
         start = header + 1
         if header > top:
@@ -78,6 +81,12 @@ def _is_word(cell: str) -> bool:
     return not (_is_number(cell) or cell.casefold() in GAPS or cell.casefold() in GAPS_AMONG_NUMBERS)
 
 
+def _lead_of_numbers(cells: Sequence[str]) -> int:
+    """How many more of the cells are numbers than words."""
+    others = list(filterfalse(_NUMERIC.fullmatch, cells))
+    return len(cells) - len(others) - sum(map(_is_word, others))
+
+
 def _count_filled(row: list[str]) -> int:
     return sum(map(bool, row))
 
@@ -94,11 +103,7 @@ class _Head:
         # Sparse data can be narrower than its header, so the body is taken from all rows.
         body = [row for row in rows[self.wide[0] :] if any(row)]
         columns = list(zip(*body[len(body) // 2 :], strict=True))
-        self.numeric = [
-            place
-            for place, cells in enumerate(columns)
-            if sum(map(_is_number, cells)) > sum(map(_is_word, cells))
-        ]
+        self.numeric = [place for place, cells in enumerate(columns) if _lead_of_numbers(cells) > 0]
 
     def header(self) -> int | None:
         first = self.wide[0]
@@ -109,7 +114,7 @@ class _Head:
             for place in naming[1:]:
                 if self.wide.index(place) == self.wide.index(block[-1]) + 1:
                     block.append(place)
-            return max(block, key=self._merit)
+            return max(block, key=self._merit) if block[1:] else block[0]
         if not self.numeric and not GAPS.issuperset(map(str.casefold, self.rows[first])):
             first = full[0] if full and full[0] < 10 else first
             return None if 2 * self._recurring(first) > self.width and not self._known(first) else first
@@ -126,8 +131,7 @@ class _Head:
         return self._is_naming(place) or any(map(_is_word, units)) or len(units) == _count_filled(row) > 0
 
     def _is_naming(self, place: int) -> bool:
-        cells = [self.rows[place][column] for column in self.numeric]
-        if sum(map(_is_word, cells)) <= sum(map(_is_number, cells)):
+        if _lead_of_numbers([self.rows[place][column] for column in self.numeric]) >= 0:
             return False
         return place == self.wide[0] or self._known(place) or not self._recurring(place)
 
@@ -184,7 +188,8 @@ def _repeats_of(grid: CellGrid, header: int) -> np.ndarray:
     """The header's own row, and its copies where files were pasted together."""
     same = np.arange(len(grid))
     for column, name in enumerate(grid.take([header], range(min(grid.width, 20)))):
-        same = same[pc.equal(grid.take(same, [column]), name).to_numpy(zero_copy_only=False)]
+        if len(same) > 1:
+            same = same[pc.equal(grid.take(same, [column]), name).to_numpy(zero_copy_only=False)]
     return same
 
 
@@ -192,13 +197,16 @@ def _count_rows_below(grid: CellGrid, places: np.ndarray, sampled: np.ndarray) -
     """How many of the last rows are summaries or remarks."""
     if len(places) < 2:
         return 0
-    body = grid.texts(places[: min(HEAD_ROWS, len(places) // 2)], sampled)
-    always = [at for at in range(len(body[0])) if all(row[at] for row in body)]
-    seen = [{row[at].casefold() for row in body} for at in range(len(body[0]))]
     tail = places[1:][-_TAIL_ROWS:]
     # An empty row parts summaries from the data, unless empty rows are all through it.
     breaks = places[1:][np.diff(places) > 1]
     apart = breaks[0] if 0 < len(breaks) <= 3 and breaks[0] >= tail[0] else len(grid)
+    last = list(filter(None, grid.texts(tail[-1:], sampled)[0]))
+    if apart == len(grid) and len(last) > 1 and not _SUMMARY.fullmatch(last[0]):
+        return 0
+    body = grid.texts(places[: min(HEAD_ROWS, len(places) // 2)], sampled)
+    always = [at for at in range(len(body[0])) if all(row[at] for row in body)]
+    seen = [{row[at].casefold() for row in body} for at in range(len(body[0]))]
     n_below = 0
     for count, place in enumerate(reversed(tail), 1):
         row = grid.texts([place], sampled)[0]

@@ -17,7 +17,7 @@ from mosvm_core.datasets.dataset import Remarks
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.tables.cells import NUMBER, clean_text, match_key
 from mosvm_core.datasets.tables.columns import matching_column, named_like_id
-from mosvm_core.datasets.tables.delimited import decode, parse_text, read_bytes
+from mosvm_core.datasets.tables.delimited import as_utf8, parse_text, read_bytes
 from mosvm_core.datasets.tables.grid import CellGrid
 from mosvm_core.datasets.tables.layout import find_layout
 from mosvm_core.datasets.tables.numbers import Spellings, typed_columns
@@ -65,7 +65,7 @@ def _read_grid(data: bytes, spec: DataSpec, remarks: Remarks) -> tuple[CellGrid,
         from mosvm_core.datasets.tables.workbooks import read_workbook
 
         return read_workbook(data, spec, remarks)
-    text, encoding = decode(data, spec.encoding)
+    text, encoding = as_utf8(data, spec.encoding)
     if not encoding.startswith("utf"):
         remarks.notes.append(
             f"The text was read as {encoding}. If letters look wrong, name another ‹encoding›."
@@ -91,9 +91,7 @@ def _frame_of_grid(grid: CellGrid, spec: DataSpec, remarks: Remarks) -> pd.DataF
             f"Too few cells in {counted(len(short), 'row')}, first in row {short[0] + 1}. The last columns "
             "are taken as missing there: check that the file is whole and that no value has shifted."
         )
-    cells = grid.take(rows, range(width))
-    columns = [cells.slice(at * len(rows), len(rows)) for at in range(width)]
-    return _typed_frame(names, columns, rows + 1, spec, remarks)
+    return _typed_frame(names, grid.columns(rows, width), rows + 1, spec, remarks)
 
 
 def _read_parquet(data: bytes, spec: DataSpec, remarks: Remarks) -> pd.DataFrame:
