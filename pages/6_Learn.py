@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mosvm_core.ui import shell, tab
-from mosvm_core.ui.lessons import basics, nbi, pitfalls, rivals
+from mosvm_core.ui.lessons import basics, nbi, needs, pitfalls, rivals
 from mosvm_core.ui.lessons.controls import in_url
 
 LESSONS = {
@@ -13,6 +13,7 @@ LESSONS = {
     "Weights": basics.weights,
     "Rivals": rivals.show,
     "Pitfalls": pitfalls.show,
+    "Needs": needs.show,
 }
 
 shell.open_page("Learn")

@@ -74,7 +74,7 @@ NOBODY_IS_ILL = Boundary(np.zeros(2), -1.0)
 
 
 def l1_svm(toy: Toy, case_weight: float) -> Boundary:
-    """The L1-SVM for which one missed case costs as much as `case_weight` false alarms."""
+    """The L1-SVM for which a case's slack costs `case_weight` times as much as a control's."""
     coef, intercept = solve_weighted(*toy.people(), case_weight, 1)
     return Boundary(coef[0], float(intercept[0]))
 

@@ -12,6 +12,9 @@ LINKS = [
     *({"lesson": "Objectives", "point": point} for point in ("0", "1", "119", "9999", "x")),
     *({"lesson": "NBI", "step": step, "mix": "80"} for step in STEPS),
     *({"lesson": "Pitfalls", "mistake": name} for name in PITFALLS),
+    {"lesson": "Needs", "cases": "6", "find": "95", "sure": "99"},
+    {"lesson": "Needs", "cases": "400", "find": "70", "sure": "50"},
+    {"lesson": "Needs", "cases": "0", "find": "100", "sure": "x"},
 ]
 
 
@@ -32,12 +35,22 @@ def test_every_link_opens_its_lesson(link):
 def test_the_front_is_introduced_by_name_and_without_symbols():
     [idea] = [text.value for text in opened(lesson="Objectives").markdown if "Pareto front" in text.value]
     assert not set(idea) & set("‖Σξ")
+    assert "not a count of people" in idea and "missed" not in idea and "false alarm" not in idea
+
+
+def test_the_lesson_on_needs_follows_its_link_and_quotes_the_promise():
+    def words(**link):
+        return " ".join(text.value for text in opened(lesson="Needs", **link).markdown)
+
+    assert all(part in words() for part in ("simulated", "11 of 12", "It takes 22 held-out cases"))
+    kept = words(cases="50", find="80", sure="95")
+    assert "40 of 50" in kept and "says:** With 95% confidence, it finds at least 80% of cases" in kept
 
 
 def test_the_lessons_need_no_cache_folder(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("MOSVM_CACHE", str(tmp_path / "file" / "cache"))
-    for lesson in ("Accuracy", "Objectives", "NBI", "Weights", "Rivals", "Pitfalls"):
+    for lesson in ("Accuracy", "Objectives", "NBI", "Weights", "Rivals", "Pitfalls", "Needs"):
         app = opened(lesson=lesson)
         assert not app.exception and not app.error
 

@@ -33,10 +33,10 @@ def accuracy() -> None:
     left, middle, right = st.columns(_COLUMNS)
     with right:
         weight = st.select_slider(
-            "False alarms that one missed case is worth", [1, 2, 4, 8, 16, 32, 64], **in_url("worth")
+            "Controls that one case weighs as much as", [1, 2, 4, 8, 16, 32, 64], **in_url("worth")
         )
         toy = toy_sliders()
-        suggest("Make a missed case worth 8. Accuracy falls, the g-mean rises. Which is the better test?")
+        suggest("Make a case weigh 8. Accuracy falls, the g-mean rises. Which is the better test?")
     people, rates = _accuracy_figures(toy, weight)
     with left:
         show_picture(people, "lesson_plane", "People and the boundary between them")
@@ -54,8 +54,9 @@ def _accuracy_figures(toy: toys.Toy, weight: int) -> tuple[go.Figure, go.Figure]
 def objectives() -> None:
     introduce(
         "Three objectives, one Pareto front",
-        "We want a wide margin between the dashed lines (a small model), few missed cases and few false "
-        "alarms. The errors are measured as **slack**: the thin lines of people short of their dashed line. "
+        "We want a wide margin between the dashed lines (a small model), and little **slack** among cases "
+        "and among controls. Slack is a length, not a count of people: the thin lines, added up, of all who "
+        "fall short of their dashed line. "
         "On the **Pareto front**, none of the three can improve unless another gets worse.",
     )
     left, middle, right = st.columns([4.4, 5.6, 3.4])
@@ -87,7 +88,7 @@ def objectives() -> None:
 def weights() -> None:
     introduce(
         "Even weights against even rays",
-        "The usual search tries a grid of costs for a missed case and a false alarm. Each pair rolls to a "
+        "The usual search tries a grid of costs for the two classes' slack. Each pair rolls to a "
         "**corner** of the front, seen here from above. A ray says *where* to land, so rays spread out.",
     )
     *pictures, right = st.columns(_COLUMNS)

@@ -23,7 +23,8 @@ PITFALLS = {
     "Best of 200": Pitfall(
         pitfalls.best_of_many,
         "Score every point of a front on 12 validation people, pick the best, and report that score.",
-        "Report rows that had no part in the choice: Compare's test rows, or Validate.",
+        "Choose on more people, as Best point does by cross-validation. Even that flatters a little, so "
+        "report rows that had no part in the choice: Compare's test rows, or Validate.",
         "Points tried",
         "tried",
         (1, 3, 10, 50, 200),
