@@ -15,6 +15,7 @@ from mosvm_core.ui.data.image_options import image_options
 from mosvm_core.ui.server import may_read_folders
 from mosvm_core.ui.state.workspace import Workspace
 from mosvm_core.ui.widgets import notices
+from mosvm_core.ui.widgets.labels import LABELS
 
 _CHOSEN, _CHANGED, _LOADED = "catalog_entry", "catalog_changed", "catalog_loaded"
 _HOW_TO_GET = f"Get it from [NITRC]({adhd200.RELEASE_PAGE}). {text.markdown(adhd200.HOW_TO_GET)}"
@@ -71,7 +72,7 @@ def _title(name: str) -> str:
 
 def _point_to_copy(known: bool) -> bool:
     """Whether the user has just named their copy of ADHD-200."""
-    with st.expander("Where your copy of ADHD-200 is", expanded=not known):
+    with st.expander(LABELS["own_copy"], expanded=not known):
         st.markdown(_HOW_TO_GET)
         with st.form("adhd200", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
             folder = st.text_input("Folder", str(adhd200.own_copy() or ""), placeholder="~/ADHD200")

@@ -29,6 +29,10 @@ LABELS = {
     "smoothing": "Smoothing, mm",
     "repetition_time": "TR, seconds",
     "mask": "Brain mask",
+    "own_copy": "Where your copy of ADHD-200 is",
+    "seed": "Seed",
+    "atlas_components": "Networks",
+    "connectivity": "Connectivity",
     "n_points": "Points",
     "max_norm": "Largest model size, ‖w‖₁",
     "pca": "Reduce the features by PCA",
@@ -38,6 +42,8 @@ LABELS = {
     "repeats": "Repeats",
     "permutations": "Permutations",
     "protocol": "Protocol",
+    "max_features": "Most features",
+    "require": "Require",
 }
 VALUE_WORDS = {"True": "on", "False": "off", ".": "Point", ",": "Comma"}
 
