@@ -2,7 +2,7 @@
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
-from streamlit import config, net_util
+from streamlit import net_util
 
 from mosvm_core.datasets import DataSpec
 from mosvm_core.datasets.catalog import entries as catalog
@@ -22,14 +22,6 @@ def forbid_address_lookups() -> None:
 def receive_uploads_in_memory() -> None:
     """Streamlit holds them there anyway. Spooled, one over 1 MB would fail unexplained on a full disk."""
     MultiPartParser.spool_max_size = 0  # no limit
-
-
-def send_messages_whole() -> None:
-    """The page freezes if Streamlit refers to a message that the browser has just dropped from its cache.
-
-    A progress bar ages that cache four times a second, so a return to earlier results can miss.
-    """
-    config.set_option("global.minCachedMessageSize", 1e12)  # bytes; it must be finite
 
 
 def may_read_folders() -> bool:

@@ -5,12 +5,7 @@ import streamlit as st
 from mosvm_core.errors import MosvmError
 from mosvm_core.storage import APP_ROOT
 from mosvm_core.ui import tab
-from mosvm_core.ui.server import (
-    forbid_address_lookups,
-    may_read_folders,
-    receive_uploads_in_memory,
-    send_messages_whole,
-)
+from mosvm_core.ui.server import forbid_address_lookups, may_read_folders, receive_uploads_in_memory
 from mosvm_core.ui.state.stopping import stop_with_the_server
 from mosvm_core.ui.studies import recent_studies, show_studies
 from mosvm_core.ui.widgets import cautions, notices
@@ -31,7 +26,7 @@ _STYLE = """<style>
 [data-testid="stCaptionContainer"] { opacity: 0.8; }
 .st-key-tab { display: none; }
 .st-key-heading { flex-wrap: nowrap; }
-.st-key-heading > :last-child { align-self: flex-start; }
+.st-key-heading > :has(.st-key-cautions) { align-self: flex-start; }
 .st-key-heading:has(.stAlert) > :has([data-testid="stCaptionContainer"]) { display: none; }
 .st-key-cautions { flex-wrap: nowrap; gap: 0.5rem; margin-bottom: -0.75rem; }
 .st-key-cautions .stAlert > div { padding: 0.3rem 0.75rem; min-height: 2.5rem; align-content: center; }
@@ -43,7 +38,6 @@ def run() -> None:
     """Draw the frame and the page that was asked for."""
     forbid_address_lookups()
     receive_uploads_in_memory()
-    send_messages_whole()
     stop_with_the_server()
     st.set_page_config(
         layout="wide", page_icon=str(APP_ROOT / "data" / "icon.svg"), initial_sidebar_state=232
