@@ -30,7 +30,7 @@ left, right = st.columns([2, 3], gap="large")
 with left:
     data_view.show_split(work, study, dataset)
 with right:
-    data_view.show_picture(work, study, dataset)
+    data_view.show_picture(work, study, problem)
 data_view.show_values(work, study, dataset)
 atlas_comparison(work)
 data_view.show_account(dataset)

@@ -16,6 +16,7 @@ from mosvm_core.selection.needs import Needs
 from mosvm_core.study import Settings, choose, decision, load_study, save_study, workflow
 from mosvm_core.study.saving.shelf import new_token, token_path
 from mosvm_core.ui import session, studies
+from mosvm_core.ui.state.workspace import Workspace
 from tests.ui.tabs import Tab, shelve
 
 pytestmark = pytest.mark.usefixtures("private")
@@ -73,6 +74,19 @@ def test_deleting_asks_takes_the_upload_and_is_final(clinic):
     work.keeper.flush()
     elsewhere.run()
     assert not path.exists() and not upload.parent.exists() and "not on this server" in elsewhere.text
+
+
+def test_deleting_takes_uploads_that_gave_no_result_unless_another_study_reads_them(clinic):
+    table = Path(clinic.data.source).read_bytes()
+    contents = table, table, b"unreadable", table, table
+    *uploads, strangers = (keep_upload([("clinic.csv", io.BytesIO(content))]) for content in contents)
+    work, shared = Workspace(new_token()), uploads[1]
+    for upload in uploads:
+        assert work.load(DataSpec(str(upload), label="ill")).wait(60)
+    assert work.study.data.source == str(uploads[-1]) and not work.study.history
+    shelve(replace(clinic, data=replace(clinic.data, source=str(shared))))
+    work.delete()
+    assert [upload for upload in (*uploads, strangers) if upload.parent.exists()] == [shared, strangers]
 
 
 @pytest.mark.parametrize("token", [new_token(), "cut-sho"], ids=["gone", "incomplete"])

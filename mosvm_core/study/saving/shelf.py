@@ -3,13 +3,14 @@
 import re
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
-from mosvm_core.errors import InputError
+from mosvm_core.errors import InputError, MosvmError
 from mosvm_core.storage import data_folder
 from mosvm_core.study.history import milestones
 from mosvm_core.study.saving.store import SUFFIX, load_study
@@ -58,10 +59,18 @@ def _described(path: Path, saved_ns: int) -> Shelved:
     return Shelved(path.stem, study.name or latest.data, results, saved, path)
 
 
+def claim_uploads(token: str, paths: Iterable[str | Path]) -> None:
+    """Mark uploads as this study's, to go when it goes: its file forgets data that gave no result."""
+    with suppress(OSError, ValueError, MosvmError):  # a full disk or a bad path is for the reader to report
+        for folder in _upload_folders(paths):
+            (folder / f".{token}").touch()
+
+
 def delete(token: str) -> None:
     """Delete a study, with those of its uploads that no other study on the shelf reads."""
     path = token_path(token)
-    uploads = _uploads(path)
+    claimed = {mark.parent for mark in data_folder("uploads").resolve().glob(f"*/.{token}")}
+    uploads = _uploads(path) | claimed
     for other in _paths() if uploads else ():
         uploads -= _uploads(other) if other != path else set()
     path.unlink(missing_ok=True)
@@ -74,9 +83,13 @@ def _paths() -> list[Path]:
 
 
 def _uploads(path: Path) -> set[Path]:
-    root = data_folder("uploads").resolve()
     try:
-        places = [Path(place).resolve() for place in data_paths(load_study(path))]
+        return _upload_folders(data_paths(load_study(path)))
     except InputError:
         return set()
+
+
+def _upload_folders(paths: Iterable[str | Path]) -> set[Path]:
+    root = data_folder("uploads").resolve()
+    places = (Path(path).resolve() for path in paths)
     return {root / place.relative_to(root).parts[0] for place in places if root in place.parents}

@@ -2,33 +2,38 @@
 
 import gzip
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
-from mosvm_core.study.record import Study
-from mosvm_core.ui.state.jobs import Job
+from mosvm_core.progress import Progress
+from mosvm_core.selection.problem import Problem
 from mosvm_core.ui.state.workspace import Workspace
 from mosvm_core.ui.widgets import notices
+from mosvm_core.ui.widgets.bound import showing
 from mosvm_core.ui.widgets.charts import show_chart
-from mosvm_core.ui.widgets.labels import worded
-from mosvm_core.ui.widgets.progress import show_job
+from mosvm_core.ui.widgets.labels import LABELS, worded
+from mosvm_core.ui.widgets.progress import computed, show_job
 
-_MAPS, _COMPARISON = "atlas_maps", "atlas_comparison"  # each names a job, whose preview is its result
+_MAPS, _COMPARISON = "atlas_maps", "atlas_comparison"
 _METHODS = {"tsvm": "T-SVM", "lstm": "LSTM"}
 
 
-def atlas_view(work: Workspace, study: Study) -> None:
+def atlas_view(work: Workspace, problem: Problem) -> None:
     """The maps that this split's training subjects give."""
     from mosvm_core.datasets.images.scans import SUBJECT_COMPONENTS
+    from mosvm_core.plots.atlas import maps_figure
 
-    settings = study.settings
+    def learn(progress: Progress) -> tuple[Any, Any]:
+        atlas = problem.features(progress).encoder.atlas
+        assert atlas
+        return atlas, maps_figure(atlas)
+
+    settings = work.asked_settings
     st.markdown("**The learned atlas** :gray[training subjects only; each map from above and from the right]")
-    if _MAPS not in work.jobs:
-        _learn(work)
-    show_job(work, _MAPS)
-    job = work.jobs.get(_MAPS)
-    learned = job.preview if job else None
+    learned = computed(work, _MAPS, problem, "Learning the atlas", learn, again="Learn the atlas")
     if learned:
         show_chart(learned[1], _MAPS, "The maps of the learned atlas")
 
@@ -36,10 +41,10 @@ def atlas_view(work: Workspace, study: Study) -> None:
         features = replace(settings.features, atlas_components=st.session_state["atlas_components"])
         work.resplit(replace(settings, features=features))
 
-    st.session_state["atlas_components"] = min(settings.features.atlas_components, SUBJECT_COMPONENTS)
+    key = showing("atlas_components", min(settings.features.atlas_components, SUBJECT_COMPONENTS))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.number_input(
-            "Networks", 2, SUBJECT_COMPONENTS, key="atlas_components", on_change=resize, width=160
+            LABELS[key], 2, SUBJECT_COMPONENTS, key=key, on_change=resize, disabled=work.reading, width=160
         )
         if learned:
             st.download_button(
@@ -50,20 +55,6 @@ def atlas_view(work: Workspace, study: Study) -> None:
                 on_click="ignore",
                 icon=":material/download:",
             )
-        elif job and job.cancelled:
-            st.button("Learn the atlas", on_click=_learn, args=(work,))
-
-
-def _learn(work: Workspace) -> None:
-    from mosvm_core.plots.atlas import maps_figure
-
-    _, problem = work.current()
-
-    def run(job: Job) -> None:
-        if problem and (atlas := problem.features(job.progress).encoder.atlas):
-            job.show((atlas, maps_figure(atlas)))
-
-    work.start(_MAPS, "Learning the atlas", run)
 
 
 def atlas_comparison(work: Workspace) -> None:
@@ -84,20 +75,18 @@ def atlas_comparison(work: Workspace) -> None:
     def title(name: str) -> str:
         return atlas_title(name) + " (download)" * (name in ATLASES and name not in at_hand)
 
-    def run(job: Job, atlases: list[str], method: str) -> None:
-        from mosvm_core.evaluation.atlases import compare_atlases
-
-        job.show(compare_atlases(study.data, problem, atlases, method, job.progress))
-
     with st.expander("Compare atlases on this split"):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             options = sorted({*at_hand, *ATLASES}, key=lambda name: Path(name).name)
             atlases = st.multiselect("Atlases", options, at_hand, format_func=title)
             method = st.selectbox("Method", list(_METHODS), format_func=_METHODS.__getitem__, width=160)
             if st.button("Compare atlases", type="primary", disabled=not atlases):
-                work.start(_COMPARISON, "Comparing atlases", lambda job: run(job, atlases, method))
+                from mosvm_core.evaluation.atlases import compare_atlases
+
+                compare = partial(compare_atlases, study.data, problem, atlases, method)
+                work.compute(_COMPARISON, (problem, atlases, method), "Comparing atlases", compare)
         show_job(work, _COMPARISON)
-        if (job := work.jobs.get(_COMPARISON)) and (comparison := job.preview):
+        if comparison := work.recall(_COMPARISON, (problem, atlases, method)):
             from mosvm_core.plots.atlas import comparison_figure
 
             show_chart(comparison_figure(comparison), _COMPARISON, "Validation g-mean under each atlas")

@@ -17,6 +17,7 @@ from mosvm_core.datasets.tables.columns import named_or_numbered
 from mosvm_core.ui.data.image_options import OPTION_WIDTH, image_options
 from mosvm_core.ui.data.source import GUESSED, asked_for, choices_for, read
 from mosvm_core.ui.state.workspace import Workspace
+from mosvm_core.ui.widgets.bound import showing
 from mosvm_core.ui.widgets.labels import LABELS, VALUE_WORDS, worded
 from mosvm_core.wording import either, quoted
 
@@ -38,8 +39,7 @@ class _Form:
         self, name: str, shown: Any, convert: Callable[[Any], Any] = lambda value: value
     ) -> dict[str, Any]:
         """Arguments that tie a widget to a setting."""
-        key = f"data_{name}"
-        st.session_state[key] = shown
+        key = showing(f"data_{name}", shown)
 
         def changed() -> None:
             changes = {other: getattr(DataSpec, other) for other in _DEPENDENTS.get(name, ())}

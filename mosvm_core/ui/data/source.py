@@ -12,13 +12,15 @@ from mosvm_core.datasets.choices import Choices, read_choices, with_guesses
 from mosvm_core.datasets.files.folders import named_like_participants, table_files
 from mosvm_core.datasets.files.uploads import keep_upload
 from mosvm_core.errors import MosvmError
-from mosvm_core.storage import cache_folder
+from mosvm_core.storage import data_folder
+from mosvm_core.study.saving import shelf
 from mosvm_core.typed import unquoted
 from mosvm_core.ui.data.catalog import catalog_picker
 from mosvm_core.ui.server import may_read_folders, require_readable
 from mosvm_core.ui.session import FIRST_DATA
 from mosvm_core.ui.state.workspace import DATA, Workspace
 from mosvm_core.ui.widgets import notices
+from mosvm_core.ui.widgets.bound import showing
 from mosvm_core.ui.widgets.labels import LABELS
 
 CATALOG, UPLOAD, PATH = "Catalog", "Upload", "Folder or file"
@@ -68,7 +70,7 @@ def choices_for(spec: DataSpec) -> Choices | None:
 
 def show_source(work: Workspace) -> bool:
     """Returns whether the open tab is the one that the data came from."""
-    spec, uploads = asked_for(work), str(cache_folder("uploads"))
+    spec, uploads = asked_for(work), str(data_folder("uploads"))
     ways = [CATALOG, UPLOAD, PATH] if may_read_folders() else [CATALOG, UPLOAD]
     own = CATALOG if catalog.is_entry(spec.source) else UPLOAD if spec.source.startswith(uploads) else PATH
     first = own if own in ways else CATALOG
@@ -87,7 +89,7 @@ def show_source(work: Workspace) -> bool:
             on_change=_take_upload,
             args=(work,),
             help=f"Up to {limits.size_in_words(limits.MAX_UPLOAD_BYTES)} in all. The files stay in this "
-            "server's private cache, so that the study can open them again.",
+            "server's data folder, so that the study can open them again.",
         )
         if st.session_state["data_upload"] and (trouble := st.session_state.get(_TROUBLE)):
             notices.error(trouble)
@@ -113,6 +115,7 @@ def _take_upload(work: Workspace) -> None:
                 pair = [*[file for file in files if file.name != files[-1].name][-1:], files[-1]]
                 kept = {one.file_id: known.get(one.file_id) or keep_upload([(one.name, one)]) for one in pair}
                 st.session_state[_TABLES] = kept
+                shelf.claim_uploads(work.token, kept.values())  # one of the two may never be read
                 spec = _spec_of_tables(list(kept.values()), together)
             else:
                 spec = DataSpec(str(keep_upload([(file.name, file) for file in files])))
@@ -134,12 +137,12 @@ def _offer_as_labels(work: Workspace, spec: DataSpec, first: Path, second: Path)
     ways: dict[tuple[str, str | None], str] = {(str(second), None): f"{second.name} alone"}
     for data, labels in ((first, second), (second, first)):
         ways[str(data), str(labels)] = f"{data.name}, with labels from {labels.name}"
-    st.session_state["data_pairing"] = now if (now := (spec.source, spec.participants)) in ways else None
+    now = spec.source, spec.participants
     st.radio(
         "Which of these tables is read?",
         list(ways),
         format_func=lambda way: text.markdown(ways[way]),
-        key="data_pairing",
+        key=showing("data_pairing", now if now in ways else None),
         horizontal=True,
         on_change=lambda: read(work, DataSpec(*st.session_state["data_pairing"]), guess=True),
     )

@@ -11,12 +11,14 @@ from mosvm_core import text
 from mosvm_core.datasets import Dataset
 from mosvm_core.datasets.summary import account_of, class_titles, covariates_by_class
 from mosvm_core.plots import data as plots
+from mosvm_core.selection.problem import Problem
 from mosvm_core.study.record import Study
 from mosvm_core.ui import shell
 from mosvm_core.ui.data.atlas_view import atlas_view
 from mosvm_core.ui.state.workspace import Workspace
+from mosvm_core.ui.widgets.bound import showing
 from mosvm_core.ui.widgets.charts import download_csv, show_chart
-from mosvm_core.ui.widgets.labels import with_labels, worded
+from mosvm_core.ui.widgets.labels import LABELS, with_labels, worded
 
 _SHOWN_ROWS, _SHOWN_COLUMNS = 1000, 100
 
@@ -38,24 +40,24 @@ def show_split(work: Workspace, study: Study, dataset: Dataset) -> None:
     st.markdown("**The split**")
     about = "Cases and controls in the training, validation and test rows"
     _chart(work, study, dataset, plots.split_figure, study.summary.counts, about)
-    settings = study.settings
+    settings = work.asked_settings
     _, validation, test = (round(100 * share / sum(settings.fractions)) for share in settings.fractions)
-    st.session_state.update(data_validation=validation, data_test=test, data_seed=settings.seed)
 
     def resplit() -> None:
         validation, test, seed = (st.session_state[f"data_{name}"] for name in ("validation", "test", "seed"))
         fractions = (100 - validation - test) / 100, validation / 100, test / 100
         work.resplit(replace(settings, fractions=fractions, seed=seed))
 
+    tied: dict[str, Any] = {"on_change": resplit, "disabled": work.reading}
     *shares, seed = st.columns(3)
     for cell, (part, now) in zip(shares, {"validation": validation, "test": test}.items(), strict=True):
-        cell.number_input(
-            f"{part.title()}, %", min(5, now), max(45, now), step=5, key=f"data_{part}", on_change=resplit
-        )
-    seed.number_input("Seed", 0, 2**31 - 1, key="data_seed", on_change=resplit)
+        key = showing(f"data_{part}", now)
+        cell.number_input(f"{part.title()}, %", min(5, now), max(45, now), step=5, key=key, **tied)
+    seed.number_input(LABELS["seed"], 0, 2**31 - 1, key=showing("data_seed", settings.seed), **tied)
 
 
-def show_picture(work: Workspace, study: Study, dataset: Dataset) -> None:
+def show_picture(work: Workspace, study: Study, problem: Problem) -> None:
+    dataset = problem.dataset
     if dataset.kind == "table":
         st.markdown("**The training rows, along their two main directions**")
         about = "The training rows on two principal components, by class"
@@ -63,7 +65,7 @@ def show_picture(work: Workspace, study: Study, dataset: Dataset) -> None:
     elif dataset.kind == "series":
         _show_subject(dataset)
     else:
-        atlas_view(work, study)
+        atlas_view(work, problem)
 
 
 @st.fragment

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from mosvm_core.errors import Cancelled, MosvmError
 
@@ -19,7 +19,6 @@ class Job:
         self.key = key  # what it was asked to work on
         self.fraction = 0.0
         self.step = ""
-        self.preview: Any = None
         self.version = 0  # goes up whenever the page has something new to draw
         self.error = ""
         self.cancelled = False
@@ -36,22 +35,11 @@ class Job:
     def age(self) -> float:
         return time.monotonic() - self._began
 
-    @property
-    def seconds_left(self) -> float | None:
-        """None until there is enough to go on."""
-        elapsed = self.age
-        return elapsed * (1 - self.fraction) / self.fraction if elapsed > 3 and self.fraction > 0.03 else None
-
     def progress(self, fraction: float, step: str) -> None:
         """The `Progress` callback to hand to the library."""
         if self.cancelled:
             raise Cancelled
         self.fraction, self.step = min(max(fraction, 0.0), 1.0), step
-
-    def show(self, preview: Any = None) -> None:
-        """Have the page drawn again, with something that is not part of the study yet."""
-        self.preview = preview
-        self.version += 1
 
     def cancel(self) -> None:
         self.cancelled = True

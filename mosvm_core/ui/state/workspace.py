@@ -22,6 +22,7 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from mosvm_core.datasets import DataSpec, load_dataset
+from mosvm_core.datasets.paths import paths_of
 from mosvm_core.errors import Cancelled, InputError, MosvmError
 from mosvm_core.progress import Progress
 from mosvm_core.selection.problem import Problem
@@ -29,6 +30,7 @@ from mosvm_core.selection.settings import Settings
 from mosvm_core.study import history, whereabouts, workflow
 from mosvm_core.study.merging import merge
 from mosvm_core.study.record import Study
+from mosvm_core.study.saving import shelf
 from mosvm_core.ui.server import require_readable
 from mosvm_core.ui.state.jobs import Job
 from mosvm_core.ui.state.keeper import CLOSED, Keeper
@@ -64,6 +66,12 @@ class Workspace:
             jobs = (self.jobs[name] for name in (DATA, FRONT) if self.running(name))
             asked = (job.key for job in jobs if isinstance(job.key, Settings))
             return next(asked, self.study.settings if self.study else Settings())
+
+    @property
+    def reading(self) -> bool:
+        """Whether data is being read. A new split would take that job's place, so it has to wait."""
+        job = self.jobs.get(DATA)
+        return job is not None and job.running and job.key is None
 
     @property
     def coarse(self) -> Study | None:
@@ -140,6 +148,7 @@ class Workspace:
 
         def work(job: Job) -> None:
             require_readable(spec)
+            shelf.claim_uploads(self.token, paths_of(spec).values())
             study, problem = self.current()
             if study and problem is None and (own := whereabouts.returned(study, spec)):
                 with suppress(InputError):  # then it is other data under the same name

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from mosvm_core import text
-from mosvm_core.progress import Progress
+from mosvm_core.progress import Progress, time_left
 from mosvm_core.ui.state.jobs import Job
 from mosvm_core.ui.state.workspace import Made, Workspace
 from mosvm_core.ui.widgets import notices
@@ -58,10 +58,8 @@ def _follow(work: Workspace, name: str, job: Job, drawn: int, live: Callable[[Jo
     if not job.running or job.version != drawn:
         st.rerun()
     words = f"{job.title}: {job.step}" if job.step else job.title
-    if (left := job.seconds_left) is not None:
-        words += f" (about {left:.0f} s left)" if left < 90 else f" (about {left / 60:.0f} min left)"
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(job.fraction, text.markdown(words))
+        st.progress(job.fraction, text.markdown(words + time_left(job.age, job.fraction)))
         st.button("Cancel", key=f"cancel_{name}", on_click=work.cancel, args=(name,))
     if live:
         live(job)
