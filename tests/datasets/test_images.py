@@ -175,6 +175,15 @@ def test_confounds_can_be_named_or_turned_off(fmriprep):
         load_dataset(replace(one, confounds=("pulse",)))
 
 
+def test_a_misspelt_motion_column_is_warned_of(folder):
+    for number in range(1, 5):
+        confounds(number).to_csv(folder / f"sub-{number:02}_confounds.tsv", sep="\t", index=False)
+    assert not any("motion" in warning for warning in load_dataset(folder).warnings)
+    misspelt = confounds(3).rename(columns={"trans_x": "Trans X"})
+    misspelt.to_csv(folder / "sub-03_confounds.tsv", sep="\t", index=False)
+    assert any("sub-03" in text and "no column 'trans_x'" in text for text in load_dataset(folder).warnings)
+
+
 def test_spm_motion_files_are_used_whole_and_no_one_is_left_uncleaned(folder):
     for number in (1, 2, 3):
         np.savetxt(folder / f"rp_sub-{number:02}_bold.txt", confounds(number)[MOTION], fmt="%16.7e")

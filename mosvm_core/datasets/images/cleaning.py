@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -19,6 +20,7 @@ from mosvm_core.progress import Progress, portion
 from mosvm_core.wording import counted, listed, quoted
 
 _MIN_FILTERED_VOLUMES = 34  # nilearn's Butterworth band-pass pads each end with 33
+_MOTION = {f"{kind}_{axis}" for kind in ("trans", "rot") for axis in "xyz"}
 # Head motion, white matter, CSF, slow drifts and unsettled first volumes, as fMRIPrep and C-PAC name them.
 USUAL_CONFOUNDS = (
     *("trans_[xyz]", "rot_[xyz]", "motion-*", "white_matter", "wm", "csf"),
@@ -171,6 +173,18 @@ def describe_cleaning(run: Run) -> str:
         steps.append(f"filtered to {low:g}–{high:g} Hz (the first run's TR is {run.repetition_time:g} s)")
     steps.append(f"{listed(run.confound_names)} regressed out" if run.confound_names else "no confounds used")
     return f"Each run was cleaned: {'; '.join(steps)}."
+
+
+def motion_warnings(runs: Iterable[Run], spec: DataSpec) -> list[str]:
+    """The six motion columns come as a set, so one that is absent by default was probably misspelt."""
+    for run in () if spec.confounds else runs:
+        absent = _MOTION - set(map(str.casefold, run.confound_names))
+        if absent and absent != _MOTION:
+            return [
+                f"The confounds table of {quoted(run.path.name)} has no column {listed(sorted(absent))}, so "
+                "that motion stays in the signal. Correct the header, or name the columns in ‹confounds›."
+            ]
+    return []
 
 
 def _plausible(seconds: object) -> bool:

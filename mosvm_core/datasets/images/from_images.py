@@ -19,7 +19,13 @@ from mosvm_core.datasets.files.disk import remembered, trim_caches
 from mosvm_core.datasets.files.folders import folder_of, list_files, user_path
 from mosvm_core.datasets.images import discovery, nifti
 from mosvm_core.datasets.images.atlases import ATLASES, LEARNED, Atlas, load_atlas
-from mosvm_core.datasets.images.cleaning import Run, check_cleaning, describe_cleaning, plan_run
+from mosvm_core.datasets.images.cleaning import (
+    Run,
+    check_cleaning,
+    describe_cleaning,
+    motion_warnings,
+    plan_run,
+)
 from mosvm_core.datasets.images.scans import Scan
 from mosvm_core.datasets.images.volumes import find_volume_labels, load_volumes
 from mosvm_core.datasets.paths import locate
@@ -88,7 +94,8 @@ def load_images(
     trim_caches("scans", "region-series", "digests")
     read = partial(_series, atlas) if atlas else _scan
     people, samples = _each(people, subjects, read, portion(progress, 0.1, 1), "Reading")
-    people = people.noting(describe_cleaning(subjects[0][0]), _describe_atlas(atlas))
+    misspelt = motion_warnings((run for runs in subjects for run in runs), spec)
+    people = people.noting(describe_cleaning(subjects[0][0]), _describe_atlas(atlas), warnings=misspelt)
     if any(run.path.parent.name == "func" and "space-" not in run.path.name for run in subjects[0]):
         raw = "These look like raw BIDS images. mosvm does not realign or normalise: run fMRIPrep first."
         people = people.noting(warnings=(raw,))

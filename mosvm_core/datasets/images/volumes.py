@@ -10,7 +10,14 @@ from mosvm_core.datasets.cohort.people import row_ids, select_people
 from mosvm_core.datasets.dataset import Dataset
 from mosvm_core.datasets.files.folders import is_clutter, table_files, user_path
 from mosvm_core.datasets.images import discovery, nifti
-from mosvm_core.datasets.images.cleaning import Run, check_length, describe_cleaning, plan_run, standardised
+from mosvm_core.datasets.images.cleaning import (
+    Run,
+    check_length,
+    describe_cleaning,
+    motion_warnings,
+    plan_run,
+    standardised,
+)
 from mosvm_core.datasets.images.scans import brain_signals
 from mosvm_core.datasets.limits import MAX_CELLS, MAX_COLUMNS, MIN_VOLUMES
 from mosvm_core.datasets.spec import DataSpec
@@ -103,7 +110,8 @@ def load_volumes(
         )
         people = people.noting(
             f"{describe_cleaning(replace(run, drop_volumes=spec.drop_volumes))} Then each voxel was scaled "
-            f"to unit variance within each of the {len(stretches)} runs, without looking at labels."
+            f"to unit variance within each of the {len(stretches)} runs, without looking at labels.",
+            warnings=motion_warnings([run], spec),
         )
         if people.label and all(table[people.label].iloc[rows].nunique() < 2 for rows in stretches):
             raise InputError(
