@@ -50,8 +50,6 @@ def measure_here(side: str, series: str, participants: str) -> None:
     if side == "peer":
         import nilearn.connectome  # noqa: F401
     else:
-        import bs4  # noqa: F401
-
         import mosvm_core.datasets.series.from_series
         import mosvm_core.features
 

@@ -1,14 +1,15 @@
 """What a user says of single columns, checked against the data and turned into settings."""
 
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 
-from mosvm_core.datasets import Dataset, DataSpec
-from mosvm_core.datasets.tables.cells import as_numbers, as_text, is_text
+from mosvm_core.datasets import Dataset
 from mosvm_core.datasets.tables.columns import matching_column
-from mosvm_core.datasets.tables.table import read_table
+from mosvm_core.datasets.tables.prices import is_heading, is_price, read_prices
+from mosvm_core.datasets.tables.table import read_rows
 from mosvm_core.errors import InputError
 from mosvm_core.selection.columns import Columns
 from mosvm_core.selection.needs import Needs
@@ -19,16 +20,21 @@ UNDER_PCA = "Under PCA every original feature has a weight, so none can be count
 
 
 def read_costs(path: Path) -> tuple[tuple[str, float], ...]:
-    """A table of two columns: each test's name, and its cost."""
-    frame = read_table(path, DataSpec(str(path))).frame
-    if frame.shape[1] == 2 and not is_text(frame.iloc[:, 0]):
-        frame = frame.iloc[:, ::-1]
-    if frame.shape[1] != 2 or not is_text(frame.iloc[:, 0]):
-        raise InputError(f"{path.name} must have two columns: each test's name, and its cost.")
-    names, costs = as_text(frame.iloc[:, 0]).fillna(""), as_numbers(frame.iloc[:, 1])
-    if len(unpriced := names[~np.isfinite(costs)]):
-        raise InputError(f"{path.name} has no number for the cost of {listed(unpriced)}.")
-    return tuple(zip(names, costs.tolist(), strict=True))
+    """A table of two columns: each test's name, and its cost. A title and a header may stand above them."""
+    # Not `read_table`, which would take a last test such as 'total cholesterol' for a summary.
+    rows = list(read_rows(path).items())
+    above = takewhile(lambda row: is_heading(row[1]) or not any(map(is_price, row[1])), rows)
+    rows = rows[max((at for at, (_, cells) in enumerate(above, 1) if is_heading(cells)), default=0) :]
+    if sum(is_price(cells[0]) - is_price(cells[-1]) for _, cells in rows) > 0:
+        rows = [(number, cells[::-1]) for number, cells in rows]
+    wanted = f"{path.name} must have two columns, 'test' and 'cost', with a number for each cost."
+    for number, cells in rows:
+        if len(cells) != 2 or not is_price(cells[1]):
+            raise InputError(f"{wanted} Row {number} has {listed(cells)}.")
+    if not rows:
+        raise InputError(wanted)
+    names, prices = zip(*(cells for _, cells in rows), strict=True)
+    return tuple(zip(names, read_prices(prices), strict=True))
 
 
 def on_named_features(settings: Settings, needs: Needs, dataset: Dataset) -> Settings:

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -41,16 +43,29 @@ class TypedTable:
 def read_table(path: Path, spec: DataSpec) -> TypedTable:
     """Read text, a workbook or Parquet. The content decides which, since names often mislead."""
     remarks = Remarks()
-    try:
-        if _OTHER_PROGRAMS.fullmatch(path.suffix):
-            raise InputError(f"mosvm does not read {path.suffix} files. Save it as CSV, xlsx or Parquet.")
-        data = read_bytes(path)
+    with _opened(path) as data:
         if data.startswith(b"PAR1"):
             frame, sheets = _read_parquet(data, spec, remarks), None
         else:
             grid, sheets = _read_grid(data, spec, remarks)
             frame = _frame_of_grid(grid, spec, remarks)
-        return TypedTable(frame, tuple(remarks.notes), tuple(remarks.warnings), sheets or ())
+    return TypedTable(frame, tuple(remarks.notes), tuple(remarks.warnings), sheets or ())
+
+
+def read_rows(path: Path) -> dict[int, list[str]]:
+    """The filled cells of a short list, by row number, with no row taken for a header or a summary."""
+    with _opened(path) as data:
+        grid = _read_grid(data, DataSpec(str(path)), Remarks())[0]
+    return {at + 1: cells for at in range(len(grid)) if (cells := list(filter(None, grid.row(at))))}
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[bytes]:
+    """The file's bytes. Any refusal while they are read names the file."""
+    try:
+        if _OTHER_PROGRAMS.fullmatch(path.suffix):
+            raise InputError(f"mosvm does not read {path.suffix} files. Save it as CSV, xlsx or Parquet.")
+        yield read_bytes(path)
     except FileNotFoundError as error:
         raise InputError(f"{path} does not exist. Check the path.") from error
     except OSError as error:
