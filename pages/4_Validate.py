@@ -3,6 +3,7 @@
 import streamlit as st
 
 from mosvm_core import text
+from mosvm_core.evaluation.runs import for_threshold
 from mosvm_core.ui import session, shell, sidebar
 from mosvm_core.ui.validate import controls
 from mosvm_core.ui.validate.answers import show_answers, show_questions
@@ -27,7 +28,13 @@ else:
     heading.caption(
         text.markdown(("Simulated data. " if validation.simulated else "") + validation.description)
     )
-    if validation.plan.tries_choice and validation.plan.procedure != plan.procedure:
+    if for_threshold(validation.criterion.needs) != for_threshold(plan.procedure.needs):
+        notice.warning(
+            "Your needs have changed since this validation, so its thresholds and verdicts are not for "
+            "them. Run it again.",
+            icon=":material/warning:",
+        )
+    elif validation.plan.tries_choice and validation.plan.procedure != plan.procedure:
         notice.warning(
             "Your choice has changed since this validation, so it does not judge the classifier that you "
             "would export. Run it again.",
@@ -38,7 +45,7 @@ else:
 controls.show_controls(work, study, problem.dataset, plan)
 
 if validation is None:
-    show_questions(study.summary)
+    show_questions(study.summary, study.needs)
 else:
     show_answers(work, validation)
     shell.link("Decide", "Choose by clinical need, and take the classifier away")

@@ -6,22 +6,33 @@ from typing import Literal
 
 import numpy as np
 
+from mosvm_core.evaluation.criterion import BETTER, FIGURE_NAMES, SHORT, UNDECIDED, UNEQUAL, WORSE, Criterion
 from mosvm_core.evaluation.validation.description import FEW_SITES
+from mosvm_core.evaluation.validation.keeping import keeping
 from mosvm_core.evaluation.validation.plan import BASELINE
 from mosvm_core.evaluation.validation.record import Difference, Subgroup, Validation
 from mosvm_core.statistics.estimates import SIGNIFICANCE, Estimate
 from mosvm_core.statistics.held_out import NEVER_HELD_OUT, HeldOut
-from mosvm_core.statistics.metrics import METRIC_NAMES, Metrics
+from mosvm_core.statistics.metrics import Metrics
 from mosvm_core.wording import counted
 
 SITES_CAPTION = (
     "Each site (cases | controls), scored by what was learned at the others. These 95% intervals are for "
     "people at that site, not for a new site."
 )
-STILL_RISING = 0.03  # the gain in g-mean over the learning curve's second half that is worth a mention
+STILL_RISING = (
+    0.03  # the gain in a rate, or the share of harm saved, over the curve's second half worth a mention
+)
 
 Tone = Literal["good", "warning", "neutral", "absent"]
 _Reply = tuple[str, Tone, str]  # an Answer's verdict, tone and sentence
+_AGAINST = {
+    BETTER: "did worse than {}",
+    WORSE: "did better than {}",
+    UNDECIDED: "cannot be told apart from {}",
+    SHORT: "has no rival in {}, which missed your need",
+    UNEQUAL: "was not on equal terms with {}",
+}
 
 
 @dataclass(frozen=True)
@@ -34,7 +45,7 @@ class Answer:
 
 
 def answers(validation: Validation) -> tuple[Answer, ...]:
-    """The six questions that a validation answers, in order.
+    """The six questions that a validation answers, in order, and one more where a rate is needed.
 
     Parameters
     ----------
@@ -53,14 +64,23 @@ def answers(validation: Validation) -> tuple[Answer, ...]:
     >>> found[1].question, found[1].verdict
     ('Better than chance?', 'Not established')
     """
-    askers = (_performance, _chance, _rivals, _covariates, _subgroups, _learning)
-    asked = zip(questions_for(validation.data_kind).items(), askers, strict=True)
-    return tuple(Answer(key, question, *ask(validation)) for (key, question), ask in asked)
+    askers = {
+        "performance": _performance,
+        "needs": _needs,
+        "chance": _chance,
+        "rivals": _rivals,
+        "covariates": _covariates,
+        "subgroups": _subgroups,
+        "learning": _learning,
+    }
+    asked = questions_for(validation.data_kind, validation.criterion)
+    return tuple(Answer(key, question, *askers[key](validation)) for key, question in asked.items())
 
 
-def questions_for(data_kind: str) -> dict[str, str]:
+def questions_for(data_kind: str, criterion: Criterion) -> dict[str, str]:
     return {
         "performance": "How good on new people?",
+        **({"needs": "Did your need hold?"} if criterion.floors else {}),
         "chance": "Better than chance?",
         "rivals": "Better than the rivals?",
         "covariates": "Better than demographics?" if data_kind == "table" else "Better than no scan at all?",
@@ -70,26 +90,31 @@ def questions_for(data_kind: str) -> dict[str, str]:
 
 
 def caution(validation: Validation) -> str:
-    """A warning for anyone about to use the classifier, or "" where it beat chance and the covariates."""
-    lead, baseline = validation.lead, _baseline_difference(validation)
-    unbeaten = []
+    """A warning for anyone about to use the classifier, or "" where nothing spoke against it."""
+    lead, criterion = validation.lead, validation.criterion
+    unbeaten, sentences = [], []
+    if criterion.misses(lead.metrics):
+        reached = _joined([f"{name} was {lead.metrics[name].in_words()}" for name in criterion.floors])
+        sentences.append(f"In validation, {lead.title} missed your need: on unseen people its {reached}.")
     if not _beats_chance(validation):
         unbeaten.append("chance")
-    if baseline and standing(baseline) != "better":
+    if _unproven_beyond_covariates(validation):
         unbeaten.append(f"{_covariate_words(validation.covariates)} alone")
-    if not unbeaten:
-        return ""
-    return (
-        f"In validation, {lead.title} was not shown to do better than {', or than '.join(unbeaten)}: its "
-        f"g-mean on unseen people was {lead.metrics['g_mean'].in_words()}.{_few_sites(validation)}"
-    )
+    if unbeaten:
+        sentences.append(
+            f"In validation, {lead.title} was not shown to do better than {', or than '.join(unbeaten)}: "
+            f"on unseen people its {criterion.title} was {lead.metrics[criterion.key].in_words()}, and its "
+            f"AUC {lead.metrics['auc'].value:.2f}.{_few_sites(validation)}"
+        )
+    return " ".join(sentences)
 
 
-def standing(difference: Difference) -> Literal["better", "worse", "level"]:
-    """Of the method on trial, against this rival."""
-    if difference.p_value > SIGNIFICANCE:
-        return "level"
-    return "better" if difference.g_mean.value > 0 else "worse"
+def verdict_on(validation: Validation, difference: Difference) -> str:
+    """How this rival stands to the method on trial, in Compare's words."""
+    rival = validation.method(difference.rival)
+    assert rival
+    sure = difference.lead.value if difference.p_value <= SIGNIFICANCE else 0
+    return validation.criterion.verdict(sure, validation.lead.metrics, rival.metrics, rival.name)
 
 
 def p_words(p_value: float) -> str:
@@ -120,7 +145,7 @@ def site_rows(validation: Validation) -> list[dict[str, str]]:
 
 def _cells(metrics: dict[str, Estimate]) -> dict[str, str]:
     return {
-        METRIC_NAMES[name]: "–" if np.isnan(one.value) else f"{one.value:.2f} ({one.low:.2f}–{one.high:.2f})"
+        FIGURE_NAMES[name]: "–" if np.isnan(one.value) else f"{one.value:.2f} ({one.low:.2f}–{one.high:.2f})"
         for name, one in metrics.items()
     }
 
@@ -135,16 +160,47 @@ def _few_sites(validation: Validation) -> str:
 
 def _performance(validation: Validation) -> _Reply:
     lead = validation.lead
-    g_mean, found, cleared = (lead.metrics[name] for name in ("g_mean", "sensitivity", "specificity"))
+    criterion = validation.criterion
+    judged, found, cleared = (lead.metrics[name] for name in (criterion.key, "sensitivity", "specificity"))
     sentence = (
-        f"Expect {lead.title} to reach a g-mean of {g_mean.in_words()}, finding {found.value:.0%} of "
-        f"cases and clearing {cleared.value:.0%} of controls."
+        f"Expect {lead.title} to reach {_with_article(criterion)} of {judged.in_words()}, finding "
+        f"{found.value:.0%} of cases and clearing {cleared.value:.0%} of controls."
     )
-    if not np.isnan(excess := lead.selection_g_mean - g_mean.value):
+    excess = lead.selection_g_mean - judged.value
+    if not (np.isnan(excess) or criterion.needs.sets_threshold):
         how = f"overstated that by {excess:.2f}" if excess >= 0.005 else "did not overstate that"
         sentence += f" The validation score that guided its choice, {lead.selection_g_mean:.2f}, {how}."
     sentence += _few_sites(validation)
-    return f"g-mean {g_mean.value:.2f}", "neutral", sentence
+    return f"{criterion.heading} {judged.value:.2f}", "neutral", sentence
+
+
+def _with_article(criterion: Criterion) -> str:
+    return f"{'an' if criterion.name[0] == 'e' else 'a'} {criterion.name}"
+
+
+def _needs(validation: Validation) -> _Reply:
+    lead, floors = validation.lead, validation.criterion.floors
+    kept = keeping(validation, lead)
+    assert kept
+    reached = [
+        f"{name} was {lead.metrics[name].in_words()}, where you need {least:g}, and {kept.lowest[name]:.2f} "
+        "in the worst fold"
+        for name, least in floors.items()
+    ]
+    sentence = (
+        f"On unseen people its {'; its '.join(reached)}. The need held in {kept.n_held} of "
+        f"{counted(kept.n_folds, 'fold')}; one fold has few people, and can fall short by luck."
+    )
+    if kept.n_promised is None:
+        sentence += " Its threshold was not set for the need."
+    elif (unpromised := kept.n_folds - kept.n_promised) > 0:
+        sentence += f" In {counted(unpromised, 'fold')} the training rows did not allow it to be promised."
+    tally = f"{kept.n_held} of {counted(kept.n_folds, 'fold')}"
+    if validation.criterion.misses(lead.metrics):
+        return f"No, only in {tally}" if kept.n_held else "No", "warning", sentence
+    if any(lead.metrics[name].value < least - 1e-9 for name, least in floors.items()):
+        return "Fell a little short", "warning", sentence
+    return f"Yes, in {tally}", "good", sentence
 
 
 def _beats_chance(validation: Validation) -> bool:
@@ -163,10 +219,10 @@ def _chance(validation: Validation) -> _Reply:
         within = "site" in unallowed or validation.plan.protocol == "sites"
         unallowed = [name for name in unallowed if name != "site"]
         sentence = (
-            f"On one fresh round of folds, the real labels gave a g-mean of {test.observed:.2f}. With the "
-            f"labels shuffled{' within sites' * within}, the whole procedure averaged "
-            f"{test.shuffled.mean():.2f} and did as well in {test.n_as_good} of {counted(done, 'run')} "
-            f"({p_words(test.p_value)})."
+            f"On one fresh round of folds, the real labels gave {_with_article(test.criterion)} of "
+            f"{test.observed:.2f}. With the labels shuffled{' within sites' * within}, the whole "
+            f"procedure averaged {test.shuffled.mean():.2f} and did as well in {test.n_as_good} of "
+            f"{counted(done, 'run')} ({p_words(test.p_value)})."
         )
         if done < wanted:
             return "Not yet known", "neutral", f"{sentence} {wanted - done} are to come."
@@ -179,22 +235,20 @@ def _chance(validation: Validation) -> _Reply:
         yes, sentence = f"Yes, AUC {auc.value:.2f}", f"Its AUC is {auc.in_words()}, where chance gives 0.5."
     if not _beats_chance(validation):
         return "Not established", "warning", f"{sentence} That could be luck.{doubt}"
-    baseline = _baseline_difference(validation)
-    if (names := _covariate_words(unallowed)) and baseline and standing(baseline) != "better":
+    if (names := _covariate_words(unallowed)) and _unproven_beyond_covariates(validation):
         sentence += f" This test does not allow for {names}, which may be what it has learned."
     return yes, "good", sentence
 
 
 def _rivals(validation: Validation) -> _Reply:
-    lead = validation.lead
-    titles = {method.name: method.title for method in validation.methods}
-    sides: dict[str, list[str]] = {"worse": [], "better": [], "level": []}
+    lead, criterion = validation.lead, validation.criterion
+    sides: dict[str, list[str]] = {verdict: [] for verdict in _AGAINST}
     for difference in validation.differences:
-        if difference.rival != BASELINE:
-            figures = f"{difference.g_mean.value:+z.2f}, {p_words(difference.p_value)}".replace("-", "−")
-            sides[standing(difference)].append(f"{titles[difference.rival]} ({figures})")
-    verbs = {"worse": "did worse than", "better": "did better than", "level": "cannot be told apart from"}
-    clauses = [f"{verbs[side]} {_joined(names)}" for side, names in sides.items() if names]
+        if difference.rival != BASELINE and (rival := validation.method(difference.rival)):
+            figures = [f"{difference.lead.value:+z.2f}".replace("-", "−"), p_words(difference.p_value)]
+            figures += [f"its {name} {rival.metrics[name].value:.2f}" for name in criterion.floors]
+            sides[verdict_on(validation, difference)].append(f"{rival.title} ({', '.join(figures)})")
+    clauses = [_AGAINST[verdict].format(_joined(names)) for verdict, names in sides.items() if names]
     if n_training := len(validation.plan.methods) - len(validation.methods):
         so_far = f"So far, {lead.title} {'; it '.join(clauses)}. " if clauses else ""
         sentence = f"{so_far}{counted(n_training, 'network')} must still train."
@@ -202,21 +256,35 @@ def _rivals(validation: Validation) -> _Reply:
     if not clauses:
         return "Not compared", "absent", "No rival ran in every fold beside it."
     sentence = (
-        f"In g-mean on the same folds, {lead.title} {'; it '.join(clauses)}. The p-values allow for "
-        "overlapping training sets and for the number of comparisons."
+        f"In {criterion.title} on the same folds, {lead.title} {'; it '.join(clauses)}. The p-values allow "
+        "for overlapping training sets and for the number of comparisons."
     )
-    if sides["worse"]:
-        return f"Behind {counted(len(sides['worse']), 'rival')}", "warning", sentence
-    if not sides["better"]:
-        return "Cannot be told apart", "neutral", sentence + _few_sites(validation)
-    verdict = (
-        f"Ahead of {len(sides['better'])} of {sum(map(len, sides.values()))}" if sides["level"] else "Yes"
-    )
-    return verdict, "good", sentence
+    if criterion.misses(lead.metrics):
+        return "Misses your need", "warning", sentence
+    if sides[BETTER]:
+        return f"Behind {counted(len(sides[BETTER]), 'rival')}", "warning", sentence
+    ahead, n_rivals = len(sides[WORSE] + sides[SHORT]), sum(map(len, sides.values()))
+    if not ahead:
+        verdict = UNDECIDED if sides[UNDECIDED] else UNEQUAL
+        return verdict.capitalize(), "neutral", sentence + _few_sites(validation)
+    return f"Ahead of {ahead} of {n_rivals}" if ahead < n_rivals else "Yes", "good", sentence
 
 
 def _baseline_difference(validation: Validation) -> Difference | None:
     return next((difference for difference in validation.differences if difference.rival == BASELINE), None)
+
+
+def _baseline_verdicts(validation: Validation, difference: Difference) -> tuple[str, str]:
+    """On the baseline: by the criterion, and by the AUC."""
+    by_auc = WORSE if difference.auc.value > 0 else BETTER
+    return verdict_on(validation, difference), by_auc if difference.auc_p_value <= SIGNIFICANCE else UNDECIDED
+
+
+def _unproven_beyond_covariates(validation: Validation) -> bool:
+    """It must be ahead of them on the criterion or the AUC, and behind on neither."""
+    difference = _baseline_difference(validation)
+    verdicts = _baseline_verdicts(validation, difference) if difference else (WORSE,)
+    return WORSE not in verdicts or BETTER in verdicts
 
 
 def _covariate_words(names: Iterable[str]) -> str:
@@ -235,21 +303,37 @@ def _covariates(validation: Validation) -> _Reply:
         why = "That baseline is itself on trial." if baseline is validation.lead else "One of the two failed."
         return "Not compared", "absent", why
     lead, source = validation.lead, "the scans" if scanned else "the other columns"
-    outcomes: dict[str, tuple[str, Tone, str]] = {
-        "better": ("Yes", "good", f"so {source} add something"),
-        "level": ("Not established", "warning", f"so {source} have not been shown to add anything"),
-        "worse": ("No, worse", "warning", f"so it is better to do without {source}"),
+    criterion, verdicts = validation.criterion, _baseline_verdicts(validation, difference)
+    outcomes: dict[tuple[bool, bool], _Reply] = {
+        (True, False): ("Yes", "good", f"So {source} add something."),
+        (False, False): ("Not established", "warning", f"So {source} have not been shown to add anything."),
+        (False, True): ("No, worse", "warning", f"So it is better to do without {source}."),
+        (True, True): ("Mixed", "warning", "The two disagree."),
     }
-    verdict, tone, moral = outcomes[standing(difference)]
-    covariates = _covariate_words(validation.covariates)
-    sentence = (
-        f"From {covariates} alone the g-mean is {baseline.metrics['g_mean'].value:.2f}, "
-        f"against {lead.metrics['g_mean'].value:.2f} for {lead.title}. The difference is "
-        f"{difference.g_mean.in_words('+z.2f')}, {p_words(difference.p_value)}"
-        f"{' after correcting for the other comparisons' * (len(validation.differences) > 1)}, {moral}."
-    )
-    sentence += _few_sites(validation) if standing(difference) == "level" else ""
-    return verdict, tone, sentence
+    verdict, tone, moral = outcomes[WORSE in verdicts, BETTER in verdicts]
+    if tone == "good" and verdicts[0] != WORSE:
+        verdict, moral = (
+            "Yes, in AUC",
+            f"So {source} rank people better, with no gain shown in {criterion.name}.",
+        )
+
+    def both(name: str) -> str:
+        return f"{baseline.metrics[name].value:.2f}, against {lead.metrics[name].value:.2f}"
+
+    reached = "".join(f", at a {name} of {both(name)}" for name in criterion.floors)
+    sentences = [
+        f"From {_covariate_words(validation.covariates)} alone the {criterion.name} is {both(criterion.key)} "
+        f"for {lead.title}{reached}. Its lead is {difference.lead.in_words('+z.2f')}, "
+        f"{p_words(difference.p_value)}{', but not on equal terms' * (verdicts[0] in (SHORT, UNEQUAL))}."
+    ]
+    if not np.isnan(difference.auc.value):  # study format 1 did not pair it
+        sentences.append(
+            f"The AUC is {both('auc')}: a lead of {difference.auc.in_words('+z.2f')}, "
+            f"{p_words(difference.auc_p_value)}."
+        )
+    sentences += ["The p-values allow for the other comparisons."] * (len(validation.differences) > 1)
+    doubt = _few_sites(validation) if verdict == "Not established" else ""
+    return verdict, tone, " ".join([*sentences, moral]) + doubt
 
 
 def _subgroups(validation: Validation) -> _Reply:
@@ -291,11 +375,13 @@ def _learning(validation: Validation) -> _Reply:
             return "Not yet known", "absent", "The learning curve has not finished."
         return "Not measured", "absent", "No learning curve was drawn."
     half, full = curve[max(len(curve) - 3, 0)], curve[-1]
-    rising = full.g_mean.value - half.g_mean.value >= STILL_RISING
+    criterion = validation.criterion
+    gain = full.judged.value - half.judged.value
+    rising = gain >= STILL_RISING if criterion.sign > 0 else -gain > STILL_RISING * half.judged.value
     sentence = (
-        f"From {half.n_train:,} to {full.n_train:,} training rows, the g-mean went from "
-        f"{half.g_mean.value:.2f} to {full.g_mean.value:.2f}. "
-        + ("More data may well raise it." if rising else "More of the same data may not raise it much.")
+        f"From {half.n_train:,} to {full.n_train:,} training rows, the {criterion.title} went from "
+        f"{half.judged.value:.2f} to {full.judged.value:.2f}. "
+        + ("More data may well help." if rising else "More of the same data may not help much.")
         + " This is a reading of the curve, not a test."
     )
     return "Perhaps" if rising else "No clear rise", "neutral", sentence

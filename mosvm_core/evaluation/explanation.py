@@ -125,9 +125,12 @@ def activation_pattern(X: np.ndarray, weights: np.ndarray) -> np.ndarray:
 def _stability(
     problem: Problem, front: Front, choice: Choice, weight: np.ndarray, progress: Progress
 ) -> Stability | None:
-    """None for a classifier with no weights, a dominated point, or too few cases to halve."""
+    """None for a classifier with no weights, a dominated point, or too few cases to halve.
+
+    None for a refitted set of columns too: its halves would share the set, and so agree too well.
+    """
     costs = np.array([front.c_positive, front.c_negative])[:, list(choice.points)]
-    if not weight.any() or not np.isfinite(costs).all():
+    if not (choice.points and weight.any()) or not np.isfinite(costs).all():
         return None
     features, X, y = problem.features(), problem.matrix(problem.train), problem.y[problem.train]
     place = np.empty(len(problem.y), dtype=int)

@@ -8,13 +8,14 @@ import numpy as np
 
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import InputError
+from mosvm_core.evaluation.criterion import HARM, Criterion
 from mosvm_core.evaluation.execution.checkpoints import Checkpoints
 from mosvm_core.evaluation.execution.runner import Runs, run_stages
 from mosvm_core.evaluation.execution.task_order import Round, Rounds, deal_tasks
 from mosvm_core.evaluation.execution.tasks import Workload
 from mosvm_core.evaluation.validation.description import describe
 from mosvm_core.evaluation.validation.outer_folds import as_baseline_sees, remarks, rows_of, sites_of
-from mosvm_core.evaluation.validation.plan import CHOICE, Plan
+from mosvm_core.evaluation.validation.plan import CHOICE, MAJORITY, Plan
 from mosvm_core.evaluation.validation.record import (
     ChanceTest,
     CurvePoint,
@@ -27,10 +28,10 @@ from mosvm_core.evaluation.validation.subgroups import subgroups
 from mosvm_core.models.losses import LossCurve
 from mosvm_core.models.registry import METHODS
 from mosvm_core.progress import Progress, silent
-from mosvm_core.statistics.estimates import UNKNOWN, holm
+from mosvm_core.statistics.estimates import UNKNOWN, Estimate, holm
 from mosvm_core.statistics.held_out import NEVER_HELD_OUT, HeldOut
-from mosvm_core.statistics.metrics import METRIC_NAMES, Metrics
-from mosvm_core.statistics.questions import by_site, differences, intervals
+from mosvm_core.statistics.metrics import Metrics
+from mosvm_core.statistics.questions import by_site, differences, interval, intervals
 from mosvm_core.wording import counted
 
 
@@ -107,7 +108,8 @@ def _held_out_results(rounds: Rounds, runs: Runs) -> Validation:
         numbers[fold.repeat, fold.test] = fold.number
     names = [name for name in plan.methods if _finished(rounds.main, runs, name)]
     held = replace(rows_of(dataset), fold=numbers)
-    methods = tuple(_method_result(rounds, runs, name, held) for name in names)
+    criterion = Criterion.of(plan.procedure.needs, dataset.y.mean())
+    methods = tuple(_method_result(rounds, runs, name, held, criterion) for name in names)
     lead = methods[0]
     if lead.n_failed == len(folds):
         raise InputError(f"{lead.title} failed in every fold. {lead.failure}")
@@ -133,77 +135,104 @@ def _held_out_results(rounds: Rounds, runs: Runs) -> Validation:
         y=dataset.y,
         fold=numbers,
         methods=methods,
-        differences=_differences(held, methods),
+        differences=_differences(rounds, runs, held, methods, criterion),
         subgroups=subgroups(dataset, lead.scores),
         notes=tuple(notes),
         data_kind=dataset.kind,
         covariates=tuple(str(name) for name, n in covariates.nunique().items() if n > 1),
         simulated=dataset.simulated,
         complete=False,
+        criterion=criterion,
     )
 
 
-def _method_result(rounds: Rounds, runs: Runs, name: str, held: HeldOut) -> MethodResult:
+def _method_result(
+    rounds: Rounds, runs: Runs, name: str, held: HeldOut, criterion: Criterion
+) -> MethodResult:
     workload = rounds.workload
     own = [runs[task.place][name] for task in rounds.main]
     held = held.scoring(_scores(workload, rounds.main, runs, name))
     failures = [run.failure for run in own if run.failure]
     guides = [run.selection_g_mean for run in own if not np.isnan(run.selection_g_mean)]
-    ran = len(failures) < len(own)
+    promises = [run.promise.kept for run in own if run.promise]
+    metrics = _metrics(held, criterion)
+    if promises:
+        metrics |= intervals(held.scoring(_scores(workload, rounds.main, runs, name, uncut=True)), ["auc"])[0]
+    by_sites = workload.plan.protocol == "sites" and not failures
     return MethodResult(
         name=name,
         title=METHODS[name].title_for(workload.dataset),
         scores=held.scores[0],
-        metrics=intervals(held)[0] if ran else dict.fromkeys(METRIC_NAMES, UNKNOWN),
+        metrics=metrics if len(failures) < len(own) else dict.fromkeys(metrics, UNKNOWN),
         selection_g_mean=float(np.mean(guides)) if guides else np.nan,
         seconds=sum(run.fit_seconds for run in own),
         n_failed=len(failures),
         failure=failures[0] if failures else "",
         losses=tuple(run.losses for run in own[: workload.plan.folds] if run.losses),
-        sites=_sites(workload.dataset, held) if workload.plan.protocol == "sites" and not failures else (),
+        sites=_sites(workload.dataset, held, criterion) if by_sites else (),
+        n_promised=sum(promises) if promises else None,
     )
 
 
-def _sites(dataset: Dataset, held: HeldOut) -> tuple[SiteResult, ...]:
+def _metrics(held: HeldOut, criterion: Criterion) -> dict[str, Estimate]:
+    return ({HARM: criterion.interval(held)} if criterion.key == HARM else {}) | intervals(held)[0]
+
+
+def _sites(dataset: Dataset, held: HeldOut, criterion: Criterion) -> tuple[SiteResult, ...]:
     named = zip(sites_of(dataset)[1], by_site(held), strict=True)
     return tuple(
-        SiteResult(site, int(at.y.sum()), int((~at.y).sum()), intervals(at)[0]) for site, at in named
+        SiteResult(site, int(at.y.sum()), int((~at.y).sum()), _metrics(at, criterion)) for site, at in named
     )
 
 
-def _differences(held: HeldOut, methods: tuple[MethodResult, ...]) -> tuple[Difference, ...]:
+def _differences(
+    rounds: Rounds, runs: Runs, held: HeldOut, methods: tuple[MethodResult, ...], criterion: Criterion
+) -> tuple[Difference, ...]:
     if methods[0].n_failed:
         return ()
     sound = [method for method in methods if not method.n_failed]
-    tests = differences(held.scoring([method.scores for method in sound]))[1:]
-    corrected = holm([p_value for _, p_value in tests])
-    return tuple(
-        Difference(method.name, gap, p_value)
-        for method, (gap, _), p_value in zip(sound[1:], tests, corrected, strict=True)
+    called = held.scoring([method.scores for method in sound])
+    ranked = held.scoring([_scores(rounds.workload, rounds.main, runs, m.name, uncut=True) for m in sound])
+    leads, aucs = (
+        _corrected(tests[1:]) for tests in (criterion.leads(called), differences(ranked, metric="auc"))
     )
+    g_means = leads if criterion.key == "g_mean" else differences(called)[1:]
+    return tuple(
+        Difference(method.name, g_mean, p_value, lead, *auc)
+        for method, (g_mean, _), (lead, p_value), auc in zip(sound[1:], g_means, leads, aucs, strict=True)
+    )
+
+
+def _corrected(tests: list[tuple[Estimate, float]]) -> list[tuple[Estimate, float]]:
+    return list(zip((gap for gap, _ in tests), holm([p_value for _, p_value in tests]), strict=True))
 
 
 def _with_later_results(validation: Validation, rounds: Rounds, runs: Runs) -> Validation:
     workload, rows = rounds.workload, replace(rows_of(rounds.workload.dataset), fold=validation.fold)
 
-    def g_mean_under(tasks: Round, name: str) -> float:
+    def figure_under(tasks: Round, name: str, criterion: Criterion) -> float:
         counts = zip(*(runs[task.place][name].counts for task in tasks), strict=True)
         found, missed, false_alarms, cleared = map(sum, counts)
-        return Metrics(found, missed, false_alarms, cleared, auc=np.nan).g_mean
+        return criterion.value(Metrics(found, missed, false_alarms, cleared, auc=np.nan))
 
     def curve_point(tasks: Round, name: str) -> CurvePoint:
         size = np.mean([workload.folds[task.fold].n_learned_from for task in tasks])
         held = rows.scoring(_scores(workload, tasks, runs, name))
-        return CurvePoint(round(size), intervals(held, ["g_mean"])[0]["g_mean"])
+        return CurvePoint(round(size), interval(held, "g_mean"), validation.criterion.interval(held))
 
     def extended(method: MethodResult) -> MethodResult:
         name = method.name
         if np.isnan(method.metrics["g_mean"].value):
             return method
         # A failure scores alike under real and shuffled labels, so it leaves the test valid.
-        null = [g_mean_under(tasks, name) for tasks in rounds.shuffles if _finished(tasks, runs, name)]
+        # One rate alone says nothing of a method whose threshold no need holds.
+        moved = name != MAJORITY and (name != CHOICE or validation.plan.procedure.rule == "needs")
+        criterion = validation.criterion if moved else Criterion()
+        null = [
+            figure_under(tasks, name, criterion) for tasks in rounds.shuffles if _finished(tasks, runs, name)
+        ]
         if len(null) > 1:
-            method = replace(method, chance=ChanceTest(null[0], np.array(null[1:])))
+            method = replace(method, chance=ChanceTest(null[0], np.array(null[1:]), criterion))
         if rounds.curve and all(_finished(tasks, runs, name) for tasks in rounds.curve):
             sizes = (*rounds.curve, rounds.main)
             sound = [tasks for tasks in sizes if not any(runs[task.place][name].failure for task in tasks)]
@@ -213,9 +242,10 @@ def _with_later_results(validation: Validation, rounds: Rounds, runs: Runs) -> V
     return replace(validation, methods=tuple(map(extended, validation.methods)))
 
 
-def _scores(workload: Workload, tasks: Round, runs: Runs, name: str) -> np.ndarray:
+def _scores(workload: Workload, tasks: Round, runs: Runs, name: str, uncut: bool = False) -> np.ndarray:
+    """Each fold has its own threshold for a need, which would blur a pooled ranking unless `uncut`."""
     scores = np.full((workload.plan.n_repeats, len(workload.dataset)), np.nan)
     for task in tasks:
-        fold = workload.folds[task.fold]
-        scores[fold.repeat, fold.test] = runs[task.place][name].test
+        fold, run = workload.folds[task.fold], runs[task.place][name]
+        scores[fold.repeat, fold.test] = run.test + uncut * run.cut
     return scores

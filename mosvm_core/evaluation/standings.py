@@ -1,23 +1,30 @@
 """A choice and its rivals on one split: the record, and its ranking with intervals and verdicts."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mosvm_core.evaluation.criterion import BETTER, SHORT, UNDECIDED, UNEQUAL, WORSE, Criterion
 from mosvm_core.evaluation.runs import Run
+from mosvm_core.evaluation.validation.plan import MAJORITY
 from mosvm_core.selection.points import OPTIMISM
 from mosvm_core.statistics.estimates import SIGNIFICANCE, UNKNOWN, Estimate
 from mosvm_core.statistics.held_out import HeldOut
 from mosvm_core.statistics.metrics import METRIC_NAMES, Metrics, measure
-from mosvm_core.statistics.questions import differences, intervals
+from mosvm_core.statistics.questions import differences, interval, intervals
 from mosvm_core.wording import counted
 
-BETTER, WORSE, UNDECIDED = "better", "worse", "cannot be told apart"
-MAJORITY = "majority"  # gives everyone one label, so its g-mean is 0 on any rows
 FEW_GROUPS = 5
+_OPENINGS = {
+    BETTER: "Better than it",
+    WORSE: "Worse than it",
+    SHORT: "Short of your need",
+    UNEQUAL: "Not on equal terms with it",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +36,17 @@ class Comparison:
     validation: HeldOut
     test: HeldOut | None = None
     fingerprint: str = ""  # the choice's `Study.fingerprint`
+    criterion: Criterion = field(default_factory=Criterion)
+
+    def with_rivals(self, runs: Iterable[Run]) -> "Comparison":
+        """With these rivals, cut for its needs. Of two runs of one method, the later stands."""
+        latest = {run.method: run for run in runs}
+        return replace(self, rivals=tuple(run.meeting(self.criterion.needs) for run in latest.values()))
 
     def with_rivals_of(self, other: "Comparison") -> "Comparison":
-        """With each rival of the same split that this one lacks, or has scored on fewer rows."""
-        rivals = sorted((*other.rivals, *self.rivals), key=lambda run: len(run.test) > 0)
-        return replace(self, rivals=tuple({run.method: run for run in rivals}.values()))
+        """With each rival of the same split that this one lacks, or knows less of."""
+        runs = (*other.rivals, *self.rivals)
+        return self.with_rivals(sorted(runs, key=lambda run: (len(run.test) > 0, bool(run.out_of_fold))))
 
     @property
     def rows(self) -> HeldOut:
@@ -49,8 +62,9 @@ class Comparison:
 
     @property
     def scored(self) -> tuple[Run, ...]:
-        """The choice, then each rival that has scores on those rows."""
-        return tuple(run for run in (self.choice, *self.rivals) if len(self.scores(run)))
+        """The choice, then each rival that has scores on those rows, cut for the present needs."""
+        rivals = (run for run in self.rivals if len(self.scores(run)) and run.serves(self.criterion.needs))
+        return (self.choice, *rivals)
 
     @property
     def absent(self) -> tuple[Run, ...]:
@@ -63,31 +77,41 @@ class Standing:
     run: Run
     metrics: Metrics
     g_mean: Estimate
-    difference: Estimate | None = None  # the choice's g-mean less this rival's; on the test rows only
-
-    @property
-    def verdict(self) -> str:
-        """How this rival stands to the choice; empty on the validation rows, which allow no verdict."""
-        if self.difference is None:
-            return ""
-        return WORSE if self.difference.low > 0 else BETTER if self.difference.high < 0 else UNDECIDED
+    judged: Estimate  # on the criterion
+    misses: bool  # a need, by more than luck explains
+    # The validation rows allow none of these.
+    difference: Estimate | None = None  # how far the choice is ahead of this rival, on the criterion
+    auc_difference: Estimate | None = None
+    verdict: str = ""  # how this rival stands to the choice
 
 
 @lru_cache(maxsize=16)
 def standings(comparison: Comparison) -> tuple[Standing, ...]:
-    """Best g-mean first. The differences' intervals hold for all the rivals at once (Bonferroni)."""
-    held = comparison.rows.scoring([comparison.scores(run) for run in comparison.scored])
-    error_rate = SIGNIFICANCE / max(len(comparison.scored) - 1, 1)
-    g_means = [found["g_mean"] for found in intervals(held, ["g_mean"])]
-    leads = [gap for gap, _ in differences(held, 0, error_rate)] if comparison.test else []
-    ranked = []
-    for place, (run, g_mean) in enumerate(zip(comparison.scored, g_means, strict=True)):
-        lead = leads[place] if leads and place else None
-        if run.method == MAJORITY:  # only the choice's side of the difference is uncertain
-            g_mean = Estimate(0.0, 0.0, 0.0)
-            lead = lead and intervals(held.scoring(held.scores[0]), ["g_mean"], error_rate)[0]["g_mean"]
-        ranked.append(Standing(run, measure(held.y, comparison.scores(run)), g_mean, lead))
-    return tuple(sorted(ranked, key=lambda standing: -standing.g_mean.value))
+    """Best first, and last those that miss a need. The differences' intervals hold for all rivals at once."""
+    criterion, runs = comparison.criterion, comparison.scored
+    held = comparison.rows.scoring([comparison.scores(run) for run in runs])
+    error_rate = SIGNIFICANCE / max(len(runs) - 1, 1)  # Bonferroni
+    rates, ranked = intervals(held, ["g_mean", *criterion.floors]), []
+    for run, scores, own in zip(runs, held.scores, rates, strict=True):
+        metrics = measure(held.y, scores[0])
+        if run.method == MAJORITY:  # it would do the same on any rows
+            own |= {name: Estimate(*[metrics.rate(name)] * 3) for name in own}
+            judged = Estimate(*[criterion.value(metrics)] * 3)
+        else:
+            judged = own.get(criterion.key) or criterion.interval(held.scoring(scores))
+        ranked.append(Standing(run, metrics, own["g_mean"], judged, criterion.misses(own)))
+    if comparison.test:
+        leads, aucs = criterion.leads(held, error_rate), differences(held, 0, error_rate, "auc")
+        for place, run in enumerate(runs[1:], 1):
+            lead = leads[place][0]
+            if run.method == MAJORITY and criterion.key == "g_mean":  # only the choice's side is uncertain
+                lead = interval(held, "g_mean", error_rate)
+            sure = lead.value if lead.low > 0 or lead.high < 0 else 0
+            verdict = criterion.verdict(sure, rates[0], rates[place], run.method)
+            ranked[place] = replace(
+                ranked[place], difference=lead, auc_difference=aucs[place][0], verdict=verdict
+            )
+    return tuple(sorted(ranked, key=lambda one: (one.misses, -criterion.sign * one.judged.value)))
 
 
 def summary(comparison: Comparison) -> str:
@@ -106,22 +130,33 @@ def summary(comparison: Comparison) -> str:
     >>> summary(study.comparison).endswith("They allow no verdict.")
     True
     """
-    ranked, rows = standings(comparison), comparison.rows
+    ranked, rows, criterion = standings(comparison), comparison.rows, comparison.criterion
     (chosen,) = (standing for standing in ranked if standing.run is comparison.choice)
     counts = f"On the {len(rows.y):,} {comparison.part} rows, your choice {chosen.metrics.tally}"
+    counts = f"{criterion.sentence} {counts}".lstrip()
     if not comparison.test:
         return f"{counts}. {OPTIMISM} They allow no verdict.{_few_groups(rows)}"
-    sentences = [f"{counts}: g-mean {chosen.g_mean.in_words()}."]
+    reached = "".join(f", at a {name} of {chosen.metrics.rate(name):.2f}" for name in criterion.floors)
+    sentences = [f"{counts}: {criterion.name} {chosen.judged.in_words()}{reached}."]
+    if chosen.misses:
+        sentences.append("It misses your need, so no rival is on equal terms with it.")
+
+    def named(standing: Standing) -> str:
+        rates = ", ".join(f"{name} {standing.metrics.rate(name):.2f}" for name in criterion.floors)
+        return (
+            f"{standing.run.title} ({rates})" if rates and standing.verdict != WORSE else standing.run.title
+        )
+
     titles = {
-        verdict: [standing.run.title for standing in ranked if standing.verdict == verdict]
-        for verdict in (BETTER, WORSE, UNDECIDED)
+        verdict: [named(standing) for standing in ranked if standing.verdict == verdict]
+        for verdict in (*_OPENINGS, UNDECIDED)
     }
-    if titles[BETTER]:
-        sentences.append(f"Better than it: {', '.join(titles[BETTER])}.")
-    if titles[WORSE]:
-        sentences.append(f"Worse than it: {', '.join(titles[WORSE])}.")
+    told = [
+        verdict for verdict in _OPENINGS if titles[verdict] and not (chosen.misses and verdict == UNEQUAL)
+    ]
+    sentences += [f"{_OPENINGS[verdict]}: {', '.join(titles[verdict])}." for verdict in told]
     if undecided := titles[UNDECIDED]:
-        some = "The other " if titles[BETTER] or titles[WORSE] else "The "
+        some = "The other " if told else "The "
         who = undecided[0] if len(undecided) == 1 else f"{some}{len(undecided)} rivals"
         sentences.append(f"{who} {UNDECIDED} from it on these rows.")
     return " ".join(sentences) + _few_groups(rows)
@@ -155,13 +190,15 @@ def standings_table(comparison: Comparison, plain: bool = False) -> pd.DataFrame
     >>> standings_table(study.comparison, plain=True)["Rows"].tolist()
     ['validation', 'validation']
     """
+    criterion = comparison.criterion
 
     def ends(name: str, estimate: Estimate) -> dict[str, float]:
         return {name: estimate.value, f"{name} low": estimate.low, f"{name} high": estimate.high}
 
     def row(standing: Standing) -> dict[str, object]:
-        run, g_mean, lead = standing.run, standing.g_mean, standing.difference
-        own = {"g-mean": g_mean.value, "95% interval": f"{g_mean.low:.2f} to {g_mean.high:.2f}"}
+        run, judged, lead = standing.run, standing.judged, standing.difference
+        own = {criterion.heading: judged.value, "95% interval": f"{judged.low:.2f} to {judged.high:.2f}"}
+        own |= {METRIC_NAMES[name]: standing.metrics.rate(name) for name in criterion.floors}
         versus: dict[str, Any] = {
             "Your lead": f"{lead.value:+.2f} ({lead.low:+.2f} to {lead.high:+.2f})" if lead else ""
         }
@@ -169,9 +206,13 @@ def standings_table(comparison: Comparison, plain: bool = False) -> pd.DataFrame
             own = {
                 "Rows": comparison.part,
                 "Number of rows": len(comparison.rows.y),
-                **ends("g-mean", g_mean),
+                "Judged on": criterion.title,
+                **ends(criterion.heading, judged),
+                **ends("g-mean", standing.g_mean),
             }
-            versus = ends("Your lead", lead or UNKNOWN)
+            versus = ends("Your lead", lead or UNKNOWN) | ends(
+                "Your AUC lead", standing.auc_difference or UNKNOWN
+            )
         return {
             "Method": run.title,
             **own,
@@ -179,7 +220,7 @@ def standings_table(comparison: Comparison, plain: bool = False) -> pd.DataFrame
             **{METRIC_NAMES[name]: value for name, value in standing.metrics.rates().items()},
             "Fit (s)": run.fit_seconds,
             "Decide (ms)": 1000 * run.decision_seconds,
-            "Settings": run.settings,
+            "Settings": run.settings_in_full,
         }
 
     return pd.DataFrame([row(standing) for standing in standings(comparison)])

@@ -1,15 +1,13 @@
 """The baselines, which use no scan and no measurement."""
 
-from contextlib import suppress
-
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from mosvm_core.errors import NotApplicable
 from mosvm_core.features import fit_table_encoder
-from mosvm_core.models.method import Fitted, OutOfFold, Score
-from mosvm_core.models.tuning import decision_scores, judging_folds
+from mosvm_core.models.method import Fitted
+from mosvm_core.models.tuning import decision_scores
 from mosvm_core.progress import Progress
 from mosvm_core.selection.problem import Problem
 
@@ -27,16 +25,4 @@ def fit_covariates(problem: Problem, progress: Progress) -> Fitted:
     X = fit_table_encoder(table, train).transform(table, np.arange(len(table)))
     X = StandardScaler().fit(X[train]).transform(X)
     model = LogisticRegression(class_weight="balanced").fit(X[train], problem.y[train])
-    return Fitted(
-        lambda rows: decision_scores(model, X[rows]),
-        ", ".join(table.columns),
-        estimator=model,
-        out_of_fold=lambda progress: OutOfFold.of(_fold_score, judging_folds(problem), progress),
-    )
-
-
-def _fold_score(fold: Problem, progress: Progress) -> Score:
-    progress(0, "Fitting")
-    with suppress(NotApplicable):
-        return fit_covariates(fold, progress).score
-    return lambda rows: np.zeros(len(rows))  # the only people who differ are held out of this fold
+    return Fitted(lambda rows: decision_scores(model, X[rows]), ", ".join(table.columns), estimator=model)

@@ -9,32 +9,44 @@ import numpy as np
 from mosvm_core.datasets import Dataset
 from mosvm_core.models.losses import LossCurve
 from mosvm_core.progress import Progress, portion
+from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.problem import Problem
+from mosvm_core.selection.promise import Promise, promise
+from mosvm_core.selection.rankings.record import on_scale_of
+from mosvm_core.statistics.held_out import HeldOut
 
 Score = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
 class OutOfFold:
-    """The scores of rows that a fold's model did not learn from, with `Fitted.threshold` subtracted."""
+    """What a rival's threshold for a need rests on. It is kept, so that another need takes no fit."""
 
-    rows: np.ndarray  # of the dataset
-    scores: np.ndarray
-    folds: np.ndarray  # each row's fold, as an index into `training`
-    training: tuple[tuple[np.ndarray, np.ndarray], ...]  # each fold's training rows, and its scores on them
+    held_out: HeldOut  # each fold's scores for the rows that it left out, on the fitted model's scale
+    train_y: np.ndarray
+    train_scores: np.ndarray  # the fitted model's own
 
     @classmethod
     def of(
-        cls, fit: Callable[[Problem, Progress], Score], folds: Sequence[Problem], progress: Progress
+        cls,
+        problem: Problem,
+        score: Score,
+        fit: Callable[[Problem, Progress], Score],
+        folds: Sequence[Problem],
+        progress: Progress,
     ) -> "OutOfFold":
-        rows, scores, training = [np.empty(0, int)], [np.empty(0)], []
+        """`score` was learned from `problem`, and `fit` learns its like from a fold."""
+        final, scored = (problem.y[problem.train], score(problem.train)), []
         for done, fold in enumerate(folds):
-            score = fit(fold, portion(progress, done / len(folds), (done + 1) / len(folds)))
-            rows.append(fold.validation)
-            scores.append(score(fold.validation))
-            training.append((fold.train, score(fold.train)))
-        numbers = np.arange(len(folds)).repeat([len(fold.validation) for fold in folds])
-        return cls(np.concatenate(rows), np.concatenate(scores), numbers, tuple(training))
+            step = portion(progress, done / len(folds), (done + 1) / len(folds))
+            own = score if fold is problem else fit(fold, step)
+            training = final if fold is problem else (fold.y[fold.train], own(fold.train))
+            scored.append((training, own(fold.validation)))
+        rows = np.concatenate([problem.train[:0], *(fold.validation for fold in folds)])
+        return cls(problem.held_out(rows).scoring(on_scale_of(final, scored)), *final)
+
+    def promise(self, needs: Needs) -> Promise:
+        return promise(needs, self.held_out, (self.train_y, self.train_scores))
 
 
 @dataclass(frozen=True)
@@ -56,8 +68,10 @@ class Fitted:
     threshold : float, default=0.0
         What `score` subtracts from the estimator's own scores.
     out_of_fold : callable, optional
-        Takes a progress callback, and gives the `OutOfFold` scores that the threshold was set on.
-        Each call fits the inner folds again, so that no memory goes to their models meanwhile.
+        Takes a progress callback, and gives the `OutOfFold` scores on which a need's threshold is set.
+        Without it, the whole method is fitted again in each inner fold.
+    promise : Promise, optional
+        From a method that has met the procedure's needs itself.
 
     Examples
     --------
@@ -72,6 +86,7 @@ class Fitted:
     losses: LossCurve | None = None
     threshold: float = 0.0
     out_of_fold: Callable[[Progress], OutOfFold] | None = None
+    promise: Promise | None = None
 
 
 Fit = Callable[[Problem, Progress], Fitted]
@@ -119,6 +134,8 @@ class Method:
         A network is slow, so it runs only when asked for.
     learned_atlas_title : str, optional
         Its title where the atlas is learned from images.
+    own_threshold : bool, default=False
+        Whether its threshold stays where it puts it. Any other's is moved to meet the user's needs.
 
     Examples
     --------
@@ -134,6 +151,7 @@ class Method:
     obstacle: Callable[[Dataset], str | None] = lambda dataset: None
     neural: bool = False
     learned_atlas_title: str = ""
+    own_threshold: bool = False
 
     def load(self) -> Fit:
         """`fit`, with its libraries imported. Call this before starting a clock or limiting their threads."""

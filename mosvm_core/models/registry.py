@@ -13,6 +13,7 @@ _ENTRIES = (
         "T-SVM",
         "The three-objective SVM, with the recommended choice from its front.",
         Deferred("svm.tsvm:fit_tsvm"),
+        own_threshold=True,
     ),
     Method(
         "covariates",
@@ -22,7 +23,11 @@ _ENTRIES = (
         obstacles.no_covariates,
     ),
     Method(
-        "majority", "Majority class", "Gives everyone the commoner label.", Deferred("baselines:fit_majority")
+        "majority",
+        "Majority class",
+        "Gives everyone the commoner label.",
+        Deferred("baselines:fit_majority"),
+        own_threshold=True,
     ),
     Method(
         "logistic",

@@ -10,7 +10,7 @@ import numpy as np
 
 from mosvm_core.front.threads import HEAVY_FOLD, side_by_side
 from mosvm_core.models.method import Fit, Fitted, OutOfFold, Score
-from mosvm_core.progress import Progress, portion, silent
+from mosvm_core.progress import Progress, portion
 from mosvm_core.selection.problem import Problem, fit_features_of
 from mosvm_core.selection.threshold import balanced_threshold
 from mosvm_core.statistics.metrics import measure
@@ -200,13 +200,16 @@ class Tuned:
     def _fitted(
         self, problem: Problem, estimator: Any, setting: Hyperparameters, threshold: float, merit: float
     ) -> Fitted:
-        def scorer(fold: Problem, progress: Progress) -> Score:
-            model = estimator if fold is problem else self._fit_one(setting, fold, progress)
+        def scorer(fold: Problem, model: Any) -> Score:
             return lambda rows: decision_scores(model, fold.matrix(rows)) - threshold
 
+        def refit(fold: Problem, progress: Progress) -> Score:
+            return scorer(fold, self._fit_one(setting, fold, progress))
+
         words = describe({**setting, "threshold": threshold} if threshold else setting)
-        out_of_fold = partial(OutOfFold.of, scorer, judging_folds(problem))
-        return Fitted(scorer(problem, silent), words, merit, estimator, None, threshold, out_of_fold)
+        score = scorer(problem, estimator)
+        out_of_fold = partial(OutOfFold.of, problem, score, refit, problem.judging_folds)
+        return Fitted(score, words, merit, estimator, None, threshold, out_of_fold)
 
 
 def best_cut(y: np.ndarray, candidates: np.ndarray) -> tuple[int, float, float]:

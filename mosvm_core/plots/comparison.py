@@ -1,23 +1,16 @@
 """A comparison's figures. Each needs the stored record alone."""
 
 from collections.abc import Sequence
-from itertools import cycle
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from mosvm_core import text
+from mosvm_core.evaluation.criterion import BETTER, SHORT, UNDECIDED, UNEQUAL, WORSE, Criterion
 from mosvm_core.evaluation.runs import Run
-from mosvm_core.evaluation.standings import (
-    BETTER,
-    MAJORITY,
-    UNDECIDED,
-    WORSE,
-    Comparison,
-    Standing,
-    standings,
-)
+from mosvm_core.evaluation.standings import Comparison, Standing, standings
+from mosvm_core.evaluation.validation.plan import MAJORITY
 from mosvm_core.plots import theme
 from mosvm_core.plots.front import PICKABLE
 from mosvm_core.plots.parts import DASHES, Trace, error_bars, guide, rival_line
@@ -27,45 +20,64 @@ from mosvm_core.statistics.metrics import measure
 
 LINES = tuple(map(rival_line, range(len(DASHES))))  # for the highlighted rivals
 HEIGHT = 450
-_SYMBOLS = ("circle", "square", "triangle-up", "cross", "triangle-down", "x", "star")
+# For each verdict on a rival: how the choice stands, in a name, a colour and a symbol.
+VERDICTS = {
+    WORSE: theme.AHEAD,
+    UNDECIDED: theme.LEVEL,
+    BETTER: theme.BEHIND,
+    SHORT: ("The rival misses the need", theme.MUTED, "x"),
+    UNEQUAL: ("Not on equal terms", theme.MUTED, "square-open"),
+}
+_NAMED = 3  # rivals, where all are drawn
 _UNIT = {"range": [-0.03, 1.03], "dtick": 0.2, "showgrid": True}
-_BESIDE = {"orientation": "v", "yref": "paper", "x": 1.01, "y": 1, "yanchor": "top", "font": {"size": 11}}
 _MAX_CORNERS = 400
 
 
 def ranking_figure(comparison: Comparison) -> go.Figure:
-    ranked = _worth_drawing(comparison)
-    chosen = [standing for standing in ranked if standing.run is comparison.choice]
-    rivals = [standing for standing in ranked if standing.run is not comparison.choice]
+    ranked, criterion = _worth_drawing(comparison), comparison.criterion
+    (chosen,) = (standing for standing in ranked if standing.run is comparison.choice)
+    rivals = [standing for standing in ranked if standing is not chosen]
+    traces = [
+        _intervals(
+            comparison, {each: each.judged for each in rivals if not each.misses}, "Rivals", theme.RIVAL
+        ),
+        _intervals(comparison, {chosen: chosen.judged}, "Your choice", theme.CHOICE, "diamond", 12),
+    ]
+    if short := {each: each.judged for each in rivals if each.misses}:
+        traces.append(_intervals(comparison, short, *VERDICTS[SHORT]))
+    heading = criterion.title.replace(criterion.name, criterion.heading, 1)
+    title = f"{heading}<br>on the {comparison.part} rows, with its 95% interval"
     figure = theme.figure(
-        _intervals(rivals, [each.g_mean for each in rivals], "Rivals", theme.RIVAL),
-        _intervals(chosen, [chosen[0].g_mean], "Your choice", theme.CHOICE, "diamond", 12),
-        xaxis={"title": f"g-mean on the {comparison.part} rows,<br>with its 95% interval", "zeroline": False},
+        *traces,
+        xaxis={"title": title, "zeroline": False},
         showlegend=True,  # as the differences have one, so that their rows line up side by side
-        shapes=[guide(chosen[0].g_mean.value, theme.CHOICE)],
+        shapes=[guide(chosen.judged.value, theme.CHOICE)],
     )
-    return figure.update_layout(_by_method(ranked))
+    return figure.update_layout(_by_method(comparison))
 
 
 def difference_figure(comparison: Comparison) -> go.Figure:
     """The choice's paired lead over each rival. Test rows only."""
-    ranked = _worth_drawing(comparison)
-    looks = {WORSE: theme.AHEAD, UNDECIDED: theme.LEVEL, BETTER: theme.BEHIND}
-    traces = []
-    for verdict, (name, colour, symbol) in looks.items():
-        if alike := [standing for standing in ranked if standing.verdict == verdict]:
-            differences = [standing.difference for standing in alike if standing.difference]
-            traces.append(_intervals(alike, differences, name, colour, symbol))
-    axis = {"title": "Your choice's g-mean<br>less the rival's", "zeroline": False}
+    ranked, traces = _worth_drawing(comparison), []
+    for verdict, look in VERDICTS.items():
+        if alike := {each: each.difference for each in ranked if each.difference and each.verdict == verdict}:
+            traces.append(_intervals(comparison, alike, *look))
+    axis = {"title": lead_title("Your choice", comparison.criterion), "zeroline": False}
     figure = theme.figure(*traces, xaxis=axis, showlegend=True, shapes=[guide(0)])
-    return figure.update_layout(_by_method(ranked))
+    return figure.update_layout(_by_method(comparison))
+
+
+def lead_title(own: str, criterion: Criterion) -> str:
+    if criterion.sign < 0:
+        return f"{own}'s saving in<br>{criterion.name}"
+    return f"{own}'s {criterion.name}<br>less the rival's"
 
 
 def roc_figure(comparison: Comparison, highlighted: Sequence[str] | None = None) -> go.Figure:
     """The choice and the `highlighted` methods (by default the best three) in colour, the rest faint."""
     ranked, y = standings(comparison), comparison.rows.y
     if highlighted is None:
-        highlighted = [each.run.method for each in ranked if each.run is not comparison.choice][:3]
+        highlighted = [each.run.method for each in ranked if each.run is not comparison.choice][:_NAMED]
     traces = []
     for standing in ranked:
         run = standing.run
@@ -84,6 +96,7 @@ def roc_figure(comparison: Comparison, highlighted: Sequence[str] | None = None)
         *(trace for _, trace in sorted(traces, key=lambda pair: pair[0])),
         xaxis={"title": f"False-alarm rate (1 − specificity)<br>on the {comparison.part} rows", **_UNIT},
         yaxis={"title": "Sensitivity", **_UNIT},
+        shapes=_floors(comparison.criterion, mirrored=True),
         height=HEIGHT,
     )
 
@@ -103,11 +116,17 @@ def roc_points(y: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 def rivals_on_front_figure(comparison: Comparison, points: Sequence[PointScores]) -> go.Figure:
     """Always on the validation rows: every point's test score would invite choosing by it."""
+    ranked = [each.run for each in _worth_drawing(comparison) if each.run is not comparison.choice]
+    rivals = [run for run in comparison.rivals if not run.failure and run.serves(comparison.criterion.needs)]
+    named = [comparison.choice, *ranked[:_NAMED]]
+    measured = {run: measure(comparison.validation.y, run.validation) for run in (comparison.choice, *rivals)}
+    where = {run: (metrics.specificity, metrics.sensitivity) for run, metrics in measured.items()}
 
-    def spot(run: Run, marker: dict[str, Any]) -> Trace:
-        metrics, title = measure(comparison.validation.y, run.validation), text.plotly(run.title)
-        rates = {"x": [metrics.specificity], "y": [metrics.sensitivity]}
-        return {**rates, "name": title, "hovertext": [title], "marker": marker}
+    def spots(runs: Sequence[Run], name: str, marker: dict[str, Any]) -> Trace:
+        """Hovering names every method that has the same counts."""
+        alike = ([text.plotly(other.title) for other in where if where[other] == where[run]] for run in runs)
+        rates = {"x": [where[run][0] for run in runs], "y": [where[run][1] for run in runs]}
+        return {**rates, "name": name, "hovertext": list(map("<br>".join, alike)), "marker": marker}
 
     front = {
         "x": [point.validation.specificity for point in points],
@@ -119,43 +138,72 @@ def rivals_on_front_figure(comparison: Comparison, points: Sequence[PointScores]
         "marker": {"color": theme.FRONT, "size": 5},
         "legendrank": 2,
     }
-    choice = spot(comparison.choice, {"color": theme.CHOICE, "size": 15, "symbol": "diamond"})
-    # Open markers, so that rivals with the same counts can all be seen.
-    rivals = [
-        spot(run, {"color": colour, "size": 11, "symbol": f"{symbol}-open", "line": {"width": 1.6}})
-        for run, symbol, colour in zip(comparison.rivals, cycle(_SYMBOLS), cycle(theme.RIVALS))
-        if not run.failure
-    ]
+    traces = (
+        front,
+        spots(
+            rivals, "Rivals", {"color": theme.RIVAL, "size": 9, "symbol": "circle-open", "line": {"width": 2}}
+        ),
+        spots(named[:1], "Your choice", {"color": theme.CHOICE, "size": 14, "symbol": "diamond"}),
+    )
     hover = "%{hovertext}<br>Sensitivity %{y:.2f}, specificity %{x:.2f}<extra></extra>"
     plain = {"type": "scatter", "mode": "markers", "hovertemplate": hover}
     return theme.figure(
-        *(plain | trace for trace in (front, choice | {"legendrank": 1}, *rivals)),
+        *(plain | trace for trace in traces),
         xaxis={"title": "Specificity<br>on the validation rows", **_UNIT},
         yaxis={"title": "Sensitivity", **_UNIT},
-        legend=_BESIDE,
+        annotations=_name_tags({run: where[run] for run in named}, comparison.choice),
+        shapes=_floors(comparison.criterion),
         height=HEIGHT,
     )
 
 
+def _name_tags(where: dict[Run, tuple[float, float]], choice: Run) -> list[dict[str, Any]]:
+    """In a column below the curve, where no useful classifier lies, each with a line to its marker."""
+    ordered = sorted(where, key=lambda run: where[run][0] - where[run][1])
+    return [
+        {
+            "text": text.plotly(run.title),
+            **dict(zip("xy", where[run], strict=True)),
+            **{"ax": 0.02 + 0.03 * place, "ay": 0.3 - 0.08 * place, "axref": "x", "ayref": "y"},
+            "xanchor": "left",
+            "font": {"color": theme.CHOICE if run is choice else None},
+            "arrowcolor": theme.CHOICE if run is choice else theme.tint(theme.RIVAL, 0.5),
+            "arrowwidth": 1,
+            "arrowhead": 0,
+            "standoff": 5,
+        }
+        for place, run in enumerate(ordered)
+    ]
+
+
+def _floors(criterion: Criterion, mirrored: bool = False) -> list[dict[str, Any]]:
+    """A line at each need, for a plot of sensitivity against specificity or, `mirrored`, false alarms."""
+    return [
+        guide(least, level=True) if name == "sensitivity" else guide(1 - least if mirrored else least)
+        for name, least in criterion.floors.items()
+    ]
+
+
 def _worth_drawing(comparison: Comparison) -> list[Standing]:
-    """The majority class is left to the table: its g-mean is always 0, and would squash the axis."""
+    """The majority class is left to the table: its figure is an extreme, and would squash the axis."""
     return [standing for standing in standings(comparison) if standing.run.method != MAJORITY]
 
 
 def _intervals(
-    ranked: Sequence[Standing],
-    estimates: Sequence[Estimate],
+    comparison: Comparison,
+    figures: dict[Standing, Estimate],
     name: str,
     colour: str,
     symbol: str = "circle",
     size: int = 10,
 ) -> Trace:
+    estimates = list(figures.values())
     return {
         "type": "scatter",
         "mode": "markers",
         "name": name,
         "x": [estimate.value for estimate in estimates],
-        "y": [text.plotly(standing.run.title) for standing in ranked],
+        "y": [_label(standing, comparison.criterion) for standing in figures],
         "error_x": error_bars(estimates, colour),
         "customdata": [[estimate.low, estimate.high] for estimate in estimates],
         "marker": {"color": colour, "size": size, "symbol": symbol},
@@ -163,7 +211,14 @@ def _intervals(
     }
 
 
-def _by_method(ranked: Sequence[Standing]) -> dict[str, Any]:
-    titles = [text.plotly(standing.run.title) for standing in ranked]
+def _label(standing: Standing, criterion: Criterion) -> str:
+    """With what it really reached of each need."""
+    verbs = {"sensitivity": "found", "specificity": "cleared"}
+    reached = "".join(f", {verbs[name]} {standing.metrics.rate(name):.0%}" for name in criterion.floors)
+    return text.plotly(standing.run.title) + reached
+
+
+def _by_method(comparison: Comparison) -> dict[str, Any]:
+    titles = [_label(standing, comparison.criterion) for standing in _worth_drawing(comparison)]
     order = {"type": "category", "categoryarray": titles, "range": [len(titles) - 0.5, -0.5], "dtick": 1}
     return {"yaxis": {**order, "showgrid": False}, "height": HEIGHT}

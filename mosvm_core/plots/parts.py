@@ -1,19 +1,17 @@
 """Pieces that several figures share, as plain dicts."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mosvm_core import text
 from mosvm_core.plots import theme
-
-if TYPE_CHECKING:
-    from mosvm_core.evaluation.validation.record import Estimate
+from mosvm_core.statistics.estimates import Estimate
 
 Trace = dict[str, Any]
 DASHES = ("solid", "dash", "dashdot", "dot", "longdash")
 
 
-def error_bars(estimates: Sequence["Estimate"], colour: str) -> dict[str, Any]:
+def error_bars(estimates: Sequence[Estimate], colour: str) -> dict[str, Any]:
     return {
         "array": [estimate.high - estimate.value for estimate in estimates],
         "arrayminus": [estimate.value - estimate.low for estimate in estimates],
@@ -22,10 +20,12 @@ def error_bars(estimates: Sequence["Estimate"], colour: str) -> dict[str, Any]:
     }
 
 
-def guide(x: float, colour: str = theme.MUTED) -> dict[str, Any]:
-    """A dotted upright line, for a layout's `shapes`."""
+def guide(at: float, colour: str = theme.MUTED, *, level: bool = False) -> dict[str, Any]:
+    """A dotted line, upright unless `level`, for a layout's `shapes`."""
     line = {"color": colour, "width": 1.5, "dash": "dot"}
-    return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": line}
+    if level:
+        return {"type": "line", "y0": at, "y1": at, "x0": 0, "x1": 1, "xref": "paper", "line": line}
+    return {"type": "line", "x0": at, "x1": at, "y0": 0, "y1": 1, "yref": "paper", "line": line}
 
 
 def rows_axis(labels: Sequence[str], headroom: float = 0.5) -> dict[str, Any]:

@@ -7,10 +7,12 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mosvm_core import text
-from mosvm_core.evaluation.answers import p_words, standing, subgroup_name
+from mosvm_core.evaluation.answers import p_words, subgroup_name, verdict_on
+from mosvm_core.evaluation.validation.keeping import keeping
 from mosvm_core.evaluation.validation.plan import BASELINE
 from mosvm_core.evaluation.validation.record import MethodResult, Validation
 from mosvm_core.plots import theme
+from mosvm_core.plots.comparison import VERDICTS, lead_title
 from mosvm_core.plots.parts import Trace, error_bars, guide, rows_axis
 from mosvm_core.statistics.estimates import SIGNIFICANCE, Estimate
 from mosvm_core.statistics.metrics import METRIC_NAMES
@@ -18,7 +20,6 @@ from mosvm_core.statistics.metrics import METRIC_NAMES
 HEIGHT = 300
 _RATE_RANGE = [-0.02, 1.02]
 _LABELLED = {"mode": "markers+text", "texttemplate": "%{x:.2f}", "textposition": "top center"}
-_STANDINGS = {"better": theme.AHEAD, "level": theme.LEVEL, "worse": theme.BEHIND}
 
 
 def figure(validation: Validation, key: str) -> go.Figure:
@@ -30,7 +31,7 @@ def _performance(validation: Validation) -> go.Figure:
     lead = validation.lead
     traces = [_metric_dots(lead, "Unseen people, 95% interval", theme.TEST, labelled=True)]
     labels = list(METRIC_NAMES.values())
-    if not np.isnan(lead.selection_g_mean):
+    if not (np.isnan(lead.selection_g_mean) or validation.criterion.needs.sets_threshold):
         guiding = {
             **_LABELLED,
             "type": "scatter",
@@ -45,13 +46,28 @@ def _performance(validation: Validation) -> go.Figure:
     return _forest(traces, labels, range=_RATE_RANGE)
 
 
+def _needs(validation: Validation) -> go.Figure:
+    floors, methods, traces = validation.criterion.floors, validation.methods, []
+    looks = {"sensitivity": (theme.POSITIVE, "circle"), "specificity": (theme.NEGATIVE, "square")}
+    for place, name in enumerate(floors):
+        rows = [row + 0.3 * place - 0.15 * (len(floors) - 1) for row in range(len(methods))]
+        kept = filter(None, (keeping(validation, method) for method in methods))
+        notes = [f"held in {one.n_held} of {one.n_folds} folds" for one in kept]
+        rates, (colour, symbol) = [method.metrics[name] for method in methods], looks[name]
+        traces.append(_dots(METRIC_NAMES[name], rates, rows, colour, notes, symbol) | _LABELLED)
+    title = "On unseen people, with 95% intervals.<br>A dotted line is your need."
+    figure = _forest(traces, [method.title for method in methods], title=title)
+    return figure.update_layout(shapes=[guide(least, looks[name][0]) for name, least in floors.items()])
+
+
 def _chance(validation: Validation) -> go.Figure:
     if (test := validation.lead.chance) is None:
         auc = _dots("95% interval", [validation.lead.metrics["auc"]], [0], theme.CHOICE, ["AUC"], "circle")
         return _forest([auc | _LABELLED], ["AUC"], range=_RATE_RANGE, title="Chance is 0.5").add_shape(
             guide(0.5)
         )
-    counts, edges = np.histogram(test.shuffled, np.linspace(0, 1, 51))
+    top = 1 if test.criterion.sign > 0 else 1.1 * max(test.observed, test.shuffled.max(), 1)
+    counts, edges = np.histogram(test.shuffled, np.linspace(0, top, 51))
     shuffled = {
         "type": "bar",
         "name": f"Shuffled labels ({len(test.shuffled):,})",
@@ -74,24 +90,24 @@ def _chance(validation: Validation) -> go.Figure:
         real,
         height=HEIGHT,
         bargap=0.1,
-        xaxis={"title": "g-mean", "range": _RATE_RANGE},
+        xaxis={"title": test.criterion.heading, "range": [top * end for end in _RATE_RANGE]},
         yaxis={"title": "Runs", "dtick": max(1, int(counts.max()) // 4)},
     )
 
 
 def _rivals(validation: Validation) -> go.Figure:
     titles = {method.name: method.title for method in validation.methods}
-    ranked = sorted(validation.differences, key=lambda difference: difference.g_mean.value)
+    ranked = sorted(validation.differences, key=lambda difference: difference.lead.value)
     traces = []
-    for side, (name, colour, symbol) in _STANDINGS.items():
-        if rows := [row for row, difference in enumerate(ranked) if standing(difference) == side]:
-            gaps, notes = [ranked[row].g_mean for row in rows], [p_words(ranked[row].p_value) for row in rows]
+    for verdict, (name, colour, symbol) in VERDICTS.items():
+        if rows := [row for row, one in enumerate(ranked) if verdict_on(validation, one) == verdict]:
+            gaps, notes = [ranked[row].lead for row in rows], [p_words(ranked[row].p_value) for row in rows]
             traces.append(_dots(name, gaps, rows, colour, notes, symbol))
-    reach = 1.1 * max(0.05, *(abs(end) for d in ranked for end in (d.g_mean.low, d.g_mean.high)))
+    reach = 1.1 * max(0.05, *(abs(end) for d in ranked for end in (d.lead.low, d.lead.high)))
     return _forest(
         traces,
         [titles[difference.rival] for difference in ranked],
-        title=f"{text.plotly(validation.lead.title)}'s g-mean<br>less the rival's",
+        title=lead_title(text.plotly(validation.lead.title), validation.criterion),
         range=[-reach, reach],
     ).add_shape(guide(0))
 
@@ -133,7 +149,7 @@ def _learning(validation: Validation) -> go.Figure:
     traces: list[Trace] = []
     for method in (method for method in validation.methods if method.curve):
         colour = theme.CHOICE if method is validation.lead else theme.RIVAL
-        sizes, points = [point.n_train for point in method.curve], [point.g_mean for point in method.curve]
+        sizes, points = [point.n_train for point in method.curve], [point.judged for point in method.curve]
         band = {
             "type": "scatter",
             "x": sizes + sizes[::-1],
@@ -160,7 +176,7 @@ def _learning(validation: Validation) -> go.Figure:
         height=HEIGHT,
         showlegend=True,
         xaxis={"title": "Training rows"},
-        yaxis={"title": "g-mean, with 95% interval"},
+        yaxis={"title": f"{validation.criterion.heading}, with 95% interval"},
     )
 
 
@@ -213,6 +229,7 @@ def _forest(traces: list[Trace], labels: list[str], **xaxis: Any) -> go.Figure:
 
 _FIGURES: dict[str, Callable[[Validation], go.Figure]] = {
     "performance": _performance,
+    "needs": _needs,
     "chance": _chance,
     "rivals": _rivals,
     "covariates": _covariates,

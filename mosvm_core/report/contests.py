@@ -9,6 +9,7 @@ from mosvm_core.plots import comparison as comparison_plots
 from mosvm_core.plots import validation as validation_plots
 from mosvm_core.report.blocks import Block, Chart, Table, Text
 from mosvm_core.selection.problem import Problem
+from mosvm_core.study.comparing import criterion_of, refresh
 from mosvm_core.study.record import Study
 from mosvm_core.study.validations import judges_choice
 
@@ -16,8 +17,6 @@ from mosvm_core.study.validations import judges_choice
 def comparison(study: Study, problem: Problem | None) -> Iterator[Block]:
     compared = study.comparison
     if compared and problem:
-        from mosvm_core.study.comparing import refresh
-
         fresh = refresh(study, problem).comparison
         compared = fresh if fresh and len(fresh.scored) > 1 else compared
     if compared is None or len(compared.scored) < 2:
@@ -29,15 +28,23 @@ def comparison(study: Study, problem: Problem | None) -> Iterator[Block]:
             "caution",
             "This is of an earlier choice.",
         )
+    elif compared.criterion != criterion_of(study):
+        yield Text("The rivals' thresholds are not set for the present needs.", "caution")
     yield Text(standings.summary(compared))
-    yield Chart(comparison_plots.ranking_figure(compared), "ranking", f"g-mean on the {compared.part} rows.")
+    yield Chart(
+        comparison_plots.ranking_figure(compared),
+        "ranking",
+        f"Each method's {compared.criterion.title}, on the {compared.part} rows.",
+    )
     table = standings.standings_table(compared)
     shown = table.drop(
         columns=["Accuracy", "Fit (s)", "Decide (ms)", "Settings", "Your lead"], errors="ignore"
     )
     yield Table(shown, "comparison", standings.standings_table(compared, plain=True))
     if compared.test:
-        caption = "The choice's g-mean less each rival's. The intervals allow for the number of rivals."
+        caption = (
+            f"The choice's lead in {compared.criterion.name}. The intervals allow for the number of rivals."
+        )
         yield Chart(comparison_plots.difference_figure(compared), "differences", caption)
     yield Chart(comparison_plots.roc_figure(compared), "roc", f"ROC curves on the {compared.part} rows.")
     yield from (Text(run.failure, "note", f"{run.title} has no result.") for run in compared.absent)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mosvm_core.evaluation import answers
+from mosvm_core.evaluation.criterion import BETTER, WORSE, Criterion
 from mosvm_core.evaluation.runs import Fits
 from mosvm_core.evaluation.validation.plan import BASELINE
 from mosvm_core.models.registry import METHODS
@@ -14,9 +15,11 @@ from mosvm_core.selection.promise import CANNOT, shortfalls
 from mosvm_core.selection.threshold import harm
 from mosvm_core.statistics.clinic import counts_of_people
 from mosvm_core.statistics.estimates import SIGNIFICANCE, fisher_p
+from mosvm_core.statistics.held_out import HeldOut
 from mosvm_core.statistics.metrics import measure
-from mosvm_core.statistics.questions import differences
+from mosvm_core.statistics.questions import differences, intervals
 from mosvm_core.study import decision
+from mosvm_core.study.comparing import criterion_of
 from mosvm_core.study.decision import Evidence
 from mosvm_core.study.record import Study
 from mosvm_core.study.validations import judges_choice
@@ -89,25 +92,41 @@ def _covariates(study: Study, problem: Problem | None) -> Iterator[Caution]:
     part = decision.open_part(study)
     saved, unchecked = study.comparison, f"Not checked against {listed(study.summary.covariates)}."
     baseline = next((run for run in saved.scored if run.method == BASELINE), None) if saved else None
+    criterion = criterion_of(study)
     if problem:
         rows = decision.open_rows(study)
-        baseline = Fits(problem).run(METHODS[BASELINE], rows)
+        baseline = Fits(problem).run(METHODS[BASELINE], rows, needs=criterion.needs)
         held, scores = problem.held_out(rows), [decision.open_scores(study, problem), baseline.test]
     elif saved and baseline and (saved.fingerprint, saved.part) == (study.fingerprint, part):
         held, scores = saved.rows, [saved.scores(saved.choice), saved.scores(baseline)]
+        criterion = saved.criterion
     else:
         yield Caution(unchecked, "That needs the study's data.")
         return
     if baseline.failure and baseline.applies:
         yield Caution(unchecked, baseline.failure)
-    elif not baseline.failure and differences(held.scoring(scores))[1][0].low <= 0:
-        own, theirs = (measure(held.y, one).g_mean for one in scores)
+    elif not baseline.failure and (figures := _unless_ahead(held.scoring(scores), criterion)):
         names = " and ".join(baseline.settings.replace("iq", "IQ").rsplit(", ", 1))
-        luck = ", a lead that could be luck" if own > theirs else ""
-        yield Caution(
-            f"Not shown to be better than {names} alone.",
-            f"On the {part} rows its g-mean is {own:.2f} against {theirs:.2f}{luck}.",
-        )
+        yield Caution(f"Not shown to be better than {names} alone.", f"On the {part} rows {figures}.")
+
+
+def _unless_ahead(held: HeldOut, criterion: Criterion) -> str:
+    """Both sets of figures, unless the first leads on the criterion or the AUC, and trails on neither."""
+    gaps = criterion.leads(held)[1][0], differences(held, metric="auc")[1][0]
+    lead, by_auc = (gap.value if gap.low > 0 or gap.high < 0 else 0 for gap in gaps)
+    own_rates, their_rates = intervals(held, criterion.floors)
+    verdict = criterion.verdict(lead, own_rates, their_rates, BASELINE)
+    if (verdict == WORSE or by_auc > 0) and not (verdict == BETTER or by_auc < 0):
+        return ""
+    own, theirs = (measure(held.y, scores[0]) for scores in held.scores)
+    reached = "".join(
+        f", at a {n} of {own.rate(n):.2f} against {theirs.rate(n):.2f}" for n in criterion.floors
+    )
+    luck = ", a lead that could be luck" if gaps[1].value > 0 and not by_auc else ""
+    return (
+        f"its {criterion.name} is {criterion.value(own):.2f} against {criterion.value(theirs):.2f}{reached}, "
+        f"and its AUC {own.auc:.2f} against {theirs.auc:.2f}{luck}"
+    )
 
 
 def _validation(study: Study) -> Iterator[Caution]:

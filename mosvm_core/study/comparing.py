@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mosvm_core.evaluation.criterion import Criterion
 from mosvm_core.evaluation.runs import Fits, Run, timed
 from mosvm_core.evaluation.standings import Comparison
 from mosvm_core.evaluation.validation.outer_folds import rows_of
@@ -13,7 +14,7 @@ from mosvm_core.models.method import Method
 from mosvm_core.models.registry import METHODS, find_methods
 from mosvm_core.progress import Progress, silent
 from mosvm_core.selection.problem import Problem
-from mosvm_core.study.decision import held_out_validation
+from mosvm_core.study.decision import applicable_needs, held_out_validation
 from mosvm_core.study.record import Study
 
 
@@ -33,7 +34,7 @@ def compare(
     Parameters
     ----------
     study, problem
-        A study that has a front, and its rows.
+        A study that has a front, and its rows. Its needs set each rival's threshold, and the criterion.
     methods : iterable of str, optional
         By default, all but the networks. The covariates baseline always takes part.
     progress : callable, optional
@@ -58,11 +59,18 @@ def compare(
     return study
 
 
+def criterion_of(study: Study) -> Criterion:
+    """Stated needs hold for the rivals even when the choice is a point that was picked by hand."""
+    return Criterion.of(applicable_needs(study), study.summary.prevalence)
+
+
 def refresh(study: Study, problem: Problem) -> Study:
-    """Bring the comparison up to the present choice and commitment. The rivals are kept as they are."""
+    """Bring the comparison up to the present choice, needs and commitment. No rival is fitted for that."""
     _, front, choice = study.solved
     before, test = study.comparison, _open_test_rows(study)
-    if before and before.fingerprint == study.fingerprint and (before.test is None) == (test is None):
+    criterion = criterion_of(study)
+    wanted = study.fingerprint, criterion, test is None
+    if before and (before.fingerprint, before.criterion, before.test is None) == wanted:
         return study
     X = problem.matrix(problem.validation)
     validation, seconds = held_out_validation(study, problem), timed(lambda: choice.scores(front, X))[1]
@@ -70,16 +78,17 @@ def refresh(study: Study, problem: Problem) -> Study:
     run = Run(CHOICE, "Your choice (T-SVM)", choice.title, study.offered.seconds, seconds, validation, tested)
     comparison = Comparison(
         choice=run,
-        rivals=before.rivals if before else (),
+        rivals=(),
         validation=rows_of(problem.dataset).only(problem.validation),
         test=None if test is None else rows_of(problem.dataset).only(test),
         fingerprint=study.fingerprint,
+        criterion=criterion,
     )
-    return replace(study, comparison=comparison)
+    return replace(study, comparison=comparison.with_rivals(before.rivals if before else ()))
 
 
 def pending(study: Study, methods: Sequence[Method]) -> tuple[Method, ...]:
-    """Those of `methods` that have neither failed nor been scored on the rows that are open."""
+    """Those of `methods` that have neither failed nor been scored on the open rows for the present needs."""
     comparison = study.comparison
     settled = {run.method for run in (*comparison.scored, *comparison.absent)} if comparison else set()
     return tuple(method for method in methods if method.name not in settled)
@@ -96,14 +105,13 @@ def fit_rivals(
             progress(((index + fraction) / len(methods)) ** 2, method.title_for(fits.problem.dataset))
 
         report(0, "")
-        yield fits.run(method, _open_test_rows(study), report)
+        yield fits.run(method, _open_test_rows(study), report, study.needs)
 
 
 def with_run(study: Study, run: Run) -> Study:
     if study.comparison is None:  # the front was replaced meanwhile
         return study
-    rivals = {rival.method: rival for rival in (*study.comparison.rivals, run)}
-    return replace(study, comparison=replace(study.comparison, rivals=tuple(rivals.values())))
+    return replace(study, comparison=study.comparison.with_rivals((*study.comparison.rivals, run)))
 
 
 def _open_test_rows(study: Study) -> np.ndarray | None:

@@ -234,8 +234,10 @@ def test_one_methods_failure_leaves_the_rest_standing(monkeypatch):
 
 
 def test_features_are_not_fitted_again_for_each_shuffle(monkeypatch):
-    calls, fit_features = [], problems.fit_features
-    monkeypatch.setattr(problems, "fit_features", lambda *given: calls.append(1) or fit_features(*given))
+    calls, fit_features = [], problems.fit_transform_features
+    monkeypatch.setattr(
+        problems, "fit_transform_features", lambda *given: calls.append(1) or fit_features(*given)
+    )
     counts = []
     for permutations in (1, 4):
         calls.clear()

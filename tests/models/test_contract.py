@@ -18,6 +18,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from mosvm_core import models
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import Cancelled, InputError
+from mosvm_core.evaluation.runs import Fits
 from mosvm_core.front import one_core
 from mosvm_core.models import Fitted, Method, tuning
 from mosvm_core.models.method import Deferred
@@ -25,9 +26,10 @@ from mosvm_core.models.networks.base import NetworkClassifier
 from mosvm_core.models.registry import METHODS, find_methods
 from mosvm_core.models.tuning import Tuned, grid, on_fewer_rows, one_by_one
 from mosvm_core.progress import silent
-from mosvm_core.selection.rankings import blend
+from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.problem import PlainProblem, Problem
 from mosvm_core.selection.procedure import Procedure
+from mosvm_core.selection.rankings import blend
 from mosvm_core.selection.settings import Settings
 from mosvm_core.statistics.metrics import measure
 
@@ -194,31 +196,34 @@ def test_an_estimator_that_tunes_itself_gives_its_methods_scores(name, estimator
     assert fitted.score(np.arange(60)) == pytest.approx(estimator.fit(X, y, groups).decision_function(X))
 
 
+NEED = Needs(min_sensitivity=0.7)
+
+
 @pytest.mark.parametrize("name", [name for name in RIVALS if name != "majority"])
-def test_out_of_fold_scores_are_those_that_the_threshold_was_set_on(name):
+def test_out_of_fold_scores_are_on_the_scale_of_the_fitted_model(name):
     problem, (fitted, _) = FLIPPED["tuned"], fit_of(name, "tuned")
-    pooled, folds = fitted.out_of_fold(silent), (*problem.inner, problem)
-    assert sorted(pooled.rows) == list(range(90))
-    for number, (fold, (rows, scores)) in enumerate(zip(folds, pooled.training, strict=True)):
-        assert np.array_equal(pooled.rows[pooled.folds == number], fold.validation)
-        assert np.array_equal(rows, fold.train)
-        assert measure(problem.y[rows], scores).auc > 0.8
-    assert pooled.scores[pooled.folds == 5] == pytest.approx(fitted.score(problem.validation))
-    assert pooled.training[5][1] == pytest.approx(fitted.score(problem.train))
-    if name != "covariates":
-        assert measure(problem.y[pooled.rows], pooled.scores).g_mean == fitted.selection_g_mean
+    method = replace(METHODS[name], fit=lambda *_: fitted) if fitted.out_of_fold else METHODS[name]
+    pooled = Fits(problem).run(method, needs=NEED).out_of_fold
+    rows = np.concatenate([fold.validation for fold in (*problem.inner, problem)])
+    assert sorted(rows) == list(range(90)) and np.array_equal(pooled.held_out.y, problem.y[rows])
+    scores = pooled.held_out.scores.ravel()
+    assert scores[-len(problem.validation) :] == pytest.approx(fitted.score(problem.validation))
+    assert pooled.train_scores == pytest.approx(fitted.score(problem.train))
+    assert measure(pooled.train_y, pooled.train_scores).auc > 0.8
+    assert measure(problem.y[rows], scores).auc > 0.75
 
 
-def test_out_of_fold_scores_are_empty_where_no_row_can_be_held_out():
-    pooled = METHODS["logistic"].fit(problem_of(4, 0), silent).out_of_fold(silent)
-    assert (len(pooled.rows), len(pooled.scores), len(pooled.folds), pooled.training) == (0, 0, 0, ())
+def test_no_need_is_promised_where_no_row_can_be_held_out():
+    run = Fits(problem_of(4, 0)).run(METHODS["logistic"], needs=NEED)
+    assert (run.failure, len(run.out_of_fold.held_out.y), run.promise.kept) == ("", 0, False)
 
 
 def test_the_covariates_score_a_fold_that_holds_out_the_only_person_who_differs():
     problem = problem_of()
     dataset = replace(problem.dataset, covariates=pd.DataFrame({"age": 1.0 * (np.arange(200) == 0)}))
-    pooled = METHODS["covariates"].fit(replace(problem, dataset=dataset), silent).out_of_fold(silent)
-    assert pooled.scores[pooled.rows == 0].tolist() == [0]
+    run = Fits(replace(problem, dataset=dataset)).run(METHODS["covariates"], needs=NEED)
+    assert not run.failure and np.isfinite(run.out_of_fold.held_out.scores).all()
+    assert len(run.out_of_fold.held_out.y) == len(problem.train) + len(problem.validation)
 
 
 def test_the_two_ensembles_share_a_pool_that_goes_with_its_problem():

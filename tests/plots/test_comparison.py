@@ -49,5 +49,5 @@ def test_the_ranking_and_the_differences_use_the_test_rows():
 
 
 def test_the_front_is_only_ever_drawn_on_the_validation_rows():
-    _, choice, forest = plots.rivals_on_front_figure(COMPARISON, []).data
+    _, forest, choice = plots.rivals_on_front_figure(COMPARISON, []).data
     assert (choice.y, forest.y) == ((1,), (0.5,))

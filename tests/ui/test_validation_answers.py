@@ -11,7 +11,9 @@ def test_the_questions_promised_are_those_answered(name):
     study, problem = workflow.start_study(name)
     plan = Plan(methods=("psvm", "elm"), folds=2, repeats=1, permutations=1, learning_curve=True)
     found = answers(validate(problem.dataset, plan, jobs=1))
-    assert list(questions(study.summary)) == [answer.question for answer in found if answer.tone != "absent"]
+    assert list(questions(study.summary, study.needs)) == [
+        answer.question for answer in found if answer.tone != "absent"
+    ]
 
 
 def test_only_answers_with_a_plot_get_a_card_and_none_moves_during_a_run(cancer):

@@ -57,16 +57,20 @@ def _as_json(study: "Study", comparison: "Comparison") -> dict[str, Any]:
         "simulated": study.summary.simulated,
         "published": study.settings.published,
         "rows": comparison.part,
+        "criterion": comparison.criterion.as_json(),
         "looks": len(study.own_looks),
         "methods": {
             each.run.method: {
                 **counts_and_rates(each.metrics),
                 "interval": [each.g_mean.low, each.g_mean.high],
+                "judged": each.judged,
                 "difference": each.difference,
+                "auc_difference": each.auc_difference,
+                "misses_need": each.misses,
                 "verdict": each.verdict or None,
                 "seconds": each.run.fit_seconds,
                 "decision_seconds": each.run.decision_seconds,
-                "settings": each.run.settings,
+                "settings": each.run.settings_in_full,
             }
             for each in standings(comparison)
         },

@@ -70,7 +70,8 @@ def command(
 
 
 def _as_json(data: str, validation: "Validation") -> dict[str, Any]:
-    from mosvm_core.evaluation.answers import answers, caution
+    from mosvm_core.evaluation.answers import answers, caution, verdict_on
+    from mosvm_core.evaluation.validation.keeping import keeping
 
     def p_value(method: "MethodResult") -> dict[str, float]:
         return {"p_value": method.chance.p_value} if method.chance else {}
@@ -89,7 +90,9 @@ def _as_json(data: str, validation: "Validation") -> dict[str, Any]:
             "selection_g_mean": method.selection_g_mean,
             "seconds": method.seconds,
             **p_value(method),
-            "permutation_test": method.chance,
+            "permutation_test": (test := method.chance)
+            and {"observed": test.observed, "shuffled": test.shuffled, "metric": test.criterion.key},
+            "needs": keeping(validation, method),
             "learning_curve": method.curve,
             "failed_folds": method.n_failed,
             "failure": method.failure,
@@ -99,9 +102,12 @@ def _as_json(data: str, validation: "Validation") -> dict[str, Any]:
         "data": data,
         "simulated": validation.simulated,
         "procedure": validation.description,
+        "criterion": validation.criterion.as_json(),
         "methods": {method.name: figures(method) for method in validation.methods},
         **p_value(validation.lead),
-        "differences": validation.differences,
+        "differences": [
+            vars(one) | {"verdict": verdict_on(validation, one)} for one in validation.differences
+        ],
         "subgroups": validation.subgroups,
         "answers": answers(validation),
         "caution": caution(validation),

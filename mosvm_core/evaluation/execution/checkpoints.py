@@ -9,7 +9,7 @@ from mosvm_core.archive import Format
 from mosvm_core.digest import digest
 from mosvm_core.errors import MosvmError
 from mosvm_core.evaluation.execution.tasks import Task, Workload, code_version
-from mosvm_core.evaluation.runs import Run
+from mosvm_core.evaluation.runs import Run, for_threshold
 from mosvm_core.evaluation.validation.plan import CHOICE
 from mosvm_core.storage import cache_folder, cause_of, prune
 
@@ -68,7 +68,8 @@ class Checkpoints:
         return cache_folder("tasks")
 
     def _path(self, task: Task, name: str) -> Path:
-        rule = self._workload.plan.procedure if name == CHOICE else None
+        procedure = self._workload.plan.procedure
+        rule = procedure if name == CHOICE else for_threshold(procedure.needs)
         return self._folder / digest(
             self._common, self._workload.folds[task.fold].digest, task.shuffle, name, rule
         )

@@ -107,7 +107,8 @@ class Workload:
     def _attempt(self, name: str, problem: Problem, fold: OuterFold, progress: Progress) -> Run:
         if len(classes := np.unique(problem.y[fold.train])) == 1:
             return Run(name, "", test=np.full(len(fold.test), 1.0 if classes[0] else -1.0))
-        if name == BASELINE:
-            problem = replace(problem, dataset=as_baseline_sees(problem.dataset, self.plan))
-        run = Fits(problem).run(METHODS[name], fold.test, progress)
-        return replace(run, test=np.zeros(len(fold.test))) if run.failure else run
+        if name == BASELINE:  # with inner folds of its own, which see what it sees
+            dataset = as_baseline_sees(problem.dataset, self.plan)
+            problem = Problem(dataset, problem.y, problem.train, problem.validation, problem.procedure)
+        run = Fits(problem).run(METHODS[name], fold.test, progress, self.plan.procedure.needs)
+        return replace(run, test=np.zeros(len(fold.test)) if run.failure else run.test, out_of_fold=None)

@@ -1,6 +1,7 @@
 """A plan in words."""
 
 from mosvm_core.datasets import Dataset
+from mosvm_core.evaluation.criterion import Criterion
 from mosvm_core.evaluation.validation.outer_folds import rows_of
 from mosvm_core.evaluation.validation.plan import CHOICE, Plan
 from mosvm_core.selection.procedure import RULES
@@ -26,6 +27,8 @@ def describe(dataset: Dataset, plan: Plan) -> str:
         )
     else:
         words.append("Every fold learns the features and settings afresh from its own training rows.")
+    if terms := Criterion.of(plan.procedure.needs, dataset.y.mean()).sentence:
+        words.append(terms)
     settings = plan.procedure.settings
     if not settings.rivals.tuned:
         words.append(settings.rivals.sentence)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from mosvm_core.errors import InputError
-from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.procedure import Procedure
 from mosvm_core.selection.settings import Settings
 
@@ -17,6 +16,7 @@ PROTOCOLS: dict[Protocol, str] = {
 DEFAULT_METHODS = ("tsvm", "l1svm", "l2svm")
 CHOICE = "tsvm"  # the method name under which the user's Choice takes part
 BASELINE = "covariates"
+MAJORITY = "majority"  # gives everyone one label, so its g-mean is 0 on any rows
 MAX_FOLDS = 50
 MAX_REPEATS = 100
 MAX_PERMUTATIONS = 9999
@@ -43,7 +43,8 @@ class Plan:
         Whether the rivals get that test too.
     learning_curve : bool, default=False
     procedure : Procedure
-        The features, and the rule that takes a classifier from each fold's front.
+        The features, and the rule that takes a classifier from each fold's front. Its needs set every
+        rival's threshold, and what all are judged on.
     validation_rows : bool, default=False
         Set some aside in each fold, even if the rule does not need them.
     seed : int, default=0
@@ -100,8 +101,9 @@ class Plan:
 
 def _as_repeated(procedure: Procedure, with_front: bool) -> Procedure:
     """Without what has no bearing inside a fold."""
-    own = procedure.settings
+    own, needs = procedure.settings, procedure.needs.bearing()
+    if not (with_front and procedure.rule == "needs"):
+        needs = replace(needs, max_features=None)
     if not with_front:
-        return Procedure.recommended(Settings(features=own.features, published=own.published))
-    needs = procedure.needs.bearing() if procedure.rule == "needs" else Needs()
+        return Procedure.recommended(Settings(features=own.features, published=own.published), needs)
     return replace(procedure.with_settings(seed=0, fractions=Settings().fractions), needs=needs)

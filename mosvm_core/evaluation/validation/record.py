@@ -1,24 +1,26 @@
 """The record of a validation: how whole procedures did on people they had not seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from mosvm_core.evaluation.criterion import Criterion
 from mosvm_core.evaluation.validation.plan import Plan
 from mosvm_core.models.losses import LossCurve
-from mosvm_core.statistics.estimates import Estimate
+from mosvm_core.statistics.estimates import UNKNOWN, Estimate
 
 
 @dataclass(frozen=True, eq=False)
 class ChanceTest:
-    """The g-mean under the real labels and under shuffled ones, on the same folds."""
+    """The criterion's figure under the real labels and under shuffled ones, on the same folds."""
 
     observed: float
     shuffled: np.ndarray
+    criterion: Criterion = field(default_factory=Criterion)
 
     @property
     def n_as_good(self) -> int:
-        return int((self.shuffled >= self.observed - 1e-12).sum())
+        return int((self.criterion.sign * (self.shuffled - self.observed) >= -1e-12).sum())
 
     @property
     def p_value(self) -> float:
@@ -34,6 +36,7 @@ class ChanceTest:
 class CurvePoint:
     n_train: int
     g_mean: Estimate
+    judged: Estimate  # on the validation's criterion
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ class MethodResult:
     name: str
     title: str
     scores: np.ndarray  # (repeats, rows), NaN where a row was not held out
-    metrics: dict[str, Estimate]  # NaN if it failed in every fold
+    metrics: dict[str, Estimate]  # the five, and harm where that is the criterion; NaN if it always failed
     selection_g_mean: float  # the mean of the figure that guided its choice; NaN if it chose nothing
     seconds: float  # summed over the folds
     n_failed: int = 0  # folds in which it raised an error; their rows count as called negative
@@ -60,15 +63,19 @@ class MethodResult:
     curve: tuple[CurvePoint, ...] = ()
     losses: tuple[LossCurve, ...] = ()  # a network's, in the folds of the first repeat
     sites: tuple[SiteResult, ...] = ()  # where each was left out in turn
+    n_promised: int | None = None  # folds with enough people to promise the needs; None if not cut for them
 
 
 @dataclass(frozen=True)
 class Difference:
-    """The first method's g-mean less a rival's, on the same folds."""
+    """How far the first method is ahead of a rival, on the same folds."""
 
     rival: str
     g_mean: Estimate
-    p_value: float  # corrected for overlapping training sets and for the number of rivals
+    p_value: float  # of `lead`, corrected for overlapping training sets and for the number of rivals
+    lead: Estimate  # on the validation's criterion
+    auc: Estimate = UNKNOWN
+    auc_p_value: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -96,7 +103,9 @@ class Validation:
         Each one's held-out `scores`, (repeats, rows), and its `metrics` with 95% intervals. `lead` is the
         method on trial.
     differences : tuple of Difference
-        The lead's g-mean less each rival's.
+        How far the lead is ahead of each rival: on the criterion, in g-mean and in AUC.
+    criterion : Criterion
+        What the verdicts are on. Its `key` names that figure among the `metrics`.
     subgroups : tuple of Subgroup
         The lead's sensitivity and specificity by sex, age band and site.
     notes : tuple of str
@@ -125,6 +134,7 @@ class Validation:
     covariates: tuple[str, ...] = ()  # what the covariates baseline used
     simulated: bool = False
     complete: bool = True  # False while permutations, the learning curve or networks are still to come
+    criterion: Criterion = field(default_factory=Criterion)
 
     @property
     def lead(self) -> MethodResult:

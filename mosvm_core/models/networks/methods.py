@@ -69,7 +69,7 @@ def _fit(name: str, build: type[NetworkClassifier], problem: Problem, progress: 
 
     losses = estimator.losses_
     fold = replace(problem, train=np.setdiff1d(rows, judged), validation=judged)
-    out_of_fold = partial(OutOfFold.of, lambda *_: score, [fold])
+    out_of_fold = partial(OutOfFold.of, fold, score, lambda *_: score, [fold])
     return Fitted(
         score, _describe(losses, threshold, dataset), merit, estimator, losses, threshold, out_of_fold
     )

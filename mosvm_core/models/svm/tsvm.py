@@ -65,7 +65,11 @@ class TSVM(LinearClassifier):
 
 def fit_tsvm(problem: Problem, progress: Progress) -> Fitted:
     candidates, choice = apply_procedure(problem, progress)
-    front = candidates.front
+    front, needs = candidates.front, choice.asked
+    ranking = candidates.ranking_for(needs) if needs and needs.sets_threshold else None
     return Fitted(
-        lambda rows: choice.scores(front, problem.matrix(rows)), choice.title, candidates.guide(choice)
+        lambda rows: choice.scores(front, problem.matrix(rows)),
+        choice.title,
+        candidates.guide(choice),
+        promise=candidates.promise_of(ranking, needs) if ranking and needs else None,
     )

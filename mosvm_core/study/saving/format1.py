@@ -83,4 +83,7 @@ def _validation(old: Json) -> Json:
     procedure = rule | {"settings": settings, "rule": _RULES.get(kind, kind)}
     set_aside = rule["kind"] in ("needs", "validation") and "tsvm" in plan["methods"]
     plan |= {"procedure": procedure, "validation_rows": plan["validation_rows"] or set_aside}
-    return old | {"plan": plan, "description": old["procedure"]}
+    for point in (point for method in old["methods"] for point in method["curve"]):
+        point["judged"] = point["g_mean"]  # whatever the needs, the g-mean was the criterion
+    differences = [one | {"lead": one["g_mean"]} for one in old["differences"]]
+    return old | {"plan": plan, "description": old["procedure"], "differences": differences}

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from mosvm_core import text
+from mosvm_core.evaluation.criterion import FIGURE_NAMES
 from mosvm_core.evaluation.runs import Fits
 from mosvm_core.evaluation.standings import Comparison, standings_table
 from mosvm_core.models.losses import LossCurve, watch_losses
@@ -15,8 +16,7 @@ from mosvm_core.models.registry import METHODS
 from mosvm_core.plots import comparison as plots
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.problem import Problem
-from mosvm_core.statistics.metrics import METRIC_NAMES
-from mosvm_core.study import comparing
+from mosvm_core.study import comparing, decision
 from mosvm_core.study.record import Study
 from mosvm_core.ui.state.jobs import Job
 from mosvm_core.ui.state.workspace import Workspace
@@ -30,7 +30,6 @@ from mosvm_core.ui.widgets.progress import show_job
 RIVALS = "rivals"  # the job's name
 _NETWORKS = "train_networks"
 _CURVES = "rivals_losses"
-_BESIDE_FRONT = [5, 6]  # the front's legend needs room
 
 
 def fits_of(work: Workspace, problem: Problem) -> Fits:
@@ -109,7 +108,8 @@ def show_toolbar(work: Workspace, study: Study, problem: Problem, comparison: Co
 
 def _point_box(work: Workspace, study: Study) -> None:
     """The keyboard's way to another point."""
-    choices = [study.recommended, *(Choice((point,)) for point in range(len(study.points))), study.choice]
+    points = (Choice((point,)) for point in range(len(study.points)))
+    choices = [decision.recommendation(study), study.recommended, *points, study.choice]
     by_title = {choice.title: choice for choice in choices if choice}
     st.selectbox(
         "Your choice",
@@ -118,14 +118,15 @@ def _point_box(work: Workspace, study: Study) -> None:
         key=showing("compare_choice", study.solved.choice.title),
         on_change=lambda: take(work, study, by_title[st.session_state["compare_choice"]]),
         label_visibility="collapsed",
-        width=270,
+        width=340,
     )
 
 
 def show_figures(work: Workspace, study: Study, comparison: Comparison) -> None:
-    left, right = st.columns(2 if comparison.test else _BESIDE_FRONT)
+    left, right = st.columns(2)
     with left:
-        _show_growing(work, "ranking", "Each method's g-mean, best first", plots.ranking_figure, comparison)
+        label = f"Each method's {comparison.criterion.title}, best first"
+        _show_growing(work, "ranking", label, plots.ranking_figure, comparison)
     with right:
         if comparison.test:
             _show_growing(
@@ -137,7 +138,7 @@ def show_figures(work: Workspace, study: Study, comparison: Comparison) -> None:
 
 def show_table(work: Workspace, study: Study, comparison: Comparison) -> None:
     table = work.remember("standings", comparison, lambda: standings_table(comparison))
-    formats = dict.fromkeys(METRIC_NAMES.values(), "%.3f") | {"Fit (s)": "%.2f", "Decide (ms)": "%.3f"}
+    formats = dict.fromkeys(FIGURE_NAMES.values(), "%.3f") | {"Fit (s)": "%.2f", "Decide (ms)": "%.3f"}
     columns = {name: st.column_config.NumberColumn(format=spec) for name, spec in formats.items()}
     columns["Method"] = st.column_config.TextColumn(pinned=True, width=175)
     columns["Settings"] = st.column_config.TextColumn(width="large")
@@ -152,7 +153,7 @@ def show_table(work: Workspace, study: Study, comparison: Comparison) -> None:
 
 def show_curves(work: Workspace, study: Study, comparison: Comparison) -> None:
     st.subheader("At every threshold", anchor=False)
-    left, right = st.columns(_BESIDE_FRONT if comparison.test else [3, 2])
+    left, right = st.columns(2 if comparison.test else [3, 2])
     titles = {run.method: run.title for run in comparison.scored[1:]}
     chart = left.container()
     highlighted = (left if comparison.test else right).multiselect(

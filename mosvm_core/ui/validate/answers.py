@@ -14,8 +14,10 @@ from mosvm_core.evaluation.answers import (
     site_rows,
     summary_rows,
 )
+from mosvm_core.evaluation.criterion import Criterion
 from mosvm_core.evaluation.validation.record import Validation
 from mosvm_core.plots.validation import figure
+from mosvm_core.selection.needs import Needs
 from mosvm_core.study.record import DataSummary
 from mosvm_core.ui.state.workspace import Workspace
 from mosvm_core.ui.widgets import notices
@@ -30,6 +32,7 @@ _BADGES: dict[str, dict[str, Any]] = {
 }
 _HOW = {
     "performance": "The figures to expect, and how far the validation score overstated them.",
+    "needs": "How often, and how well, it holds on people whom its threshold was not set on.",
     "chance": "The whole procedure, run again and again on shuffled labels (permutations).",
     "rivals": "Paired differences on the same folds, corrected so that luck is no win.",
     "covariates": "Sex, age, IQ and site alone often do as well as the measurements.",
@@ -39,19 +42,20 @@ _HOW = {
 _OF_PEOPLE = ("covariates", "subgroups")
 
 
-def questions(data: DataSummary) -> dict[str, str]:
+def questions(data: DataSummary, needs: Needs) -> dict[str, str]:
     """What a validation of this data can answer, and how."""
-    asked = questions_for(data.kind)
-    return {asked[key]: how for key, how in _HOW.items() if data.covariates or key not in _OF_PEOPLE}
+    asked = questions_for(data.kind, Criterion(needs))
+    return {words: _HOW[key] for key, words in asked.items() if data.covariates or key not in _OF_PEOPLE}
 
 
-def show_questions(data: DataSummary) -> None:
+def show_questions(data: DataSummary, needs: Needs) -> None:
     """For a page that has no validation yet."""
     # One element: twenty containers would double the time that the page takes to open.
     card = "padding: 1rem; border: 1px solid rgb(138 143 152 / 35%); border-radius: 0.5rem"
     grid = "display: grid; gap: 1rem; grid-template-columns: repeat(auto-fit, minmax(max(16rem, 30%), 1fr))"
     cards = (
-        f'<div style="{card}"><b>{question}</b><br>{how}</div>' for question, how in questions(data).items()
+        f'<div style="{card}"><b>{question}</b><br>{how}</div>'
+        for question, how in questions(data, needs).items()
     )
     st.html(f'<div style="{grid}">{"".join(cards)}</div>')
 
@@ -104,7 +108,14 @@ def _card(work: Workspace, validation: Validation, answer: Answer) -> None:
 
 def _figures(validation: Validation) -> pd.DataFrame:
     return pd.DataFrame(
-        {"method": method.name, "metric": name, **vars(one), "simulated": validation.simulated, "site": site}
+        {
+            "method": method.name,
+            "metric": name,
+            **vars(one),
+            "simulated": validation.simulated,
+            "site": site,
+            "judged_on": validation.criterion.title,
+        }
         for method in validation.methods
         for site, metrics in [("", method.metrics), *((at.site, at.metrics) for at in method.sites)]
         for name, one in metrics.items()
