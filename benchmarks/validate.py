@@ -9,7 +9,7 @@ import sys
 import time
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from unittest.mock import patch
 
 import numpy as np
@@ -28,9 +28,11 @@ from mosvm_core.digest import digest
 from mosvm_core.evaluation import Plan, validate
 from mosvm_core.evaluation.validation.outer_folds import lay_out
 from mosvm_core.front import one_core
+from mosvm_core.selection.columns import Columns
+from mosvm_core.selection.problem import PlainProblem
+from mosvm_core.selection.procedure import Procedure
 from mosvm_core.selection.rankings import blend
-from mosvm_core.selection.problem import INNER_FOLDS
-from mosvm_core.selection.splits import stratified_folds
+from mosvm_core.selection.settings import Settings
 from mosvm_core.statistics.metrics import measure
 
 
@@ -40,15 +42,33 @@ def log_connections(matrices):
     return sym_matrix_to_vec(logarithms, discard_diagonal=True)
 
 
-def plain_features(dataset, train, held_out):
-    series = [(each - each.mean(axis=0)) / each.std(axis=0) for each in dataset.samples.tolist()]
-    pipeline = make_pipeline(
-        ConnectivityMeasure(kind="correlation"),
-        FunctionTransformer(log_connections),
-        PCA(len(train) - 1, svd_solver="full"),
-    )
-    X = pipeline.fit_transform([series[row] for row in train])
-    return (X, dataset.y[train]), (pipeline.transform([series[row] for row in held_out]), dataset.y[held_out])
+class PlainlyMade(PlainProblem):
+    """Each fold's matrices come from nilearn and scikit-learn."""
+
+    @cached_property
+    def pipeline(self):
+        return make_pipeline(
+            ConnectivityMeasure(kind="correlation"),
+            FunctionTransformer(log_connections),
+            PCA(len(self.train) - 1, svd_solver="full"),
+        )
+
+    @cached_property
+    def fitted_rows(self):
+        return self.pipeline.fit_transform(self.series(self.train))
+
+    @cached_property
+    def columns(self):
+        return Columns.of([f"x{number}" for number in range(len(self.train) - 1)], "components")
+
+    def series(self, rows):
+        return [(each - each.mean(axis=0)) / each.std(axis=0) for each in self.dataset.samples[rows]]
+
+    def matrix(self, rows):
+        X = self.fitted_rows
+        if rows is self.train:
+            return X
+        return self.pipeline.transform(self.series(rows)) if len(rows) else X[:0]
 
 
 def classifiers(solutions, d):
@@ -66,7 +86,7 @@ def plain_front(X, y, aimed):
     return replace(aimed, coef=coef, intercept=intercept, objectives=solutions @ constraints(X, y)[1].T)
 
 
-def plain_weighted(X, y, c_positive, c_negative, progress=None):
+def plain_weighted(X, y, c_positive, c_negative, *_, **__):
     margins, objectives = constraints(X, y)
     bounds = [(0, None)] * (margins.shape[1] - 1) + [(None, None)]
     weights = np.column_stack([np.ones(len(c_positive)), c_positive, c_negative])
@@ -78,15 +98,13 @@ def plain_run(dataset, plan):
     """CPU seconds and held-out scores. It is told where to aim its rays, free of charge."""
     scores, start, free = np.empty(len(dataset)), time.process_time(), 0.0
     for fold in lay_out(dataset, plan):
-        train, (test, _) = plain_features(dataset, fold.train, fold.test)
+        problem = PlainlyMade(dataset, dataset.y, fold.train, fold.validation, Procedure(Settings(fold.seed)))
+        train, test = problem.training, problem.matrix(fold.test)
         seconds, aimed = cpu_timed(partial(compute_front, *train))
         free += seconds
         front = plain_front(*train, aimed)
-        inner = stratified_folds(dataset, fold.train, INNER_FOLDS, fold.seed)
         with patch.object(blend, "solve_weighted", plain_weighted), one_core():
-            found = blend.blend_front(
-                front, train, [partial(plain_features, dataset, *rows) for rows in inner]
-            )
+            found = blend.blend_of(problem, front)
         scores[fold.test] = found.choice.scores(front, test)
     return time.process_time() - start - free, scores
 

@@ -17,12 +17,24 @@ from mosvm_core.models.tuning import FitInput, Hyperparameters, Tuned, configure
 MAX_TREE_ROWS = 5000
 _TREES_AT_A_TIME = 25
 _BINS = 64
+# Both kinds of ensemble reset the process's warning filters for a moment, so two at once can lose them.
+_ONE_AT_A_TIME = Lock()
+
+
+class _Forest(RandomForestClassifier):
+    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
+        with _ONE_AT_A_TIME:
+            return super().fit(X, y, sample_weight)
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        with _ONE_AT_A_TIME:
+            return super().predict_proba(X)
 
 
 def _forests(settings: Sequence[Hyperparameters], given: FitInput) -> Iterator[RandomForestClassifier]:
     draws = MAX_TREE_ROWS if len(given.y) > MAX_TREE_ROWS else None
     for done, setting in enumerate(settings):
-        forest = RandomForestClassifier(
+        forest = _Forest(
             **setting, max_samples=draws, random_state=given.problem.seed, warm_start=True
         )
         for size in range(_TREES_AT_A_TIME, setting["n_estimators"] + 1, _TREES_AT_A_TIME):
@@ -62,10 +74,9 @@ class _GradientBoosting(HistGradientBoostingClassifier):
     """On one thread, as OpenMP's threads spin while they wait for a core that other work holds."""
 
     _openmp = ThreadpoolController().select(user_api="openmp")
-    _lock = Lock()  # a fit resets the process's warning filters for a moment, so two at once can lose them
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        with self._lock, self._openmp.limit(limits=1):
+        with _ONE_AT_A_TIME, self._openmp.limit(limits=1):
             return super().fit(X, y)
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:

@@ -46,3 +46,13 @@ def test_methods_that_cannot_run_are_refused(methods, message):
     result = compare("breast-cancer", "--methods", methods)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_a_need_sets_the_criterion():
+    found = compare("breast-cancer", "--methods", "logistic,majority", "--min-sensitivity", 0.9, "--json")
+    result = json.loads(found.stdout)
+    own, rival, majority = (result["methods"][name] for name in ("tsvm", "logistic", "majority"))
+    assert (result["criterion"]["metric"], majority["verdict"]) == ("specificity", "misses the need")
+    assert rival["judged"]["value"] == rival["specificity"]
+    assert rival["difference"]["value"] == pytest.approx(own["specificity"] - rival["specificity"])
+    assert rival["auc_difference"]["value"] == pytest.approx(own["auc"] - rival["auc"])

@@ -7,7 +7,9 @@ import pytest
 from mosvm_core.datasets import Dataset, DataSpec
 from mosvm_core.evaluation.explanation import activation_pattern, explain, named_weights
 from mosvm_core.features import FeatureSettings
+from mosvm_core.selection.needs import Needs
 from mosvm_core.study import Settings, solve, start_study
+from mosvm_core.study.decision import state_needs
 from mosvm_core.study.workflow import study_of
 
 
@@ -66,3 +68,10 @@ def test_held_out_labels_change_no_explanation(cancer):
     one, other = (explain(p, study.front, study.choice) for p in (problem, replace(problem, y=flipped)))
     pd.testing.assert_frame_equal(one.table(), other.table())
     assert named_weights(*study.solved).table(count=3).equals(one.table(count=3).iloc[:, :3])
+
+
+def test_a_refitted_set_of_columns_claims_no_stability(cancer):
+    study, problem = cancer
+    study = solve(state_needs(study, Needs(max_features=2)), problem)
+    explanation = explain(problem, study.front, study.choice)
+    assert (np.count_nonzero(explanation.weight), explanation.stability) == (2, None)

@@ -20,6 +20,19 @@ from tests.evaluation.cohorts import cohort, register
 
 HERE = {"jobs": 1, "resume": False}
 CLASSICAL = tuple(name for name, method in METHODS.items() if not method.neural)
+SMALL = Settings(n_points=30)
+RULES = {
+    "blend": Procedure(SMALL),
+    "best": Procedure(SMALL, "best"),
+    "needs": Procedure(SMALL, "needs", Needs(min_sensitivity=0.8)),
+    "harm": Procedure(SMALL, "needs", Needs(miss_cost=2)),
+    "fewest": Procedure(SMALL, "needs", Needs(max_features=2)),
+    "place": Procedure(SMALL, "place", place=(0.4, 0.2, 0.2)),
+}
+
+
+def table(seed):
+    return cohort(seed=seed, people=True)
 
 
 def scanned(seed):
@@ -54,13 +67,15 @@ def with_rows_of(other: Dataset, dataset: Dataset, rows):
 @pytest.mark.parametrize(
     ("make", "plan"),
     [
-        (lambda seed: cohort(seed=seed, people=True), Plan(CLASSICAL)),
+        (table, Plan(CLASSICAL)),
         (scanned, Plan(procedure=Procedure(Settings(features=FeatureSettings(regress_out=("age", "site")))))),
         (scanned, Plan(procedure=Procedure.recommended(Settings().as_published()))),
-        (scanned, Plan(("tsvm",), procedure=Procedure(rule="needs", needs=Needs(min_sensitivity=0.8)))),
-        (scanned, Plan(("tsvm",), procedure=Procedure(rule="place", place=(0.4, 0.2, 0.2)))),
+        (table, Plan(CLASSICAL, procedure=RULES["needs"])),
+        (scanned, Plan(procedure=RULES["needs"])),
+        (scanned, Plan(("tsvm",), procedure=RULES["place"])),
+        *((table, Plan(("tsvm", "covariates"), procedure=rule)) for rule in RULES.values()),
     ],
-    ids=["every method", "regressed out", "published", "needs", "picked"],
+    ids=["every method", "regressed out", "published", "every need", "scans' need", "picked", *RULES],
 )
 def test_changing_held_out_rows_changes_nothing_that_was_fitted(make, plan):
     dataset = make(0)
@@ -82,6 +97,16 @@ def test_pure_noise_gives_chance_however_well_the_validation_score_looks(publish
     assert np.mean([run.metrics["auc"].value for run in runs]) == pytest.approx(0.5, abs=0.1)
     if published:
         assert np.mean([run.selection_g_mean - run.metrics["g_mean"].value for run in runs]) > 0.1
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_pure_noise_gives_chance_under_every_rule(rule):
+    plan = Plan(("tsvm",), folds=3, repeats=1, procedure=RULES[rule])
+    runs = [validate(cohort(90, 45, 40, effect=0, seed=seed), plan, **HERE).lead for seed in range(4)]
+    mean = {name: np.mean([run.metrics[name].value for run in runs]) for name in runs[0].metrics}
+    assert mean["auc"] == pytest.approx(0.5, abs=0.08)
+    assert mean["sensitivity"] + mean["specificity"] == pytest.approx(1, abs=0.13)
+    assert all(run.metrics["auc"].low < 0.5 for run in runs)
 
 
 def test_shuffled_labels_give_chance_where_the_real_ones_do_not():

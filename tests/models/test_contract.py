@@ -3,6 +3,7 @@
 import gc
 import subprocess
 import sys
+import warnings
 import weakref
 from dataclasses import replace
 from functools import cache
@@ -352,3 +353,15 @@ def test_folds_in_threads_give_the_scores_of_one_core(name, monkeypatch):
 def test_no_fold_is_fitted_past_ample_evidence(monkeypatch, ample, n_validation, n_folds):
     monkeypatch.setattr(tuning, "AMPLE_VALIDATION", ample)
     assert len(tuning.judging_folds(problem_of(n_validation=n_validation))) == n_folds
+
+
+@pytest.mark.parametrize("name", ["rf", "boosting"])
+def test_trees_in_threads_leave_the_warning_filters_alone(name, monkeypatch):
+    monkeypatch.setattr("mosvm_core.models.tuning.HEAVY_FOLD", 0)
+    fit, before, interval = METHODS[name].load(), warnings.filters, sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)  # so that the threads surely overlap
+    try:
+        fit(problem_of(), silent)
+    finally:
+        sys.setswitchinterval(interval)
+    assert warnings.filters is before

@@ -51,3 +51,10 @@ def test_the_ranking_and_the_differences_use_the_test_rows():
 def test_the_front_is_only_ever_drawn_on_the_validation_rows():
     _, forest, choice = plots.rivals_on_front_figure(COMPARISON, []).data
     assert (choice.y, forest.y) == ((1,), (0.5,))
+
+
+def test_the_leading_few_are_named_and_the_rest_are_on_hover():
+    crowd = tuple(Run(name, name, validation=HALF if name < "e" else RIGHT) for name in "abcdef")
+    figure = plots.rivals_on_front_figure(Comparison(COMPARISON.choice, crowd, ROWS), [])
+    assert {tag.text for tag in figure.layout.annotations} == {"Choice", "e", "f", "a"}
+    assert figure.data[1].hovertext[3] == "a<br>b<br>c<br>d"

@@ -7,7 +7,9 @@ from mosvm_core.errors import Cancelled
 from mosvm_core.evaluation.runs import Fits
 from mosvm_core.evaluation.standings import standings
 from mosvm_core.models import METHODS, Fitted, Method
+from mosvm_core.selection.needs import Needs
 from mosvm_core.study import Settings, comparing, workflow
+from mosvm_core.study.decision import state_needs
 from mosvm_core.study.saving.store import load_study, study_bytes
 
 
@@ -111,3 +113,30 @@ def test_a_comparison_survives_the_study_file(solved):
     assert comparing.refresh(again, problem) is again
     figures = [[replace(each, run=None) for each in standings(one.comparison)] for one in (study, again)]
     assert figures[0] == figures[1]
+
+
+def test_moving_a_need_moves_every_threshold_and_refits_nothing(solved, spy):
+    study, problem = solved
+    plain = comparing.compare(study, problem, ["spy", "psvm"])
+    stale = comparing.refresh(state_needs(plain, Needs(min_sensitivity=0.8)), problem)
+    assert [run.method for run in stale.comparison.scored] == ["tsvm"]
+    first = comparing.compare(stale, problem, ["spy", "psvm"])
+    fits, strict = spy["fits"], Needs(min_sensitivity=0.98)
+    moved = comparing.compare(state_needs(load_study(study_bytes(first)), strict), problem, ["spy", "psvm"])
+    back = comparing.compare(state_needs(moved, Needs()), problem, ["spy", "psvm"])
+    assert spy["fits"] == fits and spy["rows"].isdisjoint(study.split.test.tolist())
+    fresh = comparing.compare(state_needs(study, strict), problem, ["spy", "psvm"])
+    for one, other in ((moved, fresh), (back, plain)):
+        assert one.comparison.criterion == other.comparison.criterion
+        for run, twin in zip(one.comparison.scored, other.comparison.scored, strict=True):
+            assert run.validation == pytest.approx(twin.validation)
+    assert moved.comparison.scored[2].cut < first.comparison.scored[2].cut
+
+
+def test_a_rival_that_arrives_after_the_need_has_moved_is_cut_for_the_new_one(solved):
+    study, problem = solved
+    asked = comparing.refresh(state_needs(study, Needs(min_sensitivity=0.8)), problem)
+    (run,) = comparing.fit_rivals(asked, Fits(problem), [METHODS["psvm"]])
+    clicked = workflow.choose(state_needs(asked, Needs(min_specificity=0.9)), 3)
+    (rival,) = comparing.with_run(comparing.refresh(clicked, problem), run).comparison.scored[1:]
+    assert rival.needs == Needs(min_specificity=0.9) and rival.cut != run.cut
