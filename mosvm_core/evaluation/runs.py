@@ -11,7 +11,8 @@ import numpy as np
 
 from mosvm_core.errors import MosvmError, NotApplicable
 from mosvm_core.models.losses import LossCurve
-from mosvm_core.models.method import Fitted, Method, OutOfFold, Score
+from mosvm_core.models.method import Fitted, Method
+from mosvm_core.models.out_of_fold import OutOfFold, Score
 from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.problem import Problem, fit_features_of

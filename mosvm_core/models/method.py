@@ -1,52 +1,18 @@
 """What Compare and Validate need from a method."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pkgutil import resolve_name
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from mosvm_core.datasets import Dataset
 from mosvm_core.models.losses import LossCurve
-from mosvm_core.progress import Progress, portion
-from mosvm_core.selection.needs import Needs
-from mosvm_core.selection.problem import Problem
-from mosvm_core.selection.promise import Promise, promise
-from mosvm_core.selection.rankings.record import on_scale_of
-from mosvm_core.statistics.held_out import HeldOut
+from mosvm_core.progress import Progress
 
-Score = Callable[[np.ndarray], np.ndarray]
-
-
-@dataclass(frozen=True, eq=False)
-class OutOfFold:
-    """What a rival's threshold for a need rests on. It is kept, so that another need takes no fit."""
-
-    held_out: HeldOut  # each fold's scores for the rows that it left out, on the fitted model's scale
-    train_y: np.ndarray
-    train_scores: np.ndarray  # the fitted model's own
-
-    @classmethod
-    def of(
-        cls,
-        problem: Problem,
-        score: Score,
-        fit: Callable[[Problem, Progress], Score],
-        folds: Sequence[Problem],
-        progress: Progress,
-    ) -> "OutOfFold":
-        """`score` was learned from `problem`, and `fit` learns its like from a fold."""
-        final, scored = (problem.y[problem.train], score(problem.train)), []
-        for done, fold in enumerate(folds):
-            step = portion(progress, done / len(folds), (done + 1) / len(folds))
-            own = score if fold is problem else fit(fold, step)
-            training = final if fold is problem else (fold.y[fold.train], own(fold.train))
-            scored.append((training, own(fold.validation)))
-        rows = np.concatenate([problem.train[:0], *(fold.validation for fold in folds)])
-        return cls(problem.held_out(rows).scoring(on_scale_of(final, scored)), *final)
-
-    def promise(self, needs: Needs) -> Promise:
-        return promise(needs, self.held_out, (self.train_y, self.train_scores))
+if TYPE_CHECKING:  # these load scipy, which a list of the methods does without
+    from mosvm_core.models.out_of_fold import OutOfFold, Score
+    from mosvm_core.selection.problem import Problem
+    from mosvm_core.selection.promise import Promise
 
 
 @dataclass(frozen=True)
@@ -75,21 +41,22 @@ class Fitted:
 
     Examples
     --------
+    >>> import numpy as np
     >>> Fitted(lambda rows: rows - 1.5, "the row's number").score(np.arange(3)) > 0
     array([False, False,  True])
     """
 
-    score: Score
+    score: "Score"
     settings: str = ""
     selection_g_mean: float = float("nan")
     estimator: object = None
     losses: LossCurve | None = None
     threshold: float = 0.0
-    out_of_fold: Callable[[Progress], OutOfFold] | None = None
-    promise: Promise | None = None
+    out_of_fold: Callable[[Progress], "OutOfFold"] | None = None
+    promise: "Promise | None" = None
 
 
-Fit = Callable[[Problem, Progress], Fitted]
+Fit = Callable[["Problem", Progress], Fitted]
 
 
 @dataclass(frozen=True)
@@ -112,7 +79,7 @@ class Deferred:
     def load(self) -> Fit:
         return resolve_name(f"{__package__}.{self.path}")
 
-    def __call__(self, problem: Problem, progress: Progress) -> Fitted:
+    def __call__(self, problem: "Problem", progress: Progress) -> Fitted:
         return self.load()(problem, progress)
 
 

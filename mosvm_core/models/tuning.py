@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from mosvm_core.front.threads import HEAVY_FOLD, side_by_side
-from mosvm_core.models.method import Fit, Fitted, OutOfFold, Score
+from mosvm_core.models.method import Fit, Fitted
+from mosvm_core.models.out_of_fold import OutOfFold, Score
 from mosvm_core.progress import Progress, portion
 from mosvm_core.selection.problem import Problem, fit_features_of
 from mosvm_core.selection.threshold import balanced_threshold

@@ -27,10 +27,10 @@ from mosvm_core.models.networks.base import NetworkClassifier
 from mosvm_core.models.registry import METHODS, find_methods
 from mosvm_core.models.tuning import Tuned, grid, on_fewer_rows, one_by_one
 from mosvm_core.progress import silent
+from mosvm_core.selection import problem as problems
 from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.problem import PlainProblem, Problem
 from mosvm_core.selection.procedure import Procedure
-from mosvm_core.selection.rankings import blend
 from mosvm_core.selection.settings import Settings
 from mosvm_core.statistics.metrics import measure
 
@@ -341,7 +341,7 @@ def test_methods_are_found_by_name():
 
 @pytest.mark.parametrize("name", ["tsvm", *RIVALS])
 def test_folds_in_threads_give_the_scores_of_one_core(name, monkeypatch):
-    for module in (tuning, blend):
+    for module in (tuning, problems):
         monkeypatch.setattr(module, "HEAVY_FOLD", 0)
     threaded = METHODS[name].fit(PROBLEMS["tuned"].relabel(FLIPPED["tuned"].y), silent)
     assert np.array_equal(fit_of(name, "tuned")[0].score(UNSEEN), threaded.score(UNSEEN))
@@ -351,7 +351,7 @@ def test_folds_in_threads_give_the_scores_of_one_core(name, monkeypatch):
     ("ample", "n_validation", "n_folds"), [(300, 30, 6), (300, 0, 5), (7, 30, 1), (3, 0, 1), (3, 8, 2)]
 )
 def test_no_fold_is_fitted_past_ample_evidence(monkeypatch, ample, n_validation, n_folds):
-    monkeypatch.setattr(tuning, "AMPLE_VALIDATION", ample)
+    monkeypatch.setattr(problems, "AMPLE", ample)
     assert len(tuning.judging_folds(problem_of(n_validation=n_validation))) == n_folds
 
 

@@ -8,10 +8,11 @@ import numpy as np
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import NotApplicable
 from mosvm_core.models.losses import LossCurve
-from mosvm_core.models.method import Fitted, OutOfFold
+from mosvm_core.models.method import Fitted
 from mosvm_core.models.networks.base import NetworkClassifier
 from mosvm_core.models.networks.estimators import DNNClassifier, LSTMClassifier, SCCNNClassifier
 from mosvm_core.models.obstacles import shorter_than_a_crop
+from mosvm_core.models.out_of_fold import OutOfFold
 from mosvm_core.models.registry import METHODS
 from mosvm_core.models.tuning import best_cut, describe
 from mosvm_core.progress import Progress, portion
