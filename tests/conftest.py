@@ -39,3 +39,13 @@ def cancer():
 
     study, problem = start_study("breast-cancer", Settings(n_points=40))
     return solve(study, problem), problem
+
+
+def pytest_terminal_summary(terminalreporter):
+    skipped = [one for one in terminalreporter.stats.get("skipped", []) if "no Chromium" in str(one.longrepr)]
+    if skipped:
+        terminalreporter.section("browser tests were skipped", yellow=True)
+        terminalreporter.line(
+            f"{len(skipped)} tests of the dashboard need a browser. Install Chromium (on Debian, "
+            "`apt-get install chromium`), or set MOSVM_CHROMIUM to Chrome's path, and run them again."
+        )
