@@ -18,7 +18,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks.common import cpu_timed, print_row
 from benchmarks.paper_table import adhd_set
 from mosvm_core.datasets.catalog.simulated import simulate_cohort
-from mosvm_core.features import Connectivity, FeatureSettings, fit_features, fit_transform_features
+from mosvm_core.features import Connectivity, FeatureSettings, fit_features
+from mosvm_core.features.pipeline import fit_transform_features
 from mosvm_core.selection.splits import stratified_folds
 
 PEERS = {

@@ -32,6 +32,12 @@ class Features:
         What is regressed out.
     components : ndarray of shape (components, own columns)
         Empty without PCA.
+
+    Examples
+    --------
+    >>> from mosvm_core.datasets import load_dataset
+    >>> fit_features(load_dataset("breast-cancer"), np.arange(100), FeatureSettings()).names[:2]
+    ('mean radius', 'mean texture')
     """
 
     encoder: Encoder
