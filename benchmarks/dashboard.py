@@ -1,20 +1,29 @@
-"""The dashboard in Chromium: first plot, clicks, pages and widgets beside bare Streamlit, and Ctrl-C."""
+"""The dashboard in Chromium: first plot, clicks, pages and widgets beside bare Streamlit, and Ctrl-C.
+
+Given another checkout's folder, such as the last release's, it times opening Front in both instead.
+"""
 
 import json
+import os
 import shutil
 import signal
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.common import print_row
+from benchmarks.choice import spec_of
+from benchmarks.common import DATA, print_row
+from mosvm_core.datasets import DataSpec
 from mosvm_core.study import Settings, start_study
+from mosvm_core.study.saving.shelf import new_token
 from mosvm_core.ui.shell import PAGES
-from tests.browser.driving import CHROMIUM_FLAGS, TIMEOUT_MS, Server, clear_points, go_to, settle
+from tests.browser.driving import CHROMIUM_FLAGS, TIMEOUT_MS, Server, clear_points, go_to, pixels, settle
 
 REPEATS = 5
 REST_MS = 600  # for figures that are drawn after the script has ended
@@ -76,6 +85,29 @@ CLICK_STOPWATCH = """() => { window.lap = new Promise((stop) => {
 }) }"""
 
 
+# From the next click, when each new state of the Front page was drawn, and which traces it had.
+DRAWINGS = """() => {
+    let began, last;
+    window.drawings = [];
+    window.addEventListener('pointerup', ({timeStamp}) => { began = timeStamp }, {once: true, capture: true});
+    new MutationObserver(([{target}]) => {
+        if (!target.querySelector('[data-figure=front]') || last === (last = target.dataset.drawn)) return;
+        const names = target.picker.plots.flatMap(({data}) => data ?? []).map(({name}) => name).join();
+        requestAnimationFrame(() => window.drawings.push([(performance.now() - began) / 1000, names]));
+    }).observe(document.body, {subtree: true, attributeFilter: ['data-drawn']});
+}"""
+
+# Each checkout saves its own unsolved studies, in its own format.
+UNSOLVED = """
+import pathlib, sys
+from mosvm_core.datasets import DataSpec
+from mosvm_core.study import Settings, save_study, start_study
+pathlib.Path("cache/studies").mkdir(parents=True, exist_ok=True)
+for seed, token in enumerate(sys.argv[2:]):
+    save_study(start_study(eval(sys.argv[1]), Settings(seed))[0], f"cache/studies/{token}.mosvm")
+"""
+
+
 def click(role, name):
     """An action is prepared untimed, and returns the step to time."""
     return lambda page: page.get_by_role(role, name=name).first.click
@@ -109,7 +141,8 @@ def link(title):
 # The page of each widget, and the two changes that it goes back and forth between.
 WIDGETS = {
     "Another subject": ("Data", [select("Subject", name) for name in ("sim002", "sim001")]),
-    "Colours": ("Front", [select("Colour by", name) for name in ("train g-mean", "validation g-mean")]),
+    "Colours": ("Front", [select("Colour by", name) for name in ("train g-mean", "cross-validated g-mean")]),
+    "In people": ("Front", [click("radio", name) for name in ("In people", "Objectives")]),
     "Best or recommended": ("Front", [click("button", name) for name in ("Best point", "Recommended")]),
     "Another choice": ("Compare", [select("Your choice", name) for name in ("point 1", "blend")]),
     "Another experiment": ("Compare", [click("radio", name) for name in ("Ensemble size", "PSVM family")]),
@@ -193,7 +226,42 @@ def side_by_side(ours, bare):
         compare(f"{title}: {name.lower()}", *(map(statistics.mean, side) for side in (mine, theirs)))
 
 
-def main():
+def opened(page, url):
+    """Seconds from the click on Front to a first front, to the finished one, and to all of the page."""
+    page.goto(url)
+    settle(page)
+    page.evaluate(DRAWINGS)
+    go_to(page, "Front")
+    pixels(page)
+    drawings = page.evaluate("window.drawings")
+    return drawings[0][0], next(at for at, names in drawings if "blend" in names), drawings[-1][0]
+
+
+def opening(new_page, folder, other):
+    """Medians over seeds, with the checkouts taking turns, after a first round that warms both servers."""
+    cohort, sites = DATA / "adhd200", (("site", ("Peking_1", "Peking_2", "Peking_3")),)
+    peking = DataSpec(str(cohort / "series"), str(cohort / "participants.tsv"), "diagnosis", ("ADHD",), sites)
+    print_row("data", "checkout", "first front, s", "finished front, s", "all drawn, s")
+    with ExitStack() as stack:
+        servers = {
+            name: stack.enter_context(Server(folder / name, env={"PYTHONPATH": os.path.abspath(root)}))
+            for name, root in (("other", other), ("this", "."))
+        }
+        for data, spec in (("Peking-joint", peking), ("ctg", spec_of("ctg"))):
+            tokens, laps = [new_token() for _ in range(REPEATS + 1)], {name: [] for name in servers}
+            for server in servers.values():
+                env = os.environ | server.env | {"MOSVM_CACHE": str(server.cache)}
+                line = [sys.executable, "-c", UNSOLVED, repr(spec), *tokens]
+                subprocess.run(line, cwd=server.folder, env=env, check=True)
+            for token in tokens:
+                for name, server in servers.items():
+                    with new_page() as page:
+                        laps[name].append(opened(page, f"{server.url}/Data?study={token}"))
+            for name, (_, *warm) in laps.items():
+                print_row(data, name, *map(statistics.median, zip(*warm, strict=True)))
+
+
+def main(other=None):
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS)
 
@@ -202,6 +270,9 @@ def main():
             page.set_default_timeout(TIMEOUT_MS)
             return page
 
+        if other:
+            opening(new_page, Path(folder), other)
+            return
         ours, began = new_page(), time.perf_counter()
         with Server(Path(folder) / "ours") as server:
             first_plot(ours, server.url)
@@ -233,4 +304,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

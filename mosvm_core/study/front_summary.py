@@ -1,9 +1,30 @@
 """A study's front in words and as a table, for the page, the command and the report."""
 
+from math import hypot, sqrt
+
 import pandas as pd
 
-from mosvm_core.statistics.metrics import METRIC_NAMES
+from mosvm_core.statistics.estimates import Estimate, wilson
+from mosvm_core.statistics.metrics import METRIC_NAMES, Metrics
 from mosvm_core.study.record import Study
+
+# A fold's classifier is not the point itself, which adds an error that a count of people does not show.
+# benchmarks/point_intervals.py measures the coverage that this gives.
+PERSON_WORTH = 0.4
+
+
+def point_intervals(crossed: Metrics, people: tuple[int, int]) -> dict[str, Estimate]:
+    """95% intervals for a classifier's true rates, from cross-validation on so many cases and controls.
+
+    The rates' are Wilson's, and the g-mean's is recovered from their ends (Zou and Donner's MOVER).
+    """
+    se = wilson(crossed.sensitivity, PERSON_WORTH * people[0])
+    sp = wilson(crossed.specificity, PERSON_WORTH * people[1])
+    product = se.value * sp.value
+    low = product - hypot(sp.value * (se.value - se.low), se.value * (sp.value - sp.low))
+    high = product + hypot(sp.value * (se.high - se.value), se.value * (sp.high - sp.value))
+    g_mean = Estimate(crossed.g_mean, sqrt(max(low, 0)), sqrt(min(high, 1)))
+    return {"g_mean": g_mean, "sensitivity": se, "specificity": sp}
 
 
 def points_table(study: Study) -> pd.DataFrame:
@@ -14,12 +35,19 @@ def points_table(study: Study) -> pd.DataFrame:
         **dict(zip(("norm", "slack_positive", "slack_negative"), front.objectives.T, strict=True)),
         "c_positive": front.c_positive,
         "c_negative": front.c_negative,
-        f"{features.unit}_used": front.n_used,
+        f"{features.unit}_used": study.columns.used(front.coef).sum(axis=1),
         "dominated": front.dominated,
     }
-    for part in ("train", "validation"):
+    labels = study.offered.labels if study.points[0].cross_validated else None
+    for part in ("train", "validation", "cross_validated") if labels else ("train", "validation"):
         for name in METRIC_NAMES:
             columns[f"{part}_{name}"] = [getattr(getattr(point, part), name) for point in study.points]
+    if labels:
+        people = labels.held_out.people
+        g_means = [point_intervals(point.guide, people)["g_mean"] for point in study.points]
+        columns["cross_validated_g_mean_low"] = [one.low for one in g_means]
+        columns["cross_validated_g_mean_high"] = [one.high for one in g_means]
+        columns["tied_with_best"] = [point in study.offered.tied for point in range(len(front))]
     return pd.DataFrame(columns)
 
 

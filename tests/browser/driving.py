@@ -130,4 +130,7 @@ def clear_points(page, count, figure=0):
         x, y = where[point]
         return min(abs(complex(x - a, y - b)) for other, (a, b) in where.items() if other != point)
 
-    return [(point, where[point]) for point in sorted(set(where) - {-1}, key=room, reverse=True)[:count]]
+    return [
+        (point, where[point])
+        for point in sorted((one for one in where if one >= 0), key=room, reverse=True)[:count]
+    ]

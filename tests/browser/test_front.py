@@ -1,16 +1,22 @@
 import json
 import subprocess
+import sys
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
 from mosvm_core.datasets import DataSpec
+from mosvm_core.selection.needs import Needs
 from mosvm_core.study import Settings, load_study, solve, start_study
-from tests.browser.driving import MOSVM, clear_points, go_to, pixels, settle
+from mosvm_core.study.decision import state_needs
+from tests.browser.driving import MOSVM, Server, clear_points, go_to, pixels, settle
+from tests.browser.test_slow_fronts import SLOW_MOSVM
 
 pytestmark = pytest.mark.browser
 
-CAMERA = "document.querySelector('[data-figure=front]')._fullLayout.scene._scene.getCamera().eye"
+SCENE = "document.querySelector('[data-figure=front]')._fullLayout.scene"
+CAMERA = f"{SCENE}._scene.getCamera().eye"
 
 
 def field(page, name):
@@ -85,7 +91,7 @@ def test_our_pixels_agree_with_plotlys_own_hover(front_page):
         front_page.mouse.move(x + 1, y)
         front_page.mouse.move(x, y)
         expect(front_page.locator("[data-figure=front] .hovertext")).to_contain_text(
-            f"Point {point}Validation"
+            f"Point {point}Cross-validated"
         )
 
 
@@ -140,6 +146,7 @@ def test_as_published_shows_dominated_hits(front_page):
     front_page.get_by_text("As published").click()
     expect(front_page.get_by_test_id("stSidebar")).to_contain_text("as published")
     expect(front_page.locator("[data-figure=front] .legend")).to_contain_text("Dominated hit")
+    expect(field(front_page, "cross_validated_g_mean")).to_be_hidden()
 
 
 def test_tabs_keep_their_own_studies_through_a_refresh(front_page, server):
@@ -165,6 +172,53 @@ def test_cancel_keeps_the_last_front(page, server):
     page.get_by_role("button", name="Cancel").dispatch_event("click")
     settle(page)
     expect(page.locator(".mosvm-table tbody tr")).to_have_count(len(study.front))
+
+
+def test_the_view_in_people_shares_the_selection_and_the_camera(front_page, cancer):
+    page, simplest = front_page, cancer[0].offered.tied[0]
+    pixels(page)
+    camera, box = rotate(page), page.locator("[data-figure=front]").bounding_box()
+    page.get_by_role("button", name="Simplest").first.click()
+    expect(field(page, "title")).to_have_text(f"Point {simplest}")
+    page.get_by_text("In people", exact=True).click()
+    page.wait_for_function(f"{SCENE}.xaxis.title.text === 'Missed cases in 1,000'")
+    expect(field(page, "title")).to_have_text(f"Point {simplest}")
+    [(point, pixel)] = clear_points(page, 1)
+    page.mouse.click(*pixel)
+    assert field(page, "title").inner_text() == f"Point {point}"
+    assert " to " in field(page, "g_mean_interval").inner_text()
+    assert page.evaluate(CAMERA) == pytest.approx(camera, abs=1e-3)
+    assert page.locator("[data-figure=front]").bounding_box() == box
+    expect(page.locator("[data-figure=rates] .legend")).to_contain_text("Logistic regression")
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_plot_and_the_panel_of_a_need_fit_the_first_screen(page, server, cancer, scheme):
+    study = state_needs(cancer[0], Needs(min_sensitivity=0.9))
+    page.emulate_media(color_scheme=scheme)
+    page.goto(server.link_to(study))
+    expect(field(page, "title")).to_have_text(study.choice.title)
+    settle(page)
+    for part in ("[data-figure=front]", ".mosvm-panel", ".mosvm-panel [data-field=optimism]"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+
+def test_nothing_moves_as_the_figures_fill_in(page, tmp_path, cancer):
+    def boxes():
+        return [page.locator(part).bounding_box() for part in ("[data-figure=front]", ".mosvm-panel table")]
+
+    with Server(tmp_path, [sys.executable, "-c", SLOW_MOSVM, "--no-browser", "--port"]) as server:
+        page.goto(server.link_to(replace(cancer[0], candidates=None, choice=None)))
+        expect(field(page, "cross_validated_g_mean")).to_have_text("…")
+        expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+        pixels(page)
+        camera, before = rotate(page), boxes()
+        (tmp_path / "go").touch()
+        expect(page.locator("[data-figure=front] .cbtitle")).to_have_text("Cross-validated g-mean")
+        settle(page)
+        for now, then in zip(boxes(), before, strict=True):
+            assert now == pytest.approx(then, abs=1)
+        assert page.evaluate(CAMERA) == pytest.approx(camera, abs=1e-3)
 
 
 def test_a_caution_that_comes_or_goes_never_moves_the_plot(front_page):

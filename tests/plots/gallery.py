@@ -19,6 +19,7 @@ from mosvm_core.lessons.toy import Toy, grid_and_rays, l1_svm, toy_front
 from mosvm_core.models.losses import LossCurve
 from mosvm_core.plots import atlas, brain, comparison, data, decision, experiments, explanation, front, losses
 from mosvm_core.plots import validation as validation_plots
+from mosvm_core.plots.front import flat, views
 from mosvm_core.plots.lessons import board, plane, space, tallies
 from mosvm_core.statistics.calibration import risk_bands
 from mosvm_core.statistics.clinic import outlook
@@ -26,6 +27,8 @@ from mosvm_core.statistics.estimates import Estimate
 from mosvm_core.statistics.held_out import HeldOut
 from mosvm_core.statistics.metrics import measure
 from mosvm_core.study.export.scoring import Drivers
+from mosvm_core.study.front_regions import reliance_of
+from mosvm_core.study.logistic_curve import Curve
 from tests.evaluation.cohorts import cohort, register
 
 
@@ -77,9 +80,11 @@ def gallery(study):
         "decision curve": decision.decision_curve_figure(clinic, 5),
         "ballot": experiments.ballot_figure(ballot, "ill", "well"),
         "front": front.study_figure(study, lit=lit),
-        "slack": front.slack_figure(study.front),
-        "g-mean": front.g_mean_figure(study.front, study.points),
-        "rates": front.rates_figure(study.points),
+        "slack": flat.slack_figure(study.front),
+        "g-mean": flat.g_mean_figure(study.front, study.points),
+        "rates": flat.rates_figure(study.points, {front.BLEND: study.points[0]}, Curve(accuracy, accuracy)),
+        "people": views.people_figure(study, views.USUAL_COLOUR, {front.BLEND: study.recommended}),
+        "reliance": flat.reliance_figure(reliance_of(study)),
         "losses": losses.loss_figure([LossCurve("Net", (0.7, 0.5), (0.6, 0.8), 1)]),
         "lesson front": board.for_narrow_column(front.study_figure(study)),
         "lesson boundary": plane.boundary_figure(toy, boundary),

@@ -137,6 +137,11 @@ class Picker {
     for (const plot of this.plots) {
       if (!plot.clientWidth) return; // hidden, or gone from the page
       const figure = figures[plot.dataset.figure];
+      if (!figure) {
+        this.Plotly.purge(plot);
+        plot.drawn = undefined;
+        continue;
+      }
       const style = getComputedStyle(this.root);
       const look = [style.color, plot.clientWidth, plot.clientHeight, config.toImageButtonOptions.format].join();
       if (plot.drawn?.figure === figure && plot.drawn.look === look) continue;
@@ -258,7 +263,7 @@ class Picker {
   fillTable() {
     const body = this.root.querySelector(".mosvm-table tbody");
     if (!body) return;
-    const columns = [...this.root.querySelectorAll("th[data-column]")].map((heading) => heading.dataset.column);
+    const headings = [...this.root.querySelectorAll("th[data-column]")];
     const sorted = this.root.querySelector("th[aria-sort]");
     const sign = sorted.getAttribute("aria-sort") === "ascending" ? 1 : -1;
     const value = ([, fields]) => Number(fields[sorted.dataset.column].replace("∞", "Infinity"));
@@ -268,7 +273,9 @@ class Picker {
       const row = body.insertRow();
       row.dataset.id = id;
       row.classList.toggle("mosvm-faint", Boolean(fields.faint));
-      for (const column of columns) row.insertCell().textContent = fields[column];
+      for (const { className, dataset } of headings) {
+        Object.assign(row.insertCell(), { className, textContent: fields[dataset.column] });
+      }
     }
   }
 

@@ -6,24 +6,37 @@ import streamlit as st
 
 from mosvm_core.features.settings import CONNECTIVITY_KINDS
 from mosvm_core.front.nbi import MAX_POINTS
-from mosvm_core.plots.front import COLOURS
+from mosvm_core.plots.front.views import COLOURS
 from mosvm_core.selection.problem import Problem
-from mosvm_core.study import history, workflow
+from mosvm_core.study import decision, history, workflow
+from mosvm_core.study.column_rules import UNDER_PCA
 from mosvm_core.study.record import Study
 from mosvm_core.ui.state.jobs import Job
 from mosvm_core.ui.state.workspace import FRONT, Workspace
 from mosvm_core.ui.widgets.actions import finish_button, take
 from mosvm_core.ui.widgets.bound import showing
-from mosvm_core.ui.widgets.labels import LABELS
+from mosvm_core.ui.widgets.labels import LABELS, worded
 from mosvm_core.ui.widgets.popover import popover
+from mosvm_core.wording import counted
 
 
 def show_controls(work: Workspace, study: Study, problem: Problem | None) -> str:
     """Draw the toolbar, and return what the points are to be coloured by."""
     busy = work.running(FRONT)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        for label, choice in (("Recommended", study.recommended), ("Best point", study.best)):
+    crossed = not study.settings.published and bool(study.offered.labels or study.unfinished)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        for label, choice in (("Recommended", decision.recommendation(study)), ("Best point", study.best)):
             st.button(label, disabled=busy, on_click=take, args=(work, study, choice))
+        with st.empty():
+            if crossed:
+                st.button(
+                    "Simplest",
+                    help="Of the points that cannot be told from the best, the one that uses the fewest "
+                    f"{study.columns.unit}.",
+                    disabled=busy or not study.offered.tied,
+                    on_click=take,
+                    args=(work, study, *study.offered.tied[:1]),
+                )
         with st.empty():
             if study.unfinished and not busy:
                 finish_button(work, study)
@@ -48,11 +61,11 @@ def show_controls(work: Workspace, study: Study, problem: Problem | None) -> str
         st.space("stretch")
         return st.selectbox(
             "Colour by",
-            list(COLOURS),
+            [name for name in COLOURS if crossed or not name.startswith("Cross")],
             format_func=lambda name: f"Colour: {name.lower()}",
-            key="front_colour",
+            key=f"front_colour {crossed}",
             label_visibility="collapsed",
-            width=230,
+            width=260,
             persist_state="session",
         )
 
@@ -74,6 +87,11 @@ def _refine(work: Workspace, problem: Problem) -> None:
     work.start(FRONT, "Refining the front", refine)
 
 
+def _rules_on_columns(study: Study) -> str:
+    rules, most = study.settings.columns.in_words(), study.needs.max_features
+    return ", ".join(filter(None, [rules, f"at most {counted(most, 'feature')}" if most else ""]))
+
+
 def _settings_form(work: Workspace, study: Study) -> None:
     settings, features, data = study.settings, study.settings.features, study.summary
     with st.form("front_settings", border=False, width=320):
@@ -92,8 +110,12 @@ def _settings_form(work: Workspace, study: Study) -> None:
             )
             features = replace(features, connectivity=kind)
         pca = study.solved.features.unit == "components"
-        if st.checkbox(LABELS["pca"], pca) != pca:
+        stated = _rules_on_columns(study)
+        if st.checkbox(LABELS["pca"], pca, disabled=bool(stated) and not pca) != pca:
             features = replace(features, pca=not pca)
+        if stated:
+            remedy = "Turn it off to apply" if pca else "To turn it on, first remove on Decide"
+            st.caption(worded(f"{UNDER_PCA} {remedy} what you stated: {stated}."))
         if columns := list(dict.fromkeys([*data.covariates, *features.regress_out])):
             removed = st.multiselect(LABELS["regress_out"], columns, features.regress_out)
             features = replace(features, regress_out=tuple(removed))
