@@ -12,7 +12,7 @@ study, problem = need_choice(work)
 show_cautions(work, study, problem)
 
 steps = (choosing.show, expecting.show, relying.show, exporting.show, scoring.show)
-for tab, show in zip(st.tabs(STEPS, key=STEP, on_change="rerun"), steps, strict=True):
+for tab, show in zip(st.tabs(STEPS, key=STEP, on_change="rerun", bind="query-params"), steps, strict=True):
     if tab.open:
         with tab:
             show(work, study, problem)

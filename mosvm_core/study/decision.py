@@ -7,18 +7,20 @@ import numpy as np
 import pandas as pd
 
 from mosvm_core.errors import InputError
+from mosvm_core.evaluation.explanation import Explanation
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.points import OPTIMISM
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.procedure import Procedure
 from mosvm_core.selection.promise import Promise, shortfalls
+from mosvm_core.selection.rankings.record import Ranking
 from mosvm_core.statistics.calibration import RiskBand, platt_scale, risk_bands
 from mosvm_core.statistics.clinic import CROWD, Outlook, outlook, percent, percent_range
 from mosvm_core.statistics.metrics import Metrics
 from mosvm_core.study.history import split_words
 from mosvm_core.study.record import Study
-from mosvm_core.study.workflow import follow
+from mosvm_core.study.workflow import choose, follow
 from mosvm_core.wording import counted
 
 MAX_PINS = 4
@@ -71,16 +73,21 @@ def prevalence_note(study: Study) -> str:
     return f"At this data's prevalence of {share}. Where cases are rarer, fewer of the alarms will be right."
 
 
+def every_column(study: Study) -> tuple[str, ...]:
+    """The columns or connections that a classifier could use, whether or not PCA has mixed them."""
+    encoder = study.solved.features.encoder
+    own = encoder.connections.names if encoder.connections else (one.name for one in encoder.table.columns)
+    return (*own, *(one.name for one in encoder.predictors.columns))
+
+
 def columns_used(study: Study, choice: Choice) -> tuple[str, ...]:
     """What has to be measured for a new person: under PCA, everything."""
     features, front, _ = study.solved
     encoder = features.encoder
     used = study.columns.behind(choice.linear(front)[0])
     if features.unit == "components" and used:
-        own = (
-            encoder.connections.names if encoder.connections else (one.name for one in encoder.table.columns)
-        )
-        used = (*own, *(one.name for one in encoder.predictors.columns if one.name in used))
+        idle = {one.name for one in encoder.predictors.columns}.difference(used)
+        used = tuple(name for name in every_column(study) if name not in idle)
     return tuple(dict.fromkeys([*used, *(one.name for one in encoder.confounds.columns)]))
 
 
@@ -89,12 +96,28 @@ def features_used(study: Study, choice: Choice) -> int:
     return len(study.columns.behind(choice.linear(study.solved.front)[0]))
 
 
+def ranking_of(study: Study, choice: Choice) -> Ranking | None:
+    """With its own threshold, where both errors count alike. None for a point, or a blend from format 1."""
+    return next((one for one in study.offered.rankings if one.is_behind(choice)), None)
+
+
 def promise_of(study: Study, choice: Choice) -> Promise | None:
     """None for a choice whose threshold was not set for a sensitivity or a specificity."""
-    needs, rankings = choice.asked, study.offered.rankings
-    if not (needs and (needs.min_sensitivity or needs.min_specificity)):
+    needs, ranking = choice.asked, ranking_of(study, choice)
+    if not (ranking and needs and (needs.min_sensitivity or needs.min_specificity)):
         return None
-    return study.offered.promise_of(next(one for one in rankings if one.is_behind(choice)), needs)
+    return study.offered.promise_of(ranking, needs)
+
+
+def title(study: Study, choice: Choice) -> str:
+    """A choice is named for its needs, which must not read as if they were met."""
+    promised = promise_of(study, choice)
+    return choice.title + " (not promised)" * bool(promised and not promised.kept)
+
+
+def applicable_explanation(study: Study, found: Explanation) -> Explanation:
+    """Stability repeats a point's trade-off, and a refitted set has none."""
+    return replace(found, stability=None) if study.solved.choice.weights else found
 
 
 def held_out_validation(study: Study, problem: Problem) -> np.ndarray:
@@ -148,23 +171,13 @@ def unmet(study: Study, choice: Choice) -> list[str]:
     return lacks
 
 
-def meeting_needs(study: Study) -> np.ndarray | None:
-    """Which points are shown to meet the needs as they are, with no new threshold. None if none is stated."""
-    if not applicable_needs(study).stated:
-        return None
-    useful = [point.guide.g_mean > 0 for point in study.points]  # calling everyone a case tells nothing
-    return np.array(
-        [is_useful and not unmet(study, Choice((point,))) for point, is_useful in enumerate(useful)]
-    )
-
-
 def why(study: Study) -> str:
     """The reason for the present choice, in the light of the needs as they stand."""
     choice, advised = study.solved.choice, recommendation(study)
     if same(choice, advised):
         return advised.reason
     own = choice.reason if choice.rule != "picked" else "Picked by hand."
-    return f"{own} {advised.title} is recommended."
+    return f"{own} {title(study, advised)} is recommended."
 
 
 def same(one: Choice, other: Choice) -> bool:
@@ -181,8 +194,24 @@ def pin(study: Study) -> Study:
     return replace(study, pins=(*study.pins, choice))
 
 
+def take(study: Study, choice: Choice | int) -> Study:
+    """A pin brings back its own needs. The clinic's prevalence stays, unless it set the pin's threshold."""
+    taken = choose(study, choice)
+    needs = replace(taken.needs, prevalence=study.needs.prevalence)
+    return state_needs(taken, needs) if needs.bearing() == taken.needs.bearing() else taken
+
+
 def unpin(study: Study, choice: Choice) -> Study:
     return replace(study, pins=tuple(pinned for pinned in study.pins if not same(pinned, choice)))
+
+
+def titled_pins(study: Study) -> dict[str, Choice]:
+    """Pins that differ only in a prevalence would share a title, so the later ones are numbered."""
+    titled: dict[str, Choice] = {}
+    for number, choice in enumerate(study.pins, 1):
+        name = title(study, choice)
+        titled[f"{name}, pin {number}" if name in titled else name] = choice
+    return titled
 
 
 def pins_table(study: Study) -> pd.DataFrame:
@@ -197,7 +226,8 @@ def pins_table(study: Study) -> pd.DataFrame:
             f"{study.solved.features.unit.capitalize()} used": f"{features_used(study, choice):,}",
         }
 
-    return pd.DataFrame({choice.title: column(choice) for choice in study.pins}).reset_index(names="Figure")
+    columns = {name: column(choice) for name, choice in titled_pins(study).items()}
+    return pd.DataFrame(columns).reset_index(names="Figure")
 
 
 def looks_table(study: Study) -> pd.DataFrame:

@@ -81,6 +81,8 @@ def test_from_a_need_to_new_peoples_scores(page, own_server, real_data, tmp_path
     page.goto("about:blank")
     own_server.restart()
     page.goto(link)
+    expect(page.get_by_role("tab", selected=True)).to_contain_text("Take it away")
+    step(page, "Choose")
     expect(card).to_contain_text(decision.evidence(study).basis)
 
     page.goto(f"{own_server.url}/Decide")  # a visitor with no study, who opens the file
@@ -120,7 +122,7 @@ def test_from_a_need_to_new_peoples_scores(page, own_server, real_data, tmp_path
         reader.goto(report.as_uri())
         reader.wait_for_selector("body[data-drawn]")
         expect(reader.locator("main")).to_contain_text("were used once")
-        assert reader.locator("figure .js-plotly-plot").count() == reader.locator("figure").count() == 7
+        assert reader.locator("figure .js-plotly-plot").count() == reader.locator("figure").count() == 8
         assert download(reader, "SVG", tmp_path).read_text(encoding="utf-8").startswith("<svg")
         assert download(reader, "PNG", tmp_path).read_bytes().startswith(b"\x89PNG")
         assert not errors
@@ -138,7 +140,7 @@ def test_nothing_is_cut_off_on_a_projector(page, server):
             return pen.measureText(box.placeholder).width > room;
         })"""
     )
-    assert clipped == [False] * 5
+    assert clipped == [False] * 6
 
     step(page, "What it relies on")
     expect(page.locator(".x3title")).to_have_text("Stability")
@@ -146,14 +148,37 @@ def test_nothing_is_cut_off_on_a_projector(page, server):
     assert first["x"] + first["width"] < second["x"] and second["x"] + second["width"] < third["x"]
 
 
+def test_the_promise_fits_a_laptop_and_a_typed_cost_reaches_the_fewest_tests(page, server, cancer):
+    page.goto(server.link_to(decision.state_needs(cancer[0], Needs(0.95)), "Decide"))
+    cost = page.get_by_text("Being 90% sure costs")
+    expect(cost).to_be_visible()
+    settle(page)
+    for part in (page.locator("[data-figure]"), cost, page.locator(".st-key-choice")):
+        expect(part).to_be_in_viewport(ratio=1)
+    press(page, "Find the fewest tests")
+    page.locator(".st-key-size_2 button").click()
+    expect(page.locator(".st-key-choice")).to_contain_text("Best 2 columns for 95% sensitivity")
+    settle(page)
+    press(page, "Rules and costs")
+    grid = page.get_by_test_id("stPopoverBody").get_by_test_id("stDataFrame").bounding_box()
+    page.mouse.dblclick(grid["x"] + grid["width"] - 30, grid["y"] + 48, delay=50)
+    page.locator(".gdg-input").fill("25")
+    page.keyboard.press("Enter")
+    settle(page)
+    press(page, "Apply")
+    expect(page.get_by_text("'mean radius' with a cost")).to_be_visible()
+    expect(page.get_by_role("columnheader", name="Cost")).to_be_visible()
+
+
 def test_a_need_outlasts_a_wait(page, server):
     study, problem = workflow.start_study("breast-cancer", Settings(n_points=2000))
     coarse = workflow.solve(*workflow.study_of(study.data, problem.dataset, Settings(n_points=20)))
     stopped = replace(coarse.offered, blend=None, finished=False)
     coarse = replace(coarse, procedure=study.procedure.by("best"), candidates=stopped, choice=coarse.best)
-    page.goto(server.link_to(decision.state_needs(coarse, Needs(min_sensitivity=0.8)), "Decide"))
+    coarse = replace(coarse, procedure=replace(coarse.procedure, needs=Needs(min_sensitivity=0.8)))
+    page.goto(server.link_to(coarse, "Decide"))
     page.get_by_role("button", name="Finish the front").click()
     expect(page.get_by_role("tab")).to_have_count(0)
-    expect(page.get_by_text("classifiers meet your needs")).to_be_visible()
+    expect(page.get_by_text("it finds at least 80% of cases")).to_be_visible()
     settle(page)
     assert page.get_by_role("spinbutton", name="Cases to find").input_value() == "80"

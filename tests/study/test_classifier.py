@@ -21,7 +21,7 @@ from mosvm_core.features import FeatureSettings
 from mosvm_core.features.settings import CONNECTIVITY_KINDS
 from mosvm_core.selection.needs import Needs
 from mosvm_core.statistics.metrics import measure
-from mosvm_core.study import Settings, decision, solve, start_study
+from mosvm_core.study import Settings, choose, decision, solve, start_study
 from mosvm_core.study.export.classifier import classifier_bytes, describe, export_classifier, load_classifier
 from mosvm_core.study.export.scoring import drivers, predict, read_people
 from mosvm_core.study.saving.store import study_bytes
@@ -160,13 +160,34 @@ def test_an_outside_cohorts_categories_stay_categories(score):
 
 
 def test_a_column_without_weight_may_be_empty(cancer, tmp_path):
-    study = decision.state_needs(cancer[0], Needs(max_features=5))
+    study = choose(cancer[0], int(np.abs(cancer[0].front.n_used - 5).argmin()))
     classifier, table = exported(study), cancer[1].dataset.samples.copy()
     table.loc[:, classifier.weights == 0] = np.nan
     table.to_csv(tmp_path / "few.csv", index=False)
     predictions = predict(classifier, read_people(classifier, str(tmp_path / "few.csv")))
     np.testing.assert_allclose(predictions.scores, scores_before_export(study, cancer[1]), rtol=0, atol=1e-9)
     assert not predictions.flags
+
+
+def test_a_refitted_set_reads_only_its_own_columns(clinic, tmp_path):
+    study, problem = clinic
+    study = solve(decision.state_needs(study, Needs(0.8, max_features=2)), problem)
+    classifier, used = exported(study), decision.columns_used(study, study.choice)
+    clinic_table()[["patient_id", *used]].to_csv(tmp_path / "few.csv", index=False)
+    predictions = predict(classifier, read_people(classifier, str(tmp_path / "few.csv")))
+    np.testing.assert_allclose(predictions.scores, scores_before_export(study, problem), rtol=0, atol=1e-9)
+    for words in (f"on {len(problem.train) + len(problem.validation)} rows", study.choice.reason, *used):
+        assert words in describe(classifier)
+
+
+@pytest.mark.parametrize("needs", [Needs(1), Needs(0.9), Needs(None, 0.9, 3), Needs(0.995, 0.995)], ids=str)
+def test_a_cut_blend_keeps_its_scores_and_says_what_it_promises(cancer, needs):
+    study = decision.state_needs(cancer[0], needs)
+    classifier, kept = exported(study), decision.promise_of(study, study.choice).kept
+    scores = predict(classifier, cancer[1].dataset).scores
+    np.testing.assert_allclose(scores, scores_before_export(study, cancer[1]), rtol=0, atol=1e-9)
+    assert study.choice.reason in describe(classifier)
+    assert ("not promised" in classifier.origin.choice) == (not kept) == ((needs.min_sensitivity or 0) > 0.99)
 
 
 def test_labelled_volumes_can_be_an_outside_cohort(real_data):

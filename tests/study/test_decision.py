@@ -10,11 +10,12 @@ from scipy.stats import binomtest
 from mosvm_core.datasets import Dataset, DataSpec
 from mosvm_core.errors import InputError
 from mosvm_core.selection.needs import Needs
+from mosvm_core.selection.promise import CANNOT, people_needed
 from mosvm_core.statistics.clinic import counts_of_people, outlook, percent_range
 from mosvm_core.statistics.estimates import wilson
 from mosvm_core.statistics.metrics import Metrics, measure
 from mosvm_core.study import Settings, choose, commit, decision, export_classifier, load_study, predict, solve
-from mosvm_core.study.cautions import cautions, people_needed
+from mosvm_core.study.cautions import cautions
 from mosvm_core.study.comparing import compare
 from mosvm_core.study.naming import class_names
 from mosvm_core.study.saving.store import study_bytes
@@ -48,7 +49,7 @@ def test_test_figures_lead_only_for_the_committed_choice(cancer):
     rows, seen = study.split.test, decision.evidence(committed)
     assert seen.metrics == measure(problem.y[rows], study.choice.scores(study.front, problem.matrix(rows)))
     assert "optimistic" not in seen.basis
-    assert decision.evidence(choose(committed, 5)).part == "validation"
+    assert decision.evidence(choose(committed, 5)).part == "cross-validated"
 
 
 def test_closed_test_rows_change_nothing_that_is_shown(noise):
@@ -87,10 +88,14 @@ def test_a_good_classifier_on_enough_people_needs_no_caution(cancer):
 
 
 def test_too_few_cases_are_the_first_thing_said(cancer, noise):
-    first = cautions(decision.state_needs(noise[0], Needs(min_sensitivity=0.9)), noise[1])[0]
-    assert first.headline == "Too few cases to be sure of a sensitivity of 90%."
-    assert "hold 10 cases" in first.detail and "at least 35" in first.detail
-    assert "no number can" in cautions(decision.state_needs(cancer[0], Needs(min_sensitivity=1)))[0].detail
+    study = decision.state_needs(noise[0], Needs(min_sensitivity=0.95))
+    first = cautions(study, noise[1])[0]
+    assert first.headline == CANNOT and "takes 45 held-out cases, and there are 40" in first.detail
+    assert decision.title(study, study.choice) == "Blend for 95% sensitivity (not promised)"
+    assert "(not promised) is recommended" in decision.why(choose(study, 3))
+    assert (
+        "No number of people" in cautions(decision.state_needs(cancer[0], Needs(min_sensitivity=1)))[0].detail
+    )
 
 
 def test_the_best_point_on_noise_beats_neither_chance_nor_age(noise):
@@ -107,21 +112,24 @@ def test_a_second_commit_and_a_missed_need_are_said(cancer):
     twice = commit(choose(once, study.best), problem, "Decide")
     assert headlines(once) == []
     assert headlines(twice) == ["Test rows of this data have been used 2 times."]
-    assert headlines(with_needs(once, max_features=1)) == ["It does not meet your needs."]
+    assert headlines(with_needs(once, max_features=1)) == ["It is not shown to meet your needs."]
 
 
 def test_it_is_said_when_acting_on_everyone_costs_less(noise):
-    missing = next(n for n, point in enumerate(noise[0].points) if point.validation.missed)
+    missing = next(n for n, point in enumerate(noise[0].points) if point.guide.missed)
     study = with_needs(choose(noise[0], missing), miss_cost=1000)
-    assert str(cautions(study, noise[1])[-1]).startswith("At these costs it does not pay. Treating everyone")
+    assert "At these costs it does not pay. Treating everyone" in " ".join(
+        map(str, cautions(study, noise[1]))
+    )
 
 
 @given(st.floats(0.3, 0.99))
 def test_the_people_needed_are_the_fewest_that_do(least):
     def proven(n):
-        return binomtest(n, n).proportion_ci(method="wilson").low
+        return binomtest(n, n, alternative="greater").proportion_ci(0.9).low
 
-    assert proven(people_needed(least) - 1) < least <= proven(people_needed(least)) + 1e-12
+    needed = people_needed(least, 0.9)
+    assert proven(needed - 1) < least <= proven(needed) + 1e-9
 
 
 def test_repeat_visits_make_no_figure_surer(cancer):
@@ -153,19 +161,34 @@ def test_visits_whose_labels_differ_count_as_one_person_wherever_an_interval_is_
     dataset = Dataset("visits", "table", samples, y, person.astype(str), groups=person)
     study, problem = study_of(DataSpec("visits"), dataset, Settings(n_points=20))
     study = decision.pin(solve(study, problem))
-    for each in (study, commit(study, problem, "Decide")):
+    for each, people in ((study, 40), (commit(study, problem, "Decide"), 10)):
         seen = decision.evidence(load_study(study_bytes(each)))  # so without the data
-        assert (seen.people, seen.outlook.sensitivity) == ((10, 10), wilson(seen.metrics.sensitivity, 10))
+        assert seen.people == (people, people)
+        assert vars(seen.outlook.sensitivity) == pytest.approx(vars(wilson(seen.metrics.sensitivity, people)))
     pinned = decision.pins_table(study).set_index("Figure").iloc[:, 0]["Cases found (sensitivity)"]
     assert percent_range(decision.evidence(study).outlook.sensitivity) in pinned
     assert predict(export_classifier(study), dataset).people == (50, 50)
 
 
-def test_a_need_that_is_barely_met_says_how_many_would_show_it(cancer):
-    study = decision.state_needs(cancer[0], Needs(min_sensitivity=0.85))
-    n = decision.evidence(study).people[0]
-    enough = next(k for k in range(n + 1) if binomtest(k, n).proportion_ci(method="wilson").low >= 0.85)
-    assert f"It would have to find {enough} of them" in cautions(study)[0].detail
+def test_a_point_that_barely_meets_a_need_is_not_said_to(cancer):
+    point = next(n for n, one in enumerate(cancer[0].points) if 0.85 < one.guide.sensitivity < 0.97)
+    seen = cancer[0].points[point].guide
+    study = with_needs(choose(cancer[0], point), min_sensitivity=seen.sensitivity)
+    low = binomtest(seen.found, seen.found + seen.missed, alternative="greater").proportion_ci(0.9).low
+    assert f"may be as low as {int(100 * low)}%" in cautions(study)[0].detail
+
+
+def test_a_pin_brings_back_its_needs_and_leaves_the_prevalence(cancer):
+    pinned = decision.pin(decision.state_needs(cancer[0], Needs(0.9, confidence=0.8)))
+    back = decision.take(decision.state_needs(pinned, Needs(None, 0.9, prevalence=0.05)), pinned.choice)
+    assert (back.needs, back.choice) == (Needs(0.9, prevalence=0.05, confidence=0.8), pinned.choice)
+
+
+def test_pins_that_differ_only_in_prevalence_keep_a_column_each(cancer):
+    study = cancer[0]
+    for prevalence in (0.01, 0.5):
+        study = decision.pin(decision.state_needs(study, Needs(miss_cost=5, prevalence=prevalence)))
+    assert decision.pins_table(study).shape[1] == 3
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,15 @@
 import threading
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from mosvm_core.datasets import DataSpec
 from mosvm_core.selection.needs import MAX_MISS_COST, Needs
-from mosvm_core.study import choose, decision, workflow
+from mosvm_core.selection.settings import ColumnRules
+from mosvm_core.study import Settings, choose, decision, load_study, workflow
 from mosvm_core.ui import server
-from mosvm_core.ui.decide import relying, scoring
+from mosvm_core.ui.decide import asking, relying, scoring
 from mosvm_core.ui.decide.shared import STEP, STEPS
 from tests.ui.tabs import Tab
 
@@ -18,11 +20,19 @@ class Page(Tab):
         super().__init__(study, "Decide")
 
     def run(self, widget=None):
-        self.app.session_state[STEP] = self.step
+        self.app.session_state[STEP] = self.app.query_params[STEP] = self.step
         super().run(widget)
+        assert self.app.session_state[STEP] == self.step
 
     def open(self, number):
         self.step = STEPS[number - 1]
+        self.do()
+
+    def state(self, need, value):
+        self.do(self.app.number_input(f"need_{need}").set_value(value))
+
+    def ask(self, **wish):
+        asking.ask(self.work, self.work.study, **wish)
         self.do()
 
 
@@ -49,6 +59,123 @@ def test_needs_choose_and_clearing_them_restores_the_default(cancer):
 def test_no_need_that_a_command_can_state_locks_the_page(cancer, needs):
     page = Page(decision.state_needs(cancer[0], needs))
     assert page.app.number_input("need_prevalence").value == pytest.approx(100 * needs.prevalence)
+
+
+def test_the_confidence_moves_the_threshold_and_its_cost_is_said(clinic):
+    page = Page(clinic)
+    page.state("min_sensitivity", 80.0)
+    usual = page.work.study.choice
+    page.state("confidence", 99.0)
+    surer = page.work.study.choice
+    assert (
+        surer.points == usual.points
+        and surer.threshold < usual.threshold
+        and not page.work.jobs.get(asking.JOB)
+    )
+    assert "With 99% confidence, it finds at least 80%" in page.text and "Being 99% sure costs" in page.text
+    page.state("confidence", None)
+    assert page.work.study.choice == usual
+
+
+def test_no_step_says_that_a_need_is_met_when_it_cannot_be_promised(clinic):
+    page = Page(decision.state_needs(clinic, Needs(0.99)))
+    for number in (1, 2, 4):
+        page.open(number)
+        assert "takes 230 held-out cases" in page.text and "at least 99%" not in page.text
+        titles = [one.value for one in page.app.subheader if "99%" in one.value] or [page.text]
+        assert all("(not promised)" in title for title in titles)
+
+
+def test_the_fewest_tests_are_found_when_asked_for_and_taken_with_a_click(clinic):
+    page = Page(choose(clinic, 5))
+    assert not page.app.table
+    page.press("Find the fewest")
+    assert page.work.study.choice.title == "Point 5" and len(page.app.table[0].value) > 3
+    page.do(page.app.button("size_2").click())
+    assert (
+        page.work.study.choice.title == "Best 2 columns"
+        and page.app.number_input("need_max_features").value == 2
+    )
+    for number in (2, 3, 4, 5, 1):
+        page.open(number)
+        assert "unstable" not in page.text
+    page.do(page.app.button("size_all").click())
+    assert page.work.study.choice == clinic.recommended
+
+
+def test_a_set_that_does_as_well_is_taken_by_requiring_it(cancer):
+    study = workflow.find_fewest(*cancer)(cancer[0])
+    rung = next(one for one in study.offered.ladder if one.alternatives)
+    page = Page(decision.state_needs(study, Needs(0.9, max_features=rung.n_columns)))
+    page.do(page.app.button("alternative_0").click())
+    study = page.work.study
+    assert set(decision.columns_used(study, study.choice)) == set(rung.alternatives[0])
+    assert study.needs == Needs(0.9, max_features=rung.n_columns) and "In force" in page.text
+    page.press("Clear the rules")
+    assert page.work.study.choice.weights == rung.choice.weights
+
+
+def test_rules_and_costs_reach_the_choice_and_a_bad_one_changes_nothing(clinic):
+    page = Page(decision.state_needs(clinic, Needs(0.7)))
+    page.unfold("Rules and costs", asking.JOB)
+    page.find("multiselect", "Require").set_value(["x", "y"])
+    page.press("Apply")
+    page.ask(
+        rules={"bar": ("z",)}, costs_file=("prices.csv", b"test,cost\nX,12\n"), needs={"max_features": 2}
+    )
+    study = page.work.study
+    assert study.settings.columns == ColumnRules(("x", "y"), ("z",), costs=(("x", 12),))
+    assert (
+        decision.columns_used(study, study.choice) == ("x", "y")
+        and page.work.problem.settings == study.settings
+    )
+    for cause, wish in {
+        "both required and barred": {"rules": {"bar": ("x",)}},
+        "c.csv must have": {"rules": {"bar": ()}, "costs_file": ("c.csv", b"test,cost\nx,2\ny,\n")},
+        "names 2 columns": {"needs": {"max_features": 1}},
+    }.items():
+        page.ask(**wish)
+        assert cause in page.text and page.work.study is study
+    assert page.app.number_input("need_max_features").value == 2
+    page.press("Keep the present choice")
+    assert not page.app.error
+
+
+def test_a_cancelled_search_keeps_the_earlier_choice_and_needs(clinic, slowed):
+    page = Page(choose(clinic, 5))
+    slowed(workflow, "solve")
+    page.run(page.app.number_input("need_max_features").set_value(2))
+    assert page.app.get("progress") and page.app.number_input("need_max_features").value == 2
+    page.run(page.app.button(f"cancel_{asking.JOB}").click())
+    slowed.release.set()
+    page.do()
+    assert (page.work.study.choice.title, page.work.study.needs) == ("Point 5", Needs())
+    assert page.app.number_input("need_max_features").value is None
+
+
+def test_without_the_data_a_threshold_slides_and_a_search_is_disabled(clinic):
+    page = Page(replace(clinic, data=DataSpec("moved-away.csv")))
+    assert page.app.number_input("need_max_features").disabled and page.find("button", "Find the").disabled
+    page.state("min_sensitivity", 80.0)
+    page.ask(needs={"max_features": 2})
+    assert asking.NO_DATA in page.text and page.work.study.choice.title == "Blend for 80% sensitivity"
+
+
+def test_a_limit_on_a_cohort_takes_a_front_without_pca():
+    study, problem = workflow.start_study("simulated-adhd", Settings(n_points=10).as_published())
+    page = Page(workflow.solve(study, problem))
+    page.state("max_features", 2)
+    study = page.work.study
+    assert study.choice.title == "Best 2 connections" and "no PCA" in page.text
+    assert study.history[0].offered.unit == "components"
+
+
+def test_a_study_of_format_1_keeps_its_choice_until_it_is_asked_to_choose_again():
+    old = load_study(Path(__file__).parents[1] / "study" / "samples" / "study-v1.mosvm")
+    page = Page(old)
+    assert page.work.study.choice == old.choice and "With 90% confidence" not in page.text
+    page.press("Choose again")
+    assert "it finds at least 90% of cases" in page.text and page.work.study.pins == old.pins
 
 
 def test_pins_and_the_commit_are_kept(cancer):

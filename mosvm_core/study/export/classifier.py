@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from importlib.metadata import version
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,7 @@ from mosvm_core.features.settings import CONNECTIVITY_KINDS
 from mosvm_core.outputs import Kind, Output
 from mosvm_core.statistics.metrics import Metrics
 from mosvm_core.study.naming import class_names
+from mosvm_core.wording import listed
 
 if TYPE_CHECKING:
     from mosvm_core.selection.problem import Problem
@@ -60,6 +62,10 @@ class Origin:
     n_looks: int
     cautions: tuple[str, ...]
     software: str
+    promise: str = ""  # what its threshold promises for new people, or why a need cannot be promised
+    n_refitted: int = (
+        0  # the rows that a small set's weights come from, where those are not the training rows
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +136,7 @@ def export_classifier(study: "Study", problem: "Problem | None" = None) -> Class
     >>> classifier.origin.test is None  # no commit has opened the test rows
     True
     """
+    from mosvm_core.study import decision
     from mosvm_core.study.cautions import cautions
 
     features, front, choice = study.solved
@@ -146,13 +153,15 @@ def export_classifier(study: "Study", problem: "Problem | None" = None) -> Class
         digest=data.digest,
         simulated=data.simulated,
         n_train=data.counts["train"],
-        choice=choice.title,
+        choice=decision.title(study, choice),
         test=look.test if look else None,
         n_looks=len(study.own_looks),
         cautions=tuple(map(str, cautions(study, problem))),
         software=f"mosvm {version('mosvm')}",
+        promise=promised.sentence if (promised := decision.promise_of(study, choice)) else "",
+        n_refitted=len(study.split.train) + len(study.split.validation) if choice.weights else 0,
     )
-    return Classifier(
+    classifier = Classifier(
         features.encoder,
         weights,
         intercept,
@@ -165,18 +174,34 @@ def export_classifier(study: "Study", problem: "Problem | None" = None) -> Class
         own_files,
         origin,
     )
+    return _without_idle_columns(classifier) if choice.weights and data.kind == "table" else classifier
+
+
+def _without_idle_columns(classifier: Classifier) -> Classifier:
+    """A clinic that took a few tests has only those to bring."""
+    encoder, columns = classifier.encoder, classifier.encoder.table.columns
+    widths = [len(column.names) for column in columns]
+    used = [bool(own.any()) for own in np.split(classifier.weights, np.cumsum(widths))[:-1]]
+    kept = np.append(np.repeat(used, widths), np.ones(len(encoder.names) - sum(widths), dtype=bool))
+    return replace(
+        classifier,
+        encoder=replace(encoder, table=replace(encoder.table, columns=tuple(compress(columns, used)))),
+        **{name: getattr(classifier, name)[kept] for name in ("weights", "mean", "spread", "reach")},
+    )
 
 
 def describe(classifier: Classifier) -> str:
     origin = classifier.origin
     source = (
-        f"{origin.choice}, for {' against '.join(classifier.class_names)}, trained on "
-        f"{sum(origin.n_train):,} rows of {origin.data}."
+        f"{origin.choice}: it tells {' from '.join(classifier.class_names)}, and was trained on "
+        f"{origin.n_refitted or sum(origin.n_train):,} rows of {origin.data}."
     )
+    names = [column.name for column in classifier.encoder.table.columns]
+    reads = f"It reads {listed(names)}." if origin.n_refitted and names else ""
     tested = (
         f"On the test rows it {origin.test.tally}." if origin.test else "It has not been scored on test rows."
     )
-    return f"{source} {tested}"
+    return " ".join(filter(None, [source, reads, origin.promise, tested]))
 
 
 def require_anonymous(classifier: Classifier) -> Classifier:

@@ -1,137 +1,136 @@
-"""Step 1: state the needs, see which points meet them, and pin a few."""
+"""Step 1: state the needs, read what is promised and what that costs, and pin a few."""
 
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from mosvm_core import text
-from mosvm_core.plots.front import study_figure
-from mosvm_core.selection.needs import MAX_MISS_COST
+from mosvm_core.plots.front import BLEND
+from mosvm_core.plots.trade_off import trade_off_figure
+from mosvm_core.selection.choice import Choice
+from mosvm_core.selection.needs import MAX_MISS_COST, Needs
 from mosvm_core.selection.problem import Problem
+from mosvm_core.statistics.clinic import CROWD, Outlook
 from mosvm_core.study import decision
-from mosvm_core.study.column_rules import UNDER_PCA
 from mosvm_core.study.record import Study
-from mosvm_core.ui.decide.shared import NEED, next_step, part_badge
+from mosvm_core.study.trade_off import TradeOff, trade_off
+from mosvm_core.ui.decide import fewest
+from mosvm_core.ui.decide.asking import JOB, NO_DATA, ask, asked
+from mosvm_core.ui.decide.shared import NEED, next_step, show_title
 from mosvm_core.ui.state.workspace import Workspace
-from mosvm_core.ui.widgets.actions import (
-    change,
-    commit_button,
-    family,
-    finish_button,
-    picker_for,
-    point_id,
-    take,
-)
+from mosvm_core.ui.widgets.actions import change, commit_button, family, finish_button, point_id
 from mosvm_core.ui.widgets.bound import showing
 from mosvm_core.ui.widgets.charts import download_csv
 from mosvm_core.ui.widgets.picker import View, show_view
+from mosvm_core.wording import listed
 
-_WIDTH = 190  # of a need's box, in pixels: on a narrow screen the row wraps and no hint is cut off
-_COLOUR = "The colour, g-mean, is 1 for no errors and 0.5 for a coin toss."
+_ABOUT_PLOT = "Lower and further left is better. A need slides the threshold, and a click takes a point."
 
 
 def show(work: Workspace, study: Study, problem: Problem | None) -> None:
-    _needs(work, study)
-    left, right = st.columns([3, 2], gap="large")
+    _needs(work, study, problem)
+    left, right = st.columns([5, 4], gap="medium")
     with left:
-        _front(work, study)
+        _trade_off(work, study)
     with right:
         _choice(work, study, problem)
     if study.pins:
         _pins(work, study)
+    fewest.show(work, study, problem)
 
 
-def _needs(work: Workspace, study: Study) -> None:
-    needs, row = decision.applicable_needs(study), st.container(horizontal=True)
+def _needs(work: Workspace, study: Study, problem: Problem | None) -> None:
+    needs, offered, row = asked(work, study).needs, study.offered, st.container(horizontal=True)
 
-    def ask(
-        name: str, label: str, scale: int, low: float, high: float | None, step: float, **more: object
+    def box(
+        name: str,
+        label: str,
+        span: tuple[float, float | None, float],
+        about: str,
+        hint: str = "Any",
+        width: int = 150,
+        usable: bool = True,
     ) -> None:
-        key, value = NEED + name, getattr(needs, name)
+        """On a narrow screen the row wraps, so that no hint is cut off."""
+        key, value, scale = NEED + name, getattr(needs, name), 100 if label.endswith("%") else 1
+        low, high, step = span
         shown = None if value is None else type(step)(round(value * scale, 6))
 
         def changed() -> None:
             typed = st.session_state[key]
-            given: dict[str, Any] = {name: typed / scale if typed and scale != 1 else typed or None}
-            change(work, study, lambda now: decision.state_needs(now, replace(now.needs, **given)))
+            ask(
+                work,
+                study,
+                {name: round(typed / scale, 9) if typed and scale != 1 else typed or getattr(Needs, name)},
+            )
 
-        options = {"placeholder": "Any", "format": "%g" if isinstance(step, float) else None, **more}
         row.number_input(
-            label, low, high, None, step, key=showing(key, shown), on_change=changed, width=_WIDTH, **options
-        )  # type: ignore[call-overload]
+            label,
+            low,
+            high,
+            None,
+            step,
+            format="%g" if isinstance(step, float) else None,
+            key=showing(key, shown),
+            help=about if usable else NO_DATA,
+            on_change=changed,
+            placeholder=hint,
+            disabled=not usable,
+            width=width,
+        )
 
-    under_pca = study.solved.features.unit == "components"
-    in_data = study.summary.prevalence
-    ask("min_sensitivity", "Cases to find, %", 100, 0.0, 100.0, 5.0, help="The least sensitivity.")
-    ask("min_specificity", "Others to clear, %", 100, 0.0, 100.0, 5.0, help="The least specificity.")
-    cost_help = "How many false alarms are as bad as one missed case."
-    ask(
-        "miss_cost",
-        "Cost of a miss",
-        1,
-        1 / MAX_MISS_COST,
-        MAX_MISS_COST,
-        1.0,
-        help=cost_help,
-        placeholder="In false alarms",
+    slides = bool(problem or offered.blend)
+    box("min_sensitivity", "Cases to find, %", (0.0, 100.0, 5.0), "The least sensitivity.", usable=slides)
+    box("min_specificity", "Others to clear, %", (0.0, 100.0, 5.0), "The least specificity.", usable=slides)
+    sure = "How sure it must be that those hold on new people."
+    box("confidence", "Confidence, %", (50.0, 99.9, 5.0), sure, "90", usable=slides)
+    as_bad = "How many false alarms are as bad as one missed case."
+    box("miss_cost", "Cost of a miss", (1 / MAX_MISS_COST, MAX_MISS_COST, 1.0), as_bad, "None", usable=slides)
+    common = "The prevalence: how many of the people you see have the condition."
+    in_data = f"{study.summary.prevalence:.0%} in the data"
+    box("prevalence", "Cases in your clinic, %", (0.1, 99.9, 1.0), common, in_data, 190)
+    most = "The most columns or connections that it may use. A category counts as one."
+    most += " A limit computes a front without PCA." * (offered.unit == "components")
+    box("max_features", "Most features", (1, None, 1), most, usable=bool(problem or offered.ladder))
+
+
+def _trade_off(work: Workspace, study: Study) -> None:
+    def drawn() -> tuple[TradeOff, View]:
+        found = trade_off(study)
+        return found, View.of(trade_off_figure(found), "Missed cases against false alarms", family(study))
+
+    choice = study.solved.choice
+    key = study.offered, study.needs, decision.recommendation(study) if choice.is_point else choice
+    found, view = work.remember("trade_off", key, drawn)
+    show_view(
+        view,
+        "decide_front",
+        point_id(choice),
+        lambda point: _take(work, study, found.choice if point == BLEND else point),
     )
-    prevalence_help = "The prevalence: how many of the people you see have the condition."
-    ask(
-        "prevalence",
-        "Cases in your clinic, %",
-        100,
-        0.1,
-        99.9,
-        1.0,
-        help=prevalence_help,
-        placeholder=f"{in_data:.0%} in the data",
-    )
-    ask(
-        "max_features",
-        "Most features",
-        1,
-        1,
-        None,
-        1,
-        disabled=under_pca,
-        placeholder="Not under PCA" if under_pca else "Any",
-        help=UNDER_PCA if under_pca else "The most measurements that the classifier may use.",
-    )
+    st.caption(text.markdown(found.sentence or _ABOUT_PLOT))
 
 
-def _front(work: Workspace, study: Study) -> None:
-    lit = decision.meeting_needs(study)
-    key = study.front, None if lit is None else lit.tobytes()
-    view = work.remember("lit_front", key, lambda: _plain_front(study, lit))
-    about = (
-        "Each dot is a classifier. State a need above, and those that meet it stay lit."
-        if lit is None
-        else f"{lit.sum() or 'None'} of {len(lit)} classifiers meet your needs on the validation rows."
-    )
-    st.caption(f"{about} {_COLOUR}")
-    show_view(view, "decide_front", point_id(study.solved.choice), picker_for(work, study))
-
-
-def _plain_front(study: Study, lit: np.ndarray | None) -> View:
-    """Without the axes' symbols and numbers: sums of slack would be mistaken for counts of people."""
-    figure = study_figure(study, lit=lit).update_layout(height=420)
-    for axis in (figure.layout.scene[f"{name}axis"] for name in "xyz"):
-        axis.update(title_text=axis.title.text.partition(",")[0], showticklabels=False)
-    return View.of(figure, "The front", family(study))
+def _take(work: Workspace, shown: Study, choice: Choice | int) -> None:
+    change(work, shown, partial(decision.take, choice=choice))
 
 
 def _choice(work: Workspace, study: Study, problem: Problem | None) -> None:
     choice, seen, advised = study.solved.choice, decision.evidence(study), decision.recommendation(study)
-    pinned = any(decision.same(choice, other) for other in study.pins)
-    with st.container(border=True, key="choice"):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.subheader(choice.title, anchor=False, width="content")
-            part_badge(study)
-        st.caption(text.markdown(decision.why(study)))
-        st.markdown(text.markdown(seen.outlook.sentence(study.class_names[0])))
+    pinned, promised = (
+        any(decision.same(choice, one) for one in study.pins),
+        decision.promise_of(study, choice),
+    )
+    with st.container(border=True, key="choice", gap="xsmall"):
+        show_title(study)
+        if promised:
+            st.markdown(f"**{text.markdown(promised.sentence)}**")
+        else:
+            st.caption(text.markdown(decision.why(study)))
+        _errors(seen.outlook)
+        if choice.weights:
+            plain = " The front has no PCA, so that they can be counted." * (study.summary.kind != "table")
+            st.caption(text.markdown(f"It uses {listed(decision.columns_used(study, choice), 5)}.{plain}"))
         st.caption(text.markdown(seen.basis))
         with st.container(horizontal=True):
             full = len(study.pins) >= decision.MAX_PINS
@@ -151,32 +150,41 @@ def _choice(work: Workspace, study: Study, problem: Problem | None) -> None:
             commit_button(work, study, problem, "Decide")
     with st.container(horizontal=True, vertical_alignment="center"):
         if not decision.same(choice, advised):
-            st.button(f"Take {advised.title.lower()}", on_click=take, args=(work, study, advised))
-        if problem:
+            label = f"Take {decision.title(study, advised).lower()}"
+            st.button(label, on_click=_take, args=(work, study, advised))
+        if problem and study.unfinished:
             finish_button(work, study)
+        elif problem and not (study.offered.serves(study.needs) or work.running(JOB)):
+            st.button("Choose again for these needs", on_click=partial(ask, work, study, anew=True))
         next_step(2)
+
+
+def _errors(clinic: Outlook) -> None:
+    st.markdown(f"Among {CROWD:,} people seen:")
+    cases, row = clinic.found + clinic.missed, st.container(horizontal=True)
+    for name, count, people, whom, rate in (
+        ("Missed", clinic.missed, cases, "cases", clinic.sensitivity),
+        ("False alarms", clinic.false_alarms, CROWD - cases, "others", clinic.specificity),
+    ):
+        span = f"could be {people * (1 - rate.high):.0f} to {people * (1 - rate.low):.0f}"
+        row.metric(f"{name}, of {people} {whom}", count, span, delta_color="off", delta_arrow="off")
 
 
 def _pins(work: Workspace, study: Study) -> None:
     st.subheader("Side by side", anchor=False)
     st.caption(
-        "On the validation rows, so optimistic; 95% intervals in brackets. "
+        "Without the test rows, so optimistic; 95% intervals in brackets. "
         + text.markdown(decision.prevalence_note(study))
     )
     table = decision.pins_table(study)
     st.table(table.map(text.markdown), hide_index=True, border="horizontal")
     with st.container(horizontal=True):
-        for choice in study.pins:
+        for title, choice in decision.titled_pins(study).items():
             with st.container(horizontal=True, gap="xxsmall", width="content"):
                 taken = decision.same(choice, study.solved.choice)
                 st.button(
-                    f"Choose {choice.title.lower()}",
-                    disabled=taken,
-                    on_click=take,
-                    args=(work, study, choice),
+                    f"Choose {title.lower()}", disabled=taken, on_click=_take, args=(work, study, choice)
                 )
                 unpin = partial(decision.unpin, choice=choice)
-                st.button(
-                    "Unpin", key=f"unpin {choice.title}", type="tertiary", on_click=work.update, args=(unpin,)
-                )
+                st.button("Unpin", key=f"unpin {title}", type="tertiary", on_click=work.update, args=(unpin,))
         download_csv(table, "pins")

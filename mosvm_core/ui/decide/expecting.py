@@ -8,7 +8,7 @@ from mosvm_core.selection.problem import Problem
 from mosvm_core.statistics.clinic import benefit_sentence, percent, percent_range
 from mosvm_core.study import decision
 from mosvm_core.study.record import Study
-from mosvm_core.ui.decide.shared import next_step, part_badge
+from mosvm_core.ui.decide.shared import next_step, show_title
 from mosvm_core.ui.state.workspace import Workspace
 from mosvm_core.ui.widgets.actions import commit_button
 from mosvm_core.ui.widgets.charts import show_chart
@@ -23,9 +23,9 @@ def show(work: Workspace, study: Study, problem: Problem | None) -> None:
         show_chart(plots.crowd_figure(clinic), "crowd", sentence)
         st.caption(text.markdown(decision.prevalence_note(study)))
     with right:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.subheader(study.solved.choice.title, anchor=False, width="content")
-            part_badge(study)
+        show_title(study)
+        if promised := decision.promise_of(study, study.solved.choice):
+            st.markdown(f"**{text.markdown(promised.sentence)}**")
         st.markdown(text.markdown(sentence))
         for cell, (name, rate) in zip([*st.columns(2), *st.columns(2)], clinic.rates().items(), strict=True):
             cell.metric(name, percent(rate.value), percent_range(rate), delta_color="off", delta_arrow="off")

@@ -26,6 +26,8 @@ def show(work: Workspace, study: Study, problem: Problem | None) -> None:
     if not explanation.weight.any():
         st.info("This classifier uses no feature: it gives everyone the same score.", icon=":material/info:")
         return
+    # A pattern would list columns that a small set leaves out.
+    usual = "weight" if study.solved.choice.weights else "pattern"
     with st.container():
         if explanation.stability and explanation.stability.is_poor:
             st.markdown("**Read little into this list.** Other training rows would give another.")
@@ -35,10 +37,10 @@ def show(work: Workspace, study: Study, problem: Problem | None) -> None:
             st.segmented_control(
                 "Rank by",
                 list(plots.MEASURES),
-                default="pattern",
+                default=usual,
                 format_func=lambda measure: f"By {plots.MEASURES[measure].lower()}",
                 required=True,
-                key="decide_measure",
+                key=f"decide_measure_{usual}",
                 label_visibility="collapsed",
             ),
         )
@@ -60,7 +62,7 @@ def explanation_so_far(work: Workspace, study: Study, problem: Problem | None) -
     if problem:
         make, title = partial(explain, problem, front, choice), "Checking how stable the weights are"
         if found := computed(work, JOB, study.fingerprint, title, make, "Check how stable the weights are"):
-            return found
+            return decision.applicable_explanation(study, found)
     return work.remember("weights", study.fingerprint, lambda: named_weights(features, front, choice))
 
 

@@ -15,7 +15,7 @@ from mosvm_core.errors import InputError
 from mosvm_core.progress import portion
 from mosvm_core.selection.problem import Problem
 from mosvm_core.storage import data_folder
-from mosvm_core.study import workflow
+from mosvm_core.study import decision, workflow
 from mosvm_core.study.export.classifier import Classifier, describe, export_classifier, load_classifier
 from mosvm_core.study.export.scoring import Predictions, predict, read_people, repeats
 from mosvm_core.study.record import Study
@@ -28,6 +28,7 @@ from mosvm_core.ui.state.workspace import Workspace
 from mosvm_core.ui.widgets import notices
 from mosvm_core.ui.widgets.charts import download_csv
 from mosvm_core.ui.widgets.progress import show_job
+from mosvm_core.wording import listed
 
 _JOB = "scoring"
 _LOOKED = "These people include the study's test rows, so this was recorded as a look."
@@ -60,15 +61,15 @@ def show(work: Workspace, study: Study, problem: Problem | None) -> None:
 
 
 def _form(work: Workspace, study: Study, problem: Problem | None) -> None:
-    wanted = (
-        "a table with the same columns" if study.summary.kind == "table" else "each person's files, or a zip"
-    )
+    choice = study.solved.choice
+    columns = listed(decision.columns_used(study, choice)) if choice.weights else "the same columns"
+    wanted = f"a table with {columns}" if study.summary.kind == "table" else "each person's files, or a zip"
     with st.form("score", border=False):
         left, right = st.columns(2, gap="large")
-        left.file_uploader(f"New people: {wanted}", accept_multiple_files=True, key="score_files")
-        right.file_uploader(
-            f"A classifier saved earlier, in place of {study.solved.choice.title.lower()}", key="score_model"
+        left.file_uploader(
+            text.markdown(f"New people: {wanted}"), accept_multiple_files=True, key="score_files"
         )
+        right.file_uploader("A classifier saved earlier, in place of your choice", key="score_model")
         with st.expander("Their diagnoses are known, or the files are on this machine"):
             cells = st.columns(2)
             cells[0].text_input("The column of diagnoses, to check the classifier", key="score_label")

@@ -6,10 +6,12 @@ from mosvm_core import text
 from mosvm_core.datasets import Dataset
 from mosvm_core.plots.explanation import drivers_figure
 from mosvm_core.selection.problem import Problem
+from mosvm_core.study import decision
 from mosvm_core.study.export.classifier import Classifier, export_classifier
 from mosvm_core.study.export.scoring import drivers
 from mosvm_core.study.record import Study
 from mosvm_core.ui import session, shell
+from mosvm_core.ui.decide import asking
 from mosvm_core.ui.state.workspace import DATA, Workspace
 from mosvm_core.ui.widgets.charts import show_chart
 
@@ -29,6 +31,7 @@ _STOPPED = "decide_stopped"
 def need_choice(work: Workspace) -> tuple[Study, Problem | None]:
     """The page stops here until there is a choice."""
     state = st.session_state
+    asking.show_progress(work)
     stopped, state[_STOPPED] = state.get(_STOPPED), True
     ready = _study_to_show(work)
     state[_STOPPED] = False
@@ -56,11 +59,15 @@ def classifier_of(work: Workspace, study: Study, problem: Problem | None) -> Cla
     return work.remember("classifier", (study, problem), lambda: export_classifier(study, problem))
 
 
-def part_badge(study: Study) -> None:
-    if study.commitment:
-        st.badge("Committed: test figures", icon=":material/verified:", color="violet")
-    else:
-        st.badge("Validation figures: optimistic", icon=":material/lock:", color="gray")
+def show_title(study: Study) -> None:
+    """The choice's name, and which rows its figures come from."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.subheader(decision.title(study, study.solved.choice), anchor=False, width="content")
+        if study.commitment:
+            st.badge("Committed: test figures", icon=":material/verified:", color="violet")
+        else:
+            part = decision.evidence(study).part.capitalize()
+            st.badge(f"{part} figures: optimistic", icon=":material/lock:", color="gray")
 
 
 def next_step(number: int) -> None:
