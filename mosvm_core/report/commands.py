@@ -9,6 +9,7 @@ from mosvm_core.datasets import DataSpec
 from mosvm_core.datasets.paths import paths_of
 from mosvm_core.evaluation.validation.plan import Plan
 from mosvm_core.options import option
+from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.settings import Settings
 from mosvm_core.study import decision
 from mosvm_core.study.record import Study
@@ -19,18 +20,13 @@ _IN_UPLOAD = re.compile(r"uploads[/\\][0-9a-f]{32}[/\\]")
 
 def commands(study: Study) -> list[str]:
     spec = _without_upload_folders(study.data)
-    choosing = _choosing(study)
-    lines = [
-        [
-            "front",
-            spec.source,
-            *_data_options(spec),
-            *_settings_options(study.settings),
-            *choosing,
-            "--out",
-            STUDY,
-        ]
-    ]
+    front = ["front", spec.source, *_data_options(spec), *_settings_options(study.settings)]
+    lines = [[*front, *_choosing(study), "--out", STUDY]]
+    if study.candidates and study.candidates.ladder and not study.needs.max_features:
+        limited = replace(study.needs, max_features=study.candidates.ladder[-1].n_columns)
+        lines.append(
+            [*front, *_options(vars(limited), Needs())]
+        )  # prints the fewest tests, and saves nothing
     if study.commitment:
         rivals = [entry.method for entry in study.comparison.scored[1:]] if study.comparison else []
         lines.append(["compare", STUDY, "--methods", ",".join(rivals or ["majority"])])
@@ -48,7 +44,7 @@ def _choosing(study: Study) -> list[str]:
     needs = decision.applicable_needs(study)
     picked = not decision.same(study.choice, decision.recommendation(study))
     point = ["--point", str(study.choice.points[0]) if study.choice.is_point else "blend"]
-    return _options(vars(needs), type(needs)()) + point * picked
+    return _options(vars(needs), Needs()) + point * picked
 
 
 def _data_options(spec: DataSpec) -> list[str]:

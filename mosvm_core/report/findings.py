@@ -13,6 +13,7 @@ from mosvm_core.plots import front as front_plots
 from mosvm_core.plots import theme
 from mosvm_core.plots.brain import brain_figure, has_brain
 from mosvm_core.plots.explanation import MEASURES, SHOWN, colour_key, features_figure, matrix_figure
+from mosvm_core.plots.trade_off import trade_off_figure
 from mosvm_core.report.blocks import Block, Bullets, Chart, Table, Text
 from mosvm_core.selection.problem import Problem
 from mosvm_core.statistics.clinic import benefit_sentence, percent, percent_range
@@ -20,7 +21,9 @@ from mosvm_core.statistics.metrics import METRIC_NAMES
 from mosvm_core.study import decision
 from mosvm_core.study.cautions import cautions
 from mosvm_core.study.front_summary import certificate, points_table
+from mosvm_core.study.ladder import Ladder
 from mosvm_core.study.record import Study
+from mosvm_core.study.trade_off import trade_off
 from mosvm_core.wording import counted, listed
 
 Blocks = Iterator[Block]
@@ -32,13 +35,14 @@ def summary(study: Study, problem: Problem | None) -> Blocks:
         yield Text("Nothing here describes real people.", "caution", "The data is simulated.")
     yield from (Text(one.detail, "caution", one.headline) for one in cautions(study, problem))
     if study.front is not None:
-        seen = decision.evidence(study)
+        seen, name = decision.evidence(study), decision.title(study, study.solved.choice).lower()
         yield Text(
-            f"A linear classifier ({study.solved.choice.title.lower()}) was developed to tell {cases} "
-            f"from {others}, on {about.n_positive:,} cases and {about.n_negative:,} others. "
-            f"{decision.why(study)} {seen.basis}"
+            f"A linear classifier was developed to tell {cases} from {others}, on {about.n_positive:,} cases "
+            f"and {about.n_negative:,} others: {name}. {decision.why(study)} {seen.basis}"
         )
         yield Text(f"{seen.outlook.sentence(cases)} {decision.prevalence_note(study)}")
+        if study.solved.choice.weights:
+            yield Text(f"It uses {listed(decision.columns_used(study, study.solved.choice))}.")
     if study.validation:
         yield Text(answers.answers(study.validation)[0].sentence)
     yield Text(_looks_sentence(study))
@@ -91,11 +95,16 @@ def choice(study: Study) -> Blocks:
     yield Chart(figure, "front", f"Each dot is a classifier; drag to rotate. {axes} {certificate(study)}")
     yield Table(None, "front", points_table(study))
     yield Text(decision.needs_sentence(study), lead="Needs.")
+    if rules := study.settings.columns.in_words():
+        yield Text(f"{rules}.", lead="Rules.")
     off_front = "" if chosen.is_point else " It lies off the front, and is not itself Pareto-optimal."
     used = (
         f" It uses {decision.features_used(study, chosen):,} of {len(study.columns.names):,} {features.unit}."
     )
-    yield Text(decision.why(study) + used + off_front, lead=f"{chosen.title}.")
+    yield Text(decision.why(study) + used + off_front, lead=f"{decision.title(study, chosen)}.")
+    found = trade_off(study)
+    about = f"Missed cases against false alarms, on the {found.part} rows. {decision.prevalence_note(study)}"
+    yield Chart(trade_off_figure(found), "trade-off", f"{about} {found.sentence}")
     scores, look = study.offered.scores_of(chosen), study.commitment
     parts = {"Train (fitted on)": scores.train, "Validation (optimistic)": scores.validation}
     if scores.cross_validated:
@@ -117,9 +126,17 @@ def choice(study: Study) -> Blocks:
         yield Table(decision.pins_table(study), "pins")
 
 
+def fewest(found: Ladder) -> Blocks:
+    yield Text(found.sentence)
+    yield Table(found.table(), "fewest-tests", found.table(in_full=True))
+    yield Text(f"{found.note} The download lists each set in full, and others that do as well.", "note")
+
+
 def clinic(study: Study, problem: Problem | None) -> Blocks:
     seen = decision.evidence(study)
     outlook = seen.outlook
+    if promised := decision.promise_of(study, study.solved.choice):
+        yield Text(promised.sentence)
     yield Text(f"{seen.basis} {decision.prevalence_note(study)}")
     yield Chart(decision_plots.crowd_figure(outlook), "people", outlook.sentence(study.class_names[0]))
     rates = [(name, percent(rate.value), percent_range(rate)) for name, rate in outlook.rates().items()]
@@ -148,7 +165,7 @@ def reliance(study: Study, explanation: Explanation) -> Blocks:
     shown = explanation.table("weight", SHOWN)
     shown.columns = [name.replace("_", " ").capitalize().replace(" sd", " SD") for name in shown.columns]
     yield Table(shown, "features", explanation.table("weight"), ".3g")
-    measure: Measure = "weight" if explanation.pattern is None else "pattern"
+    measure: Measure = "weight" if explanation.pattern is None or study.solved.choice.weights else "pattern"
     by = f"by {MEASURES[measure].lower()}"
     colours = colour_key(study.class_names[0])
     yield Chart(features_figure(explanation, measure), "features", f"The strongest features, {by}. {colours}")

@@ -7,7 +7,8 @@ import pandas as pd
 
 from mosvm_core.features.settings import CONNECTIVITY_KINDS
 from mosvm_core.report.blocks import Table, Text
-from mosvm_core.report.commands import commands
+from mosvm_core.report.commands import COSTS, commands
+from mosvm_core.report.derivation import how_chosen
 from mosvm_core.report.findings import Blocks
 from mosvm_core.study import decision
 from mosvm_core.study.record import Study
@@ -19,11 +20,20 @@ _PACKAGES = ("mosvm", "highspy", "numpy", "scipy", "pandas", "scikit-learn", "ni
 def methods(study: Study) -> Blocks:
     yield Text(" ".join(filter(None, [_split(study), _images(study), _features(study), _front(study)])))
     if study.front is not None:
+        yield Text(how_chosen(study))
         yield Text(_judging(study))
 
 
 def reproduction(study: Study) -> Blocks:
     yield Text("\n".join(commands(study)), "code")
+    if costs := study.settings.columns.costs:
+        yield Table(None, COSTS.removesuffix(".csv"), pd.DataFrame(costs, columns=["test", "cost"]))
+    if _is_of_format_1(study):
+        yield Text(
+            "These commands follow today's rules, so they may choose otherwise.",
+            "caution",
+            "An earlier mosvm made this study.",
+        )
     if study.unfinished:
         yield Text(
             "These commands compute all of it, so their points and choice may differ from those above.",
@@ -126,24 +136,35 @@ def _front(study: Study) -> str:
     if (front := study.front) is None:
         return ""
     rays = "evenly spaced rays, as published" if study.settings.published else "adaptively placed rays"
+    solver = (
+        "HiGHS"
+        if _is_of_format_1(study)
+        else "a dense simplex method (or by HiGHS, if that was not installed or an answer failed its proof)"
+    )
+    rules = study.settings.columns.in_words() if study.offered.unit != "components" else ""
+    priced = f" Rules on single columns set their prices and signs in the 1-norm: {rules}." * bool(rules)
     return (
         "A linear SVM was posed with three objectives: the weights' 1-norm, the hinge loss of the cases, and "
         "that of the others, so class imbalance was handled without resampling. Normal boundary "
-        f"intersection with {rays}, solved by HiGHS, gave {counted(len(front), 'point')} of its Pareto "
-        f"front, for ‖w‖₁ up to {front.max_norm:.3g} and with a certified gap of {front.gap:.2%}."
+        f"intersection with {rays}, solved by {solver}, gave {counted(len(front), 'point')} of its Pareto "
+        f"front, for ‖w‖₁ up to {front.max_norm:.3g} and with a certified gap of {front.gap:.2%}.{priced}"
     )
+
+
+def _is_of_format_1(study: Study) -> bool:
+    offered = study.candidates
+    return bool(offered and (offered.recorded or (offered.finished and offered.labels is None)))
 
 
 def _judging(study: Study) -> str:
-    choice = study.solved.choice
     tested = (
-        "It was fixed before it was scored on the test rows."
+        "The classifier was fixed before it was scored on the test rows."
         if study.commitment
-        else "It has not been scored on the test rows."
+        else "The classifier has not been scored on the test rows."
     )
     return (
-        f"A score above 0 from the classifier ({choice.title.lower()}) means {study.class_names[0]}. "
-        f"{decision.why(study)} {tested} Sensitivity and specificity have Wilson intervals, and g-mean is "
+        f"The threshold is folded into the score, so that above 0 means {study.class_names[0]}. "
+        f"{tested} Sensitivity and specificity have Wilson intervals, and g-mean is "
         "the square root of their product. Predictive values follow from them by Bayes' rule at a "
         f"prevalence of {100 * decision.prevalence(study):.3g}%, with intervals from the log likelihood "
         "ratio. Risks for the calibration plot come from Platt scaling on the validation rows."

@@ -43,6 +43,18 @@ def test_a_point_is_exported_without_the_data_and_keeps_its_scores(table, tmp_pa
     assert (predictions["id"][0], pd.read_csv("scores.csv")["id"][0]) == ("=1+1", "'=1+1")
 
 
+def test_a_limit_prints_the_ladder_and_exports_a_classifier_of_those_columns(table):
+    assert json.loads(run("front", "study.mosvm", "--json").stdout)["ladder"] is None
+    printed = json.loads(run("front", "study.mosvm", "--max-features", 2, "--json").stdout)
+    rungs, used = printed["ladder"], printed["choice"]["features"]
+    assert [rung["size"] for rung in (*rungs[:2], rungs[-1])] == [1, 2, None] and rungs[1]["columns"] == used
+    assert sum(rung["enough"] for rung in rungs) == 1
+    assert "cannot be told from using all" in run("front", "study.mosvm").stdout
+    run("export", "study.mosvm", "--out", "m")
+    table[used].to_csv("new.csv", index=False)
+    assert len(json.loads(run("predict", "m", "new.csv", "--json").stdout)["predictions"]) == len(table)
+
+
 def test_labels_give_an_outside_validation(table):
     run("export", "study.mosvm", "--min-sensitivity", 0.9, "--out", "m")
     table[:90].to_csv("outside.csv", index=False)

@@ -24,9 +24,13 @@ from mosvm_core.evaluation.standings import summary
 from mosvm_core.features import FeatureSettings
 from mosvm_core.report import render_report, save_report
 from mosvm_core.report.commands import commands
+from mosvm_core.report.derivation import how_chosen
 from mosvm_core.selection.needs import Needs
-from mosvm_core.study import Settings, choose, commit, decision, load_study, solve, start_study
+from mosvm_core.selection.settings import ColumnRules
+from mosvm_core.study import Settings, choose, commit, decision, load_study, solve, start_study, workflow
 from mosvm_core.study.comparing import compare
+from mosvm_core.study.ladder import ladder
+from mosvm_core.study.trade_off import trade_off
 from mosvm_core.study.validations import keep, plan_for
 from mosvm_core.study.workflow import study_of, succeed
 
@@ -157,6 +161,58 @@ def test_a_cohort_gets_a_brain_and_is_called_simulated():
     assert {"brain", "matrix"} <= {attributes.get("data-name") for _, attributes in page.tags}
     assert "The data is simulated" in page.text
     assert re.search("Pearson.* 90 regions of the AAL atlas.* PCA reduced them to 83 components", page.text)
+
+
+@pytest.fixture(scope="module")
+def ruled(spec):
+    rules = ColumnRules(require=("age",), raises=(FORMULA,), costs=((FORMULA, 0.5), (MARKUP, 4)))
+    study, problem = start_study(spec, Settings(n_points=15, columns=rules))
+    study = workflow.with_rules(study, problem, rules, Needs())
+    problem = workflow.problem_of(study, problem.dataset)
+    return solve(decision.state_needs(study, Needs(0.8, max_features=2, confidence=0.8)), problem), problem
+
+
+def test_a_refitted_set_is_reported_with_its_ladder_and_its_promise(ruled):
+    page, found = Page(render_report(*ruled)), ladder(ruled[0])
+    for words in (
+        found.sentence,
+        trade_off(ruled[0]).sentence,
+        "With 80% confidence, it finds at least 80%",
+        "The classifier is the refitted set of 2 columns",
+        "dense simplex",
+        "'age' required",
+    ):
+        assert words in page.text
+    assert page.table("fewest-tests")["Cost"].tolist() == [rung.cost for rung in found.rungs]
+    assert "weights are unstable" not in page.text and "img" not in dict(page.tags)
+
+
+def test_its_commands_and_its_table_of_costs_make_the_same_set(ruled, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Page(render_report(ruled[0])).table("costs").to_csv("costs.csv", index=False)
+    result = CliRunner().invoke(main, shlex.split(commands(ruled[0])[0])[1:], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    assert load_study("study.mosvm").fingerprint == ruled[0].fingerprint
+
+
+@pytest.mark.parametrize(
+    ("needs", "point", "said", "unsaid"),
+    [
+        (
+            Needs(),
+            None,
+            ("is a blend of", "best smoothed g-mean", "same ray"),
+            ("order statistic", "refitted"),
+        ),
+        (Needs(0.9), 3, ("is point 3", "picked by hand"), ("order statistic", "smoothed")),
+        (Needs(miss_cost=3), None, ("a miss counted as 3",), ("order statistic", "confidence")),
+        (Needs(0.999), None, ("order statistic", "cannot be promised"), ("at least 99.9%",)),
+    ],
+)
+def test_the_methods_say_what_was_done_and_no_more(cancer, needs, point, said, unsaid):
+    study = decision.state_needs(cancer[0], needs)
+    words = how_chosen(study if point is None else choose(study, point))
+    assert all(one in words for one in said) and not any(one in words for one in unsaid)
 
 
 @pytest.mark.parametrize("point", [None, 3])

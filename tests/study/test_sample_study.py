@@ -39,6 +39,8 @@ def test_it_reports(study):
     report = render_report(study, reopen(study))
     for words in (study.choice.title, study.summary.digest, "L2-SVM", "--min-sensitivity 0.9", "--folds 2"):
         assert words in report
+    assert "solved by HiGHS" in report and "may choose otherwise" in report
+    assert "inner folds" not in report and "% confidence, it" not in report
 
 
 def test_its_people_are_counted_again_where_it_kept_their_groups_and_else_doubted():

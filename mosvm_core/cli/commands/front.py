@@ -12,6 +12,7 @@ from mosvm_core.wording import listed
 if TYPE_CHECKING:
     from mosvm_core.selection.points import PointScores
     from mosvm_core.study import Study
+    from mosvm_core.study.ladder import Ladder
 
 
 @click.command(short_help="Compute the front of best trade-offs.")
@@ -22,6 +23,12 @@ def command(request: Request) -> None:
         study, problem = request.open(progress)
     chosen = study.offered.scores_of(study.solved.choice)
     request.finish(study, problem, lambda: _as_json(study, chosen), lambda: _print(study, chosen))
+
+
+def _ladder(study: "Study") -> "Ladder | None":
+    from mosvm_core.study.ladder import ladder
+
+    return ladder(study) if study.needs.max_features else None
 
 
 def _as_json(study: "Study", chosen: "PointScores") -> dict[str, Any]:
@@ -48,6 +55,9 @@ def _as_json(study: "Study", chosen: "PointScores") -> dict[str, Any]:
         "choice": asdict(choice)
         | scores(chosen)
         | {"features": decision.columns_used(study, choice), "promise": decision.promise_of(study, choice)},
+        "ladder": [asdict(rung) | {"enough": rung is found.enough} for rung in found.rungs]
+        if (found := _ladder(study))
+        else None,
         "gap": front.gap,
         "max_norm": front.max_norm,
         "unit": features.unit,
@@ -60,6 +70,7 @@ def _print(study: "Study", chosen: "PointScores") -> None:
     from mosvm_core.selection.points import OPTIMISM
     from mosvm_core.study import decision
     from mosvm_core.study.front_summary import certificate
+    from mosvm_core.study.trade_off import trade_off
 
     features, front, choice = study.solved
     data = study.summary
@@ -87,10 +98,20 @@ def _print(study: "Study", chosen: "PointScores") -> None:
         say(f"Best single point: {best}, with {kind} g-mean {study.points[best].guide.g_mean:.3f}.")
     if tied := study.offered.tied[1:]:
         say(f"{len(tied) + 1} points cannot be told from the best. The simplest is {study.offered.tied[0]}.")
+    if found := _ladder(study):
+        table = found.table()
+        say("")
+        print_table(list(table), table.itertuples(index=False))
+        say("", found.note, found.sentence)
+        for rung in found.rungs:
+            if rung.alternatives and rung.columns == decision.columns_used(study, choice):
+                say(f"As good as the best {rung.size}: {'; '.join(map(listed, rung.alternatives))}.")
     say(
-        f"Choice: {choice.title}, with train g-mean {chosen.train.g_mean:.3f} and {kind} g-mean "
-        f"{chosen.guide.g_mean:.3f}. {decision.why(study)}"
+        f"Choice: {decision.title(study, choice)}, with train g-mean {chosen.train.g_mean:.3f} and {kind} "
+        f"g-mean {chosen.guide.g_mean:.3f}. {decision.why(study)}"
     )
+    if cost := trade_off(study).sentence if choice.asked else "":
+        say(cost)
     if features.unit != "components":
         say(f"It uses {listed(decision.columns_used(study, choice)) or 'no column'}.")
     say(OPTIMISM)

@@ -1,0 +1,86 @@
+"""How the classifier and its threshold were arrived at, for the methods."""
+
+from mosvm_core.selection.problem import INNER_FOLDS
+from mosvm_core.study import decision
+from mosvm_core.study.ladder import ladder
+from mosvm_core.study.record import Study
+from mosvm_core.wording import counted
+
+
+def how_chosen(study: Study) -> str:
+    steps = _held_out(study), _search(study), _ranking(study), _threshold(study)
+    return " ".join(filter(None, steps))
+
+
+def _held_out(study: Study) -> str:
+    labels = study.offered.labels
+    if labels is None:
+        return "The points were judged on the validation rows alone."
+    if len(labels.held_out.y) == len(labels.validation):
+        return "The validation rows alone served as held-out rows."
+    y = labels.held_out.y
+    points = (
+        "Each point was cross-validated by solving the same ray in each such fold."
+        if study.points[0].cross_validated
+        else "The points were judged on the validation rows alone."
+    )
+    share = "all" if len(y) == len(labels.train) + len(labels.validation) else "enough"
+    return (
+        f"The training rows were dealt into up to {INNER_FOLDS} inner folds, and the features and models "
+        f"were learned afresh without each. The rows that {share} of these folds held out were pooled "
+        f"with the validation rows, which gave {counted(int(y.sum()), 'held-out case')} and "
+        f"{counted(int((~y).sum()), 'other')}. {points}"
+    )
+
+
+def _search(study: Study) -> str:
+    if not (study.solved.choice.weights or ladder(study)):
+        return ""
+    return (
+        f"For each size, sets of {study.columns.unit} were drawn from the heaviest in the front's points, "
+        "and the best by likelihood, or the cheapest that fitted as well, was refitted by logistic "
+        "regression with a light ridge penalty on the training and validation rows together. The whole "
+        "search was repeated without each set of held-out rows, and each size was set against the blend of "
+        "the front's points by their paired AUC (DeLong)."
+    )
+
+
+def _ranking(study: Study) -> str:
+    choice = study.solved.choice
+    if choice.weights:
+        used = counted(decision.features_used(study, choice), study.columns.noun)
+        return f"The classifier is the refitted set of {used}."
+    ranking = decision.ranking_of(study, choice)
+    reason = (
+        "It was picked by hand."
+        if choice.rule == "picked"
+        else (ranking.choice if ranking else choice).reason
+    )
+    if choice.is_point:
+        return f"The classifier is point {choice.points[0]} of the front, with its own intercept. {reason}"
+    return f"The classifier is a blend of {counted(len(choice.points), 'point')} of the front. {reason}"
+
+
+def _threshold(study: Study) -> str:
+    choice = study.solved.choice
+    needs, promised = choice.asked, decision.promise_of(study, choice)
+    if not (needs and needs.sets_threshold):
+        ranking = decision.ranking_of(study, choice)
+        return (
+            "The threshold has the best smoothed g-mean on the held-out rows."
+            if ranking and not choice.is_point
+            else ""
+        )
+    words = ["With this ranking fixed, the threshold was then moved for the stated needs."]
+    if needs.miss_cost:
+        words.append(
+            "It aimed at the least smoothed expected harm on the held-out rows, with a miss counted as "
+            f"{needs.miss_cost:g} false alarms."
+        )
+    if promised:
+        words += [
+            "It was bounded by an order statistic of the held-out scores (Tong, Feng and Li 2018), with "
+            "each person or group counted once, and had to pass on the training rows too.",
+            promised.sentence,
+        ]
+    return " ".join(words)
