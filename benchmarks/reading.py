@@ -5,14 +5,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import DATA, print_row, timed
+from benchmarks.common import DATA, cpu_timed, print_row, timed
 from mosvm_core.datasets import DataSpec, load_dataset
 
 SERIES, PARTICIPANTS = DATA / "adhd200/series", DATA / "adhd200/participants.tsv"
@@ -90,12 +89,6 @@ def cohorts(folder: Path) -> None:
     print_row("growth at ten times the subjects", *large / mine)
 
 
-def cpu_seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
 def tables(folder: Path) -> None:
     generator = np.random.default_rng(0)
     print_row("table, in CPU time", "pandas.read_csv, s", "new people to score, s", "labelled and audited, s")
@@ -109,7 +102,7 @@ def tables(folder: Path) -> None:
             lambda: load_dataset(path, labelled=False),
             lambda: load_dataset(path),
         )
-        seconds = np.min([[cpu_seconds(side) for side in sides] for _ in range(3)], axis=0)
+        seconds = np.min([[cpu_timed(side)[0] for side in sides] for _ in range(3)], axis=0)
         print_row(f"{n_rows:,} × {n_columns:,}", *seconds)
 
 

@@ -1,4 +1,4 @@
-"""Scoring table rows with an exported classifier, against only reading them."""
+"""Scoring table rows with an exported classifier, against only reading them, in CPU time."""
 
 import tempfile
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import print_row, timed
+from benchmarks.common import cpu_timed, print_row
 from mosvm_core.datasets import DataSpec, load_dataset
 from mosvm_core.study import Settings, export_classifier, predict, read_people, solve, start_study
 
@@ -42,7 +42,7 @@ def compare(path: Path, n_rows: int, mixed: bool) -> None:
         lambda: read_people(classifier, str(path)),
         lambda: predict(classifier, dataset),
     )
-    pandas, read, score = np.min([[timed(side)[0] for side in sides] for _ in range(REPEATS)], axis=0)
+    pandas, read, score = np.min([[cpu_timed(side)[0] for side in sides] for _ in range(REPEATS)], axis=0)
     table = f"{n_rows:,} × {'33, with gaps and words' if mixed else '30'}"
     print_row(table, pandas, read, score, score / read, (read + score) / read, (read + score) / pandas)
 
