@@ -30,8 +30,7 @@ else:
     )
     if for_threshold(validation.criterion.needs) != for_threshold(plan.procedure.needs):
         notice.warning(
-            "Your needs have changed since this validation, so its thresholds and verdicts are not for "
-            "them. Run it again.",
+            "The thresholds and verdicts of this validation are not for your present needs. Run it again.",
             icon=":material/warning:",
         )
     elif validation.plan.tries_choice and validation.plan.procedure != plan.procedure:

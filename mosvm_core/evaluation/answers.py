@@ -189,11 +189,11 @@ def _needs(validation: Validation) -> _Reply:
     ]
     sentence = (
         f"On unseen people its {'; its '.join(reached)}. The need held in {kept.n_held} of "
-        f"{counted(kept.n_folds, 'fold')}; one fold has few people, and can fall short by luck."
+        f"{counted(kept.n_folds, 'fold')}; a single fold has few people, and can fall short by luck."
     )
-    if kept.n_promised is None:
+    if kept.n_unpromised is None:
         sentence += " Its threshold was not set for the need."
-    elif (unpromised := kept.n_folds - kept.n_promised) > 0:
+    elif unpromised := kept.n_unpromised:
         sentence += f" In {counted(unpromised, 'fold')} the training rows did not allow it to be promised."
     tally = f"{kept.n_held} of {counted(kept.n_folds, 'fold')}"
     if validation.criterion.misses(lead.metrics):
@@ -323,7 +323,7 @@ def _covariates(validation: Validation) -> _Reply:
     reached = "".join(f", at a {name} of {both(name)}" for name in criterion.floors)
     sentences = [
         f"From {_covariate_words(validation.covariates)} alone the {criterion.name} is {both(criterion.key)} "
-        f"for {lead.title}{reached}. Its lead is {difference.lead.in_words('+z.2f')}, "
+        f"for {lead.title}{reached}. {lead.title}'s lead is {difference.lead.in_words('+z.2f')}, "
         f"{p_words(difference.p_value)}{', but not on equal terms' * (verdicts[0] in (SHORT, UNEQUAL))}."
     ]
     if not np.isnan(difference.auc.value):  # study format 1 did not pair it

@@ -73,7 +73,7 @@ class Criterion:
         if needs.sets_threshold:
             unit = f", in false alarms per {_PEOPLE} people at a prevalence of {100 * self.prevalence:.3g}%"
             sentences.append(
-                f"Each rival's threshold is set for {needs.in_short()}, by the rule for your needs, and "
+                f"One rule sets every rival's threshold for {needs.in_short()}, and "
                 f"methods are judged on {self.name}{unit * (self.key == HARM)}."
             )
         if needs.max_features:

@@ -170,7 +170,7 @@ def _method_result(
         failure=failures[0] if failures else "",
         losses=tuple(run.losses for run in own[: workload.plan.folds] if run.losses),
         sites=_sites(workload.dataset, held, criterion) if by_sites else (),
-        n_promised=sum(promises) if promises else None,
+        n_unpromised=promises.count(False) if promises else None,
     )
 
 

@@ -158,14 +158,18 @@ def rivals_on_front_figure(comparison: Comparison, points: Sequence[PointScores]
 
 
 def _name_tags(where: dict[Run, tuple[float, float]], choice: Run) -> list[dict[str, Any]]:
-    """In a column below the curve, where no useful classifier lies, each with a line to its marker."""
-    ordered = sorted(where, key=lambda run: where[run][0] - where[run][1])
+    """In a column below the markers and to one side, so that no line to a marker crosses a name."""
+    across, up = np.transpose(list(where.values()))
+    side = -1 if across.min() > 0.42 or across.max() > 0.6 else 1
+    x, top = max(across.min() - 0.08, 0.34) if side < 0 else across.max() + 0.08, max(up.min() - 0.14, 0.3)
+    ordered = sorted(where, key=lambda run: -side * where[run][0] - where[run][1])
     return [
         {
             "text": text.plotly(run.title),
             **dict(zip("xy", where[run], strict=True)),
-            **{"ax": 0.02 + 0.03 * place, "ay": 0.3 - 0.08 * place, "axref": "x", "ayref": "y"},
-            "xanchor": "left",
+            **{"ax": x, "ay": top - 0.08 * place, "axref": "x", "ayref": "y"},
+            "xanchor": "right" if side < 0 else "left",
+            "yanchor": "middle",
             "font": {"color": theme.CHOICE if run is choice else None},
             "arrowcolor": theme.CHOICE if run is choice else theme.tint(theme.RIVAL, 0.5),
             "arrowwidth": 1,

@@ -148,7 +148,7 @@ def test_the_folds_in_which_the_need_held_are_counted_and_no_need_moves_the_auc(
     for before, method in zip(plain.methods, needy.methods, strict=True):
         found = [(method.scores[0, dataset.y & (needy.fold[0] == fold)] > 0).mean() for fold in range(5)]
         kept = keeping(needy, method)
-        assert (kept.n_held, kept.n_folds, kept.n_promised) == (sum(np.array(found) >= 0.9), 5, 5)
+        assert (kept.n_held, kept.n_folds, kept.n_unpromised) == (sum(np.array(found) >= 0.9), 5, 0)
         assert kept.lowest == {"sensitivity": min(found)} and np.mean(found) > 0.88
         assert method.metrics["auc"].value == pytest.approx(before.metrics["auc"].value, abs=1e-3)
     assert answers(needy)[1].verdict == f"Yes, in {keeping(needy, needy.lead).n_held} of 5 folds"

@@ -5,7 +5,9 @@ from streamlit.testing.v1 import AppTest
 
 from mosvm_core.evaluation import Plan, gathering
 from mosvm_core.evaluation.validation.plan import BASELINE
+from mosvm_core.selection.needs import Needs
 from mosvm_core.study import choose, load_study
+from mosvm_core.study.decision import state_needs
 from mosvm_core.study.saving.shelf import new_token, token_path
 from mosvm_core.ui.state.workspace import Workspace
 from mosvm_core.ui.validate import controls as validation_plan
@@ -83,3 +85,13 @@ def test_another_point_does_not_outdate_the_validation_of_a_rival(clinic, privat
     tab.run(tab.find("button", "Run with these").click())
     assert tab.work.study.plan.procedure.place == tab.work.study.procedure.place != ()
     tab.work.cancel(validation_plan.JOB)
+
+
+def test_another_need_outdates_the_validation_of_a_rival(clinic, private):
+    tab = Tab(replace(clinic, plan=Plan(("psvm",), folds=2, repeats=1)), "Validate")
+    tab.press("Run the validation")
+    tab.work.update(lambda study: state_needs(study, Needs(min_sensitivity=0.8)))
+    tab.do()
+    assert "not for your present needs" in tab.text
+    tab.press("Run the validation")
+    assert "Did your need hold?" in tab.text and "Run it again" not in tab.text

@@ -13,7 +13,7 @@ from mosvm_core.statistics.metrics import measure
 class Keeping:
     n_folds: int  # that held out anyone whom the needs are about
     n_held: int
-    n_promised: int | None  # None if its threshold was not set for the needs
+    n_unpromised: int | None  # as in MethodResult
     lowest: dict[str, float]  # each needed rate, in its worst fold
 
 
@@ -30,4 +30,4 @@ def keeping(validation: Validation, method: MethodResult) -> Keeping | None:
     rates = rates[~np.isnan(rates).all(axis=1)]
     short = (rates < np.array(list(floors.values())) - 1e-9).any(axis=1)
     lowest = dict(zip(floors, np.nanmin(rates, axis=0).tolist(), strict=True))
-    return Keeping(len(rates), int((~short).sum()), method.n_promised, lowest)
+    return Keeping(len(rates), int((~short).sum()), method.n_unpromised, lowest)

@@ -63,7 +63,7 @@ class MethodResult:
     curve: tuple[CurvePoint, ...] = ()
     losses: tuple[LossCurve, ...] = ()  # a network's, in the folds of the first repeat
     sites: tuple[SiteResult, ...] = ()  # where each was left out in turn
-    n_promised: int | None = None  # folds with enough people to promise the needs; None if not cut for them
+    n_unpromised: int | None = None  # folds that could not promise the needs; None if not cut for them
 
 
 @dataclass(frozen=True)
