@@ -70,12 +70,12 @@ def with_rows_of(other: Dataset, dataset: Dataset, rows):
         (table, Plan(CLASSICAL)),
         (scanned, Plan(procedure=Procedure(Settings(features=FeatureSettings(regress_out=("age", "site")))))),
         (scanned, Plan(procedure=Procedure.recommended(Settings().as_published()))),
-        (table, Plan(CLASSICAL, procedure=RULES["needs"])),
+        (table, Plan(("logistic", "svm", "covariates"), procedure=RULES["needs"])),
         (scanned, Plan(procedure=RULES["needs"])),
         (scanned, Plan(("tsvm",), procedure=RULES["place"])),
         *((table, Plan(("tsvm", "covariates"), procedure=rule)) for rule in RULES.values()),
     ],
-    ids=["every method", "regressed out", "published", "every need", "scans' need", "picked", *RULES],
+    ids=["every method", "regressed out", "published", "rivals' need", "scans' need", "picked", *RULES],
 )
 def test_changing_held_out_rows_changes_nothing_that_was_fitted(make, plan):
     dataset = make(0)
@@ -101,8 +101,8 @@ def test_pure_noise_gives_chance_however_well_the_validation_score_looks(publish
 
 @pytest.mark.parametrize("rule", RULES)
 def test_pure_noise_gives_chance_under_every_rule(rule):
-    plan = Plan(("tsvm",), folds=3, repeats=1, procedure=RULES[rule])
-    runs = [validate(cohort(90, 45, 40, effect=0, seed=seed), plan, **HERE).lead for seed in range(4)]
+    plan = Plan(("tsvm",), folds=2, repeats=1, procedure=RULES[rule])
+    runs = [validate(cohort(80, 40, 30, effect=0, seed=seed), plan, **HERE).lead for seed in range(8)]
     mean = {name: np.mean([run.metrics[name].value for run in runs]) for name in runs[0].metrics}
     assert mean["auc"] == pytest.approx(0.5, abs=0.08)
     assert mean["sensitivity"] + mean["specificity"] == pytest.approx(1, abs=0.13)
