@@ -24,10 +24,10 @@ def _held_out(study: Study) -> str:
         if study.points[0].cross_validated
         else "The points were judged on the validation rows alone."
     )
-    share = "all" if len(y) == len(labels.train) + len(labels.validation) else "enough"
+    share = "these" if len(y) == len(labels.train) + len(labels.validation) else "some of these"
     return (
         f"The training rows were dealt into up to {INNER_FOLDS} inner folds, and the features and models "
-        f"were learned afresh without each. The rows that {share} of these folds held out were pooled "
+        f"were learned afresh without each. The rows that {share} folds held out were pooled "
         f"with the validation rows, which gave {counted(int(y.sum()), 'held-out case')} and "
         f"{counted(int((~y).sum()), 'other')}. {points}"
     )

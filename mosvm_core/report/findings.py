@@ -121,6 +121,9 @@ def choice(study: Study) -> Blocks:
         for part, m in parts.items()
     ]
     yield Table(pd.DataFrame(rows), "choice")
+    if chosen.weights:
+        stand_in = "so their figures come from the same search on the training rows alone"
+        yield Text(f"This set was refitted on the validation rows too, {stand_in}.", "note")
     if study.pins:
         yield Text("Pinned, without the test rows", "heading")
         yield Table(decision.pins_table(study), "pins")
