@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from numbers import Integral
 from typing import Any
@@ -161,7 +162,9 @@ def refine_front(
 
 def _range(training: Training, progress: Progress) -> Curve:
     load_solver(progress)
-    return balanced_curve(training, lambda: progress(0, "Finding the range"))
+    pulse = partial(progress, 0, "Finding the range")
+    pulse()  # checking a large matrix has already taken a while
+    return balanced_curve(training, pulse)
 
 
 def _adaptive(

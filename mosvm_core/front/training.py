@@ -13,6 +13,7 @@ from mosvm_core.front.size import require_size
 Pulse = Callable[[], None]
 """Called often during a solve; it raises to stop it."""
 
+_CENTRE_ROWS = 2_000
 _LARGEST = 1e60
 _SAME_MEANS = 1e-7  # in units of a column's spread
 
@@ -48,7 +49,8 @@ class Training:
         signed = np.ones((len(matrix), varying.sum() + 1))
         columns = signed[:, :-1]
         columns[:] = matrix[np.ix_(order, varying)]
-        centre = np.partition(columns, len(matrix) // 2, axis=0)[len(matrix) // 2]  # keeps zeros zero
+        some = columns[:: len(matrix) // _CENTRE_ROWS + 1]
+        centre = np.partition(some, len(some) // 2, axis=0)[len(some) // 2]  # a median keeps zeros zero
         columns -= centre
         price = np.exp2(-np.round(np.log2(np.abs(columns).mean(axis=0))))
         columns *= price
