@@ -16,7 +16,6 @@ from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.report import contests, findings, provenance
 from mosvm_core.report.blocks import Section
 from mosvm_core.selection.problem import Problem
-from mosvm_core.study import decision
 from mosvm_core.study.ladder import ladder
 from mosvm_core.study.record import Study
 from mosvm_core.study.whereabouts import data_paths
@@ -48,7 +47,6 @@ def render_report(
         features, front, choice = study.solved
         if explanation is None and problem:
             explanation = explain(problem, front, choice, portion(progress, 0, 0.7))
-            explanation = decision.applicable_explanation(study, explanation)
         progress(0.7, "Writing the report")
         sections |= {
             "The front and the choice": findings.choice(study),

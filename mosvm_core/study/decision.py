@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from mosvm_core.errors import InputError
-from mosvm_core.evaluation.explanation import Explanation
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.points import OPTIMISM
@@ -113,11 +112,6 @@ def title(study: Study, choice: Choice) -> str:
     """A choice is named for its needs, which must not read as if they were met."""
     promised = promise_of(study, choice)
     return choice.title + " (not promised)" * bool(promised and not promised.kept)
-
-
-def applicable_explanation(study: Study, found: Explanation) -> Explanation:
-    """Stability repeats a point's trade-off, and a refitted set has none."""
-    return replace(found, stability=None) if study.solved.choice.weights else found
 
 
 def held_out_validation(study: Study, problem: Problem) -> np.ndarray:

@@ -62,7 +62,7 @@ def explanation_so_far(work: Workspace, study: Study, problem: Problem | None) -
     if problem:
         make, title = partial(explain, problem, front, choice), "Checking how stable the weights are"
         if found := computed(work, JOB, study.fingerprint, title, make, "Check how stable the weights are"):
-            return decision.applicable_explanation(study, found)
+            return found
     return work.remember("weights", study.fingerprint, lambda: named_weights(features, front, choice))
 
 
