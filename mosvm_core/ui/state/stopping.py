@@ -1,5 +1,6 @@
 """Ctrl-C: the jobs stop and the studies are saved, however the server was started."""
 
+import gc
 import os
 import time
 from asyncio import Future
@@ -28,3 +29,4 @@ def _stop() -> None:
         work.keeper.flush()
     if not all(job.wait(deadline - time.monotonic()) for job in list(Job.unended)):
         os._exit(0)  # a solver deep in one long step cannot be interrupted, and Python would wait for it
+    gc.freeze()  # or Python would sweep every library's objects on its way out
