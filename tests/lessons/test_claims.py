@@ -10,6 +10,7 @@ from mosvm_core.lessons.construction import RAY_COUNTS, construction, sandwich
 from mosvm_core.lessons.toy import NOBODY_IS_ILL, Boundary, Toy, grid_and_rays, l1_svm, toy_front
 from mosvm_core.plots.lessons.plane import slack_figure
 from mosvm_core.plots.lessons.space import ANCHORS, construction_figure
+from mosvm_core.plots.lessons.tallies import spread_figure
 from mosvm_core.ui.lessons.pitfalls import PITFALLS
 
 
@@ -53,6 +54,12 @@ def test_each_anchor_is_named_for_what_it_does(overlap):
     assert (nobody.y, nobody.z) == pytest.approx((0, 0), abs=1e-6)  # no false alarms and no model
     assert (everyone.x, everyone.z) == pytest.approx((0, 0), abs=1e-6)
     assert best.x + best.y < min(nobody.x, everyone.y)
+
+
+def test_the_axes_call_slack_by_its_name():
+    scene = construction_figure(construction(10, 15), ANCHORS).layout.scene
+    flat = spread_figure(grid_and_rays(Toy(), 10, True)[0], np.ones(3)).layout
+    assert all("slack" in axis.title.text for axis in (scene.xaxis, scene.yaxis, flat.xaxis, flat.yaxis))
 
 
 def test_the_certificate_closes_in():

@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 
 from mosvm_core.lessons.toy import Spread
 from mosvm_core.plots import theme
+from mosvm_core.plots.front.scene import CASE_SLACK, CONTROL_SLACK
 from mosvm_core.plots.lessons.board import board, segments
 from mosvm_core.plots.parts import Trace, guide
 from mosvm_core.statistics.metrics import METRIC_NAMES, Metrics
@@ -51,8 +52,8 @@ def spread_figure(spread: Spread, scale: np.ndarray) -> go.Figure:
     }
     return board(
         dots,
-        xaxis={"title_text": theme.MISSED, "range": np.array([-0.07, 1.15]) * scale[1]},
-        yaxis={"title_text": theme.FALSE_ALARMS, "range": np.array([-0.09, 1.2]) * scale[2]},
+        xaxis={"title_text": CASE_SLACK, "range": np.array([-0.07, 1.15]) * scale[1]},
+        yaxis={"title_text": CONTROL_SLACK, "range": np.array([-0.09, 1.2]) * scale[2]},
         height=380,
         margin_t=10,
     )
