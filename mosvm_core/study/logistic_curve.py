@@ -8,7 +8,6 @@ from mosvm_core.blas import one_blas_thread
 from mosvm_core.models.registry import METHODS
 from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.selection.problem import Problem
-from mosvm_core.selection.rankings.record import on_scale_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,10 +22,9 @@ def logistic_curve(problem: Problem, progress: Progress = silent) -> Curve:
     with one_blas_thread():
         fitted = METHODS["logistic"].fit(problem, portion(progress, 0, 0.8))
         assert fitted.out_of_fold
-        held, y = fitted.out_of_fold(portion(progress, 0.8, 1)), problem.y
-    folds = [((y[rows], own), held.scores[held.folds == n]) for n, (rows, own) in enumerate(held.training)]
-    scores = on_scale_of((y[problem.train], fitted.score(problem.train)), folds)
-    cuts, is_case = np.append(-np.inf, np.unique(scores)), y[held.rows]
+        held = fitted.out_of_fold(portion(progress, 0.8, 1)).held_out
+    scores, is_case = held.scores.ravel(), held.y
+    cuts = np.append(-np.inf, np.unique(scores))
     cleared, missed = (
         np.searchsorted(np.sort(scores[side]), cuts, "right") / side.sum() for side in (~is_case, is_case)
     )

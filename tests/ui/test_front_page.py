@@ -119,11 +119,12 @@ def test_a_column_that_only_rules_out_is_seen_to(lopsided):
 
 def test_the_logistic_curve_is_that_of_held_out_scores(cancer):
     problem = cancer[1]
-    curve, held = logistic_curve(problem), METHODS["logistic"].fit(problem, silent).out_of_fold(silent)
-    assert np.array_equal(problem.y[held.rows], cancer[0].offered.labels.held_out.y)
+    curve = logistic_curve(problem)
+    held = METHODS["logistic"].fit(problem, silent).out_of_fold(silent).held_out
+    assert np.array_equal(held.y, cancer[0].offered.labels.held_out.y)
     assert curve.specificity[[0, -1]].tolist() == [0, 1] and curve.sensitivity[[0, -1]].tolist() == [1, 0]
     area = (np.diff(curve.specificity) * (curve.sensitivity[1:] + curve.sensitivity[:-1])).sum() / 2
-    assert area == pytest.approx(roc_auc_score(problem.y[held.rows], held.scores), abs=0.002)
+    assert area == pytest.approx(roc_auc_score(held.y, held.scores.ravel()))
 
 
 def test_the_page_fills_in_and_the_simplest_is_one_click_away(clinic):

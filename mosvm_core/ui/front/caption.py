@@ -64,8 +64,9 @@ def _reading(study: Study, in_people: bool) -> str:
             words += " Under PCA each needs every measurement, so height counts components, not tests."
     else:
         words = (
-            "Each point is a classifier, and less is better on every axis. Slack sums how far the training "
-            "rows fall short of the margin; it is not a count of people. Drag to rotate, click to choose."
+            "Each point is a classifier, and less is better on every axis. Drag to rotate, click to "
+            "choose. Slack sums how far the training rows fall short of the margin. "
+            "It is not a count of people."
         )
     if under_pca and study.settings.columns != ColumnRules():
         words += " Your rules on columns do not apply under PCA."
