@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from mosvm_core.evaluation.validation.plan import MAJORITY
 from mosvm_core.selection.needs import Needs
 from mosvm_core.statistics import questions
 from mosvm_core.statistics.estimates import SIGNIFICANCE, Estimate
@@ -10,6 +9,7 @@ from mosvm_core.statistics.held_out import HeldOut
 from mosvm_core.statistics.metrics import METRIC_NAMES, Metric, Metrics
 from mosvm_core.wording import counted
 
+MAJORITY = "majority"  # the method that gives everyone one label, whatever is needed
 HARM = "harm"
 FIGURE_NAMES = {HARM: "Expected harm", **METRIC_NAMES}
 # How a rival stands to the choice.

@@ -8,14 +8,14 @@ import numpy as np
 
 from mosvm_core.datasets import Dataset
 from mosvm_core.errors import InputError
-from mosvm_core.evaluation.criterion import HARM, Criterion
+from mosvm_core.evaluation.criterion import HARM, MAJORITY, Criterion
 from mosvm_core.evaluation.execution.checkpoints import Checkpoints
 from mosvm_core.evaluation.execution.runner import Runs, run_stages
 from mosvm_core.evaluation.execution.task_order import Round, Rounds, deal_tasks
 from mosvm_core.evaluation.execution.tasks import Workload
 from mosvm_core.evaluation.validation.description import describe
 from mosvm_core.evaluation.validation.outer_folds import as_baseline_sees, remarks, rows_of, sites_of
-from mosvm_core.evaluation.validation.plan import CHOICE, MAJORITY, Plan
+from mosvm_core.evaluation.validation.plan import CHOICE, Plan
 from mosvm_core.evaluation.validation.record import (
     ChanceTest,
     CurvePoint,

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mosvm_core.evaluation.criterion import BETTER, SHORT, UNDECIDED, UNEQUAL, WORSE, Criterion
+from mosvm_core.evaluation.criterion import BETTER, MAJORITY, SHORT, UNDECIDED, UNEQUAL, WORSE, Criterion
 from mosvm_core.evaluation.runs import Run
-from mosvm_core.evaluation.validation.plan import MAJORITY
 from mosvm_core.selection.points import OPTIMISM
 from mosvm_core.statistics.estimates import SIGNIFICANCE, UNKNOWN, Estimate
 from mosvm_core.statistics.held_out import HeldOut

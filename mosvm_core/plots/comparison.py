@@ -7,10 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mosvm_core import text
-from mosvm_core.evaluation.criterion import BETTER, SHORT, UNDECIDED, UNEQUAL, WORSE, Criterion
+from mosvm_core.evaluation.criterion import BETTER, MAJORITY, SHORT, UNDECIDED, UNEQUAL, WORSE, Criterion
 from mosvm_core.evaluation.runs import Run
 from mosvm_core.evaluation.standings import Comparison, Standing, standings
-from mosvm_core.evaluation.validation.plan import MAJORITY
 from mosvm_core.plots import theme
 from mosvm_core.plots.front import PICKABLE
 from mosvm_core.plots.parts import DASHES, Trace, error_bars, guide, rival_line

@@ -16,7 +16,6 @@ PROTOCOLS: dict[Protocol, str] = {
 DEFAULT_METHODS = ("tsvm", "l1svm", "l2svm")
 CHOICE = "tsvm"  # the method name under which the user's Choice takes part
 BASELINE = "covariates"
-MAJORITY = "majority"  # gives everyone one label, so its g-mean is 0 on any rows
 MAX_FOLDS = 50
 MAX_REPEATS = 100
 MAX_PERMUTATIONS = 9999
