@@ -21,9 +21,9 @@ from mosvm_core.features import (
     connectivity_matrices,
     fit_features,
     fit_table_encoder,
-    fit_transform_features,
     training_shape,
 )
+from mosvm_core.features.pipeline import fit_transform_features
 from mosvm_core.features.settings import CONNECTIVITY_KINDS
 
 N, TRAIN, HELD_OUT = 30, np.arange(20), np.arange(20, 30)
