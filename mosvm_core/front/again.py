@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from mosvm_core.blas import one_blas_thread
 from mosvm_core.front.curve import balanced_curve
 from mosvm_core.front.frame import Frame, Hits
+from mosvm_core.front.prices import Prices
 from mosvm_core.front.rays import Rays
 from mosvm_core.front.record import Front
 from mosvm_core.front.solvers import load_solver
@@ -17,7 +18,13 @@ from mosvm_core.progress import Progress, silent
 
 
 def same_rays(
-    front: Front, X: ArrayLike, y: ArrayLike, *, keep_cap: bool = False, progress: Progress = silent
+    front: Front,
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    keep_cap: bool = False,
+    prices: Prices | None = None,
+    progress: Progress = silent,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Follow each point's ray, in normalised coordinates, to the front of other rows.
 
@@ -30,6 +37,8 @@ def same_rays(
         True for the positive class.
     keep_cap : bool, default=False
         Keep the front's cap on ‖w‖₁. Otherwise these rows set their own.
+    prices : Prices, optional
+        What each feature's weight costs in ‖w‖₁, and which sign it may take.
     progress : callable, optional
         Takes the fraction done and the current step. It may raise to stop the work.
 
@@ -47,7 +56,7 @@ def same_rays(
     True
     """
     with one_blas_thread():
-        training = Training.of(X, y)
+        training = Training.of(X, y, prices=prices)
         load_solver(progress)
         aimed = front.coef.any(axis=1)
         solutions = Hits.constant(training, front.intercept * ~aimed).solution

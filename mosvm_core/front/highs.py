@@ -58,7 +58,9 @@ class Reference:
 
         lower = np.zeros(n_signs + n_rows + 2)
         lower[[n_signs, -1]] = -_INFINITY
-        _check(self._highs.addVars(len(lower), lower, np.full(len(lower), _INFINITY)))
+        upper = np.full(len(lower), _INFINITY)
+        upper[training.n_columns : n_signs][training.floored] = 0
+        _check(self._highs.addVars(len(lower), lower, upper))
         signed, nothing = training.signed, np.zeros((n_rows, 1))
         blocks = [signed[:, :-1], -signed[:, :-1], signed[:, -1:], sparse.eye_array(n_rows), nothing]
         self._add_rows(sparse.hstack(blocks), 1, _INFINITY)
@@ -108,7 +110,7 @@ class Reference:
         values = np.array(answer.col_value[: 2 * n_columns + 1])
         solution = np.append(values[:n_columns] - values[n_columns:-1], values[-1])
         solution[np.abs(solution) < 1e-10] = 0  # specks of rounding would count as features in use
-        return solution, np.array(answer.row_dual[: self._training.n_rows])
+        return self._training.allowed(solution), np.array(answer.row_dual[: self._training.n_rows])
 
     def _set_costs(self, costs: np.ndarray) -> None:
         _check(self._highs.changeColsCost(len(costs), np.arange(len(costs), dtype=np.int32), costs))

@@ -51,6 +51,7 @@ class Tableau(NamedTuple):
     side: np.ndarray  # ±1
     slope: np.ndarray  # on that side
     kink: np.ndarray  # the jump in slope at 0
+    floor: np.ndarray  # _FAR for a weight that may not fall below 0, and otherwise 0
     origin: np.ndarray  # the value where the solution is 0
     value: np.ndarray
     cost: np.ndarray  # reduced
@@ -91,7 +92,7 @@ def empty_tableau(n_weights: int, n_residuals: int) -> Tableau:
         np.empty((3, n_slots + n_columns)),
         np.empty(n_slots + n_columns, dtype=np.int64),
         *np.empty((2, n_slots), dtype=np.int64),
-        *np.zeros((7, n_slots)),
+        *np.zeros((8, n_slots)),
     )
 
 
@@ -197,7 +198,7 @@ def _exchange(t: Tableau, i: int, j: int) -> None:
     slot = len(t.row) + i
     for whole in (t.name, t.kind):
         whole[slot], whole[j] = whole[j], whole[slot]
-    for real in (t.side, t.slope, t.kink, t.origin, t.value, t.cost, t.norm):
+    for real in (t.side, t.slope, t.kink, t.floor, t.origin, t.value, t.cost, t.norm):
         real[slot], real[j] = real[j], real[slot]
     _fill(t.entries[j], 0.0)
     for held in range(t.sizes[2]):
@@ -229,7 +230,7 @@ def _tolerance(t: Tableau, weights: tuple[float, ...]) -> float:
 @_step
 def _define(t: Tableau, slot: int, kind: int, below: float, above: float) -> None:
     """Give a variable its slopes below and above 0, and the side that its value is on."""
-    is_above = t.value[slot] > 0
+    is_above = t.value[slot] > 0 or t.floor[slot] > 0
     t.name[slot], t.kind[slot], t.kink[slot] = slot, kind, above - below
     t.side[slot], t.slope[slot] = (1.0, above) if is_above else (-1.0, below)
 
@@ -240,6 +241,7 @@ def open_tableau(
     signed: np.ndarray,
     n_positive: int,
     price: np.ndarray,
+    floored: np.ndarray,
     unit: np.ndarray,
     rows: np.ndarray,
     columns: np.ndarray,
@@ -254,7 +256,7 @@ def open_tableau(
         _define(t, k, k % TRAVEL, 1.0 * (k < TRAVEL), 1.0 * (k < TRAVEL))
         _define(t, n_columns + k, np.int64(SPARE), 0.0, 0.0)
     for j, column in enumerate(columns):
-        t.value[FIRST_WEIGHT + j] = solution[column]
+        t.value[FIRST_WEIGHT + j], t.floor[FIRST_WEIGHT + j] = solution[column], _FAR * floored[column]
         _define(t, FIRST_WEIGHT + j, np.int64(0), -unit[0] * price[column], unit[0] * price[column])
     for i in range(N_LUMPS + len(rows)):
         if i < N_LUMPS:
@@ -414,7 +416,7 @@ def _steepest_column(t: Tableau, weights: tuple[float, ...], tolerance: float) -
     best, best_way, steepest = -1, 0.0, 0.0
     for j in range(TRAVEL, len(t.row)):
         width, onward = t.kink[j] * weights[t.kind[j]], -t.side[j] * t.cost[j]
-        gain = max(onward, -onward - width * (t.value[j] == 0))
+        gain = max(onward, -onward - (width + t.floor[j]) * (t.value[j] == 0))
         if gain * gain > steepest * t.norm[j] and gain > tolerance + 1e-14 * width:
             best, best_way, steepest = j, t.side[j] if onward > 0 else -t.side[j], gain * gain / t.norm[j]
     return best, best_way
@@ -424,16 +426,16 @@ def _steepest_column(t: Tableau, weights: tuple[float, ...], tolerance: float) -
 def _line_search(t: Tableau, weights: tuple[float, ...], j: int, way: float) -> tuple[int, float]:
     """The slot whose kink ends the fall in cost, and its distance: a weighted quantile, by quickselect."""
     distances, jumps, slots, n_columns = t.scratch[0], t.scratch[1], t.picked, len(t.row)
-    distances[0], jumps[0], slots[0] = abs(t.value[j]), t.kink[j] * weights[t.kind[j]], j
+    distances[0], jumps[0], slots[0] = abs(t.value[j]), t.kink[j] * weights[t.kind[j]] + t.floor[j], j
     count = int(way != t.side[j])
     side, value, kink, kind = t.side[n_columns:], t.value[n_columns:], t.kink[n_columns:], t.kind[n_columns:]
-    by_kind = t.scratch[2]
+    by_kind, floor = t.scratch[2], t.floor[n_columns:]
     for k in range(SPARE + 1):
         by_kind[k] = weights[k]
     for i in range(len(t.column)):
         rate = -way * side[i] * t.column[i]
         distances[count] = max(side[i] * value[i], 0.0) / max(rate, _LEAST_PIVOT)
-        jumps[count], slots[count] = rate * kink[i] * by_kind[kind[i]], n_columns + i
+        jumps[count], slots[count] = rate * kink[i] * by_kind[kind[i]] + floor[i], n_columns + i
         count += (rate > _LEAST_PIVOT) & (kink[i] > 0)
     fall, stop, distance = abs(t.cost[j]) * (1 - 1e-12), -1, 0.0
     while count:
@@ -463,11 +465,11 @@ def _advance(t: Tableau, weights: tuple[float, ...], j: int, move: float, stop: 
     t.value[j] += move
     _add(t.value[n_columns:], move, t.column)
     t.value[stop] = 0
-    if t.side[j] * t.value[j] < 0:
+    if t.side[j] * t.value[j] < 0 and not t.floor[j]:
         t.cost[j] += _cross(t, j) * weights[t.kind[j]]
     side, value = t.side[n_columns:], t.value[n_columns:]
     for i in range(len(side)):
-        if side[i] * value[i] < -1e-14:
+        if side[i] * value[i] < -1e-14 and not t.floor[n_columns + i]:
             _add_row(t, t.cost[:n_columns], _cross(t, n_columns + i) * weights[t.kind[n_columns + i]], i)
 
 
@@ -544,7 +546,7 @@ def _ratio_test(t: Tableau, slot: int, way: float, tolerance: float) -> tuple[in
         far = kink * t.cost[kind] - near[0], kink * way * t.row[kind] - near[1]
         for crosses in range(2):
             room, rate = far if crosses else near
-            if room <= reach * rate and rate > _LEAST_PIVOT and not (crosses and kind == SPARE):
+            if room <= reach * rate and rate > _LEAST_PIVOT and not (crosses and _is_one_sided(t, owner)):
                 reach = min(reach, (max(room, 0.0) + tolerance) / rate)
                 rooms[count], rates[count], t.picked[count] = room, rate, 2 * owner + crosses
                 count += 1
@@ -555,6 +557,11 @@ def _ratio_test(t: Tableau, slot: int, way: float, tolerance: float) -> tuple[in
     if best < 0:
         return -1, False, 0.0
     return t.picked[best] // 2, t.picked[best] % 2 == 1, max(rooms[best], 0.0) / fastest
+
+
+@_step
+def _is_one_sided(t: Tableau, slot: int) -> bool:
+    return t.kind[slot] == SPARE or t.floor[slot] > 0
 
 
 @_step

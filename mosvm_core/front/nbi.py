@@ -17,6 +17,7 @@ from mosvm_core.front.certificate import Certificate, certify
 from mosvm_core.front.curve import Curve, balanced_curve
 from mosvm_core.front.frame import TOLERANCE, Frame, Hits
 from mosvm_core.front.placement import Survey, opening_rays
+from mosvm_core.front.prices import Prices
 from mosvm_core.front.published import check_published, even_rays
 from mosvm_core.front.rays import Rays, hits_in_order
 from mosvm_core.front.record import Front
@@ -48,6 +49,7 @@ def compute_front(
     *,
     max_norm: float | None = None,
     published: bool = False,
+    prices: Prices | None = None,
     progress: Progress = silent,
     on_partial: Callable[[Front], None] | None = None,
 ) -> Front:
@@ -67,6 +69,8 @@ def compute_front(
         The cap on ‖w‖₁, in place of the one that is worked out from the data.
     published : bool, default=False
         Run the paper's plain NBI: even rays, no cap, and dominated hits marked but kept.
+    prices : Prices, optional
+        What each feature's weight costs in ‖w‖₁, and which sign it may take.
     progress : callable, optional
         Takes the fraction done and the current step. It may raise to stop the work.
     on_partial : callable, optional
@@ -89,7 +93,7 @@ def compute_front(
     if max_norm is not None and not max_norm > 0:
         raise InputError(f"max_norm must be above 0; got {max_norm}.")
     with one_blas_thread():
-        training = Training.of(X, y, positive)
+        training = Training.of(X, y, positive, prices)
         if published:
             return _published(training, n_points, max_norm, progress)
         if (curve := _range(training, progress)).is_flat:
@@ -102,7 +106,14 @@ def compute_front(
 
 
 def refine_front(
-    front: Front, X: ArrayLike, y: ArrayLike, index: int, n_points: int = 30, progress: Progress = silent
+    front: Front,
+    X: ArrayLike,
+    y: ArrayLike,
+    index: int,
+    n_points: int = 30,
+    progress: Progress = silent,
+    *,
+    prices: Prices | None = None,
 ) -> Front:
     """Add points to a front around one of its points.
 
@@ -118,6 +129,8 @@ def refine_front(
         The point around which to look.
     n_points : int, default=30
         The most points to add.
+    prices : Prices, optional
+        What each feature's weight costs in ‖w‖₁, and which sign it may take.
     progress : callable, optional
         Takes the fraction done and the current step. It may raise to stop the work.
 
@@ -139,7 +152,7 @@ def refine_front(
     if len(front) + n_points > MAX_POINTS:
         raise InputError(f"A front holds up to {MAX_POINTS:,} points, and this one has {len(front):,}.")
     with one_blas_thread():
-        training = Training.of(X, y)
+        training = Training.of(X, y, prices=prices)
         old = _hits_of(front, training)
         if front.note:
             return front

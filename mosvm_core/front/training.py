@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mosvm_core.errors import InputError, MosvmError
+from mosvm_core.front.prices import Prices
 from mosvm_core.front.size import require_size
 
 Pulse = Callable[[], None]
@@ -37,26 +38,32 @@ class Training:
     signed: np.ndarray  # (rows, columns + 1): y·[x, 1]
     n_positive: int
     price: np.ndarray  # (columns,)
+    floored: np.ndarray  # (columns,): whose weights may not fall below 0
+    gain: np.ndarray  # (columns,): what each was multiplied by, with the sign that its weight may take
     centre: np.ndarray  # (columns,)
-    varying: np.ndarray  # (n_features,): constant features are left out, as the intercept does their work
+    varying: np.ndarray  # (n_features,): false for barred features, and for constant ones
 
     @classmethod
-    def of(cls, X: ArrayLike, y: ArrayLike, positive: object = None) -> "Training":
+    def of(
+        cls, X: ArrayLike, y: ArrayLike, positive: object = None, prices: Prices | None = None
+    ) -> "Training":
         matrix = _checked_matrix(X)
         is_positive = _positive_rows(y, positive, len(matrix))
         order = np.argsort(~is_positive, kind="stable")
-        varying = _varying(matrix)
+        amounts, signs = (prices or Prices()).of_each(matrix.shape[1])
+        varying = _varying(matrix) & np.isfinite(amounts)
         signed = np.ones((len(matrix), varying.sum() + 1))
         columns = signed[:, :-1]
         columns[:] = matrix[np.ix_(order, varying)]
         some = columns[:: len(matrix) // _CENTRE_ROWS + 1]
         centre = np.partition(some, len(some) // 2, axis=0)[len(some) // 2]  # a median keeps zeros zero
         columns -= centre
-        price = np.exp2(-np.round(np.log2(np.abs(columns).mean(axis=0))))
-        columns *= price
+        size = np.exp2(-np.round(np.log2(np.abs(columns).mean(axis=0))))
+        gain = np.where(signs[varying] < 0, -size, size)
+        columns *= gain
         n_positive = int(is_positive.sum())
         signed[n_positive:] *= -1
-        return cls(signed, n_positive, price, centre, varying)
+        return cls(signed, n_positive, size * amounts[varying], signs[varying] != 0, gain, centre, varying)
 
     @property
     def n_rows(self) -> int:
@@ -73,7 +80,18 @@ class Training:
     @property
     def means_differ(self) -> bool:
         """If no column's mean differs by class, no linear classifier beats w = 0."""
-        return np.abs(self.by_class(1 / self.counts) @ self.signed).max() > _SAME_MEANS
+        return (self.pull(self.by_class(1 / self.counts)) * self.price).max(initial=0) > _SAME_MEANS
+
+    def pull(self, duals: np.ndarray) -> np.ndarray:
+        """The least weight on the norm at which each feature would stay unused."""
+        slopes = (duals @ self.signed)[..., :-1]
+        return np.where(self.floored, slopes, np.abs(slopes)) / self.price
+
+    def allowed(self, solution: np.ndarray) -> np.ndarray:
+        """Without any speck of rounding below a floor."""
+        if not self.floored.any():
+            return solution
+        return np.where(np.append(self.floored, False), solution.clip(0), solution)
 
     def sample(self, stride: int) -> "Training":
         """Every `stride`th row of each class, or more of a small class. Solutions mean the same on it."""
@@ -102,7 +120,7 @@ class Training:
         sums = np.add.reduceat(alpha, classes, axis=1)
         shared = sums.min(axis=1, keepdims=True)
         alpha *= self.by_class(np.divide(shared, sums, out=np.zeros_like(sums), where=sums > 0))
-        pull = (np.abs(alpha @ self.signed)[:, :-1] / self.price).max(axis=1, initial=0)
+        pull = self.pull(alpha).max(axis=1, initial=0)
         return np.column_stack([pull, np.maximum.reduceat(alpha, classes, axis=1), 2 * shared])
 
     @cached_property
@@ -116,14 +134,14 @@ class Training:
 
     def classifiers(self, solutions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The coefficients and intercepts that act on X as it was given."""
-        weights = solutions[:, :-1] * self.price
+        weights = solutions[:, :-1] * self.gain
         coef = np.zeros((len(solutions), len(self.varying)))
         coef[:, self.varying] = weights
         return coef, solutions[:, -1] - weights @ self.centre
 
     def solutions(self, coef: np.ndarray, intercept: np.ndarray) -> np.ndarray:
         weights = coef[:, self.varying]
-        return np.column_stack([weights / self.price, intercept + weights @ self.centre])
+        return np.column_stack([weights / self.gain, intercept + weights @ self.centre])
 
 
 def _varying(matrix: np.ndarray) -> np.ndarray:

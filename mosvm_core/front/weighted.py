@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from mosvm_core.blas import one_blas_thread
 from mosvm_core.errors import InputError
+from mosvm_core.front.prices import Prices
 from mosvm_core.front.solvers import load_solver, solvers
 from mosvm_core.front.training import Pulse, SolverError, Training
 from mosvm_core.progress import Progress, silent
@@ -37,7 +38,13 @@ class WeightedSums:
 
 
 def solve_weighted(
-    X: ArrayLike, y: ArrayLike, c_positive: ArrayLike, c_negative: ArrayLike, progress: Progress = silent
+    X: ArrayLike,
+    y: ArrayLike,
+    c_positive: ArrayLike,
+    c_negative: ArrayLike,
+    progress: Progress = silent,
+    *,
+    prices: Prices | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Fit one L1-SVM, min ‖w‖₁ + C+·Σξ+ + C−·Σξ−, for each pair of costs.
 
@@ -49,6 +56,8 @@ def solve_weighted(
         True for the positive class.
     c_positive, c_negative : float or array-like of shape (k,)
         The costs of each class's slack. Neighbouring pairs in turn are the quickest.
+    prices : Prices, optional
+        What each feature's weight costs in ‖w‖₁, and which sign it may take.
     progress : callable, optional
         Takes the fraction done and the current step. It may raise to stop the work.
 
@@ -63,7 +72,7 @@ def solve_weighted(
     >>> coef.round(6), intercept.round(6)
     (array([[1.]]), array([-2.]))
     """
-    training = Training.of(X, y)
+    training = Training.of(X, y, prices=prices)
     pairs = np.column_stack(np.broadcast_arrays(np.ravel(c_positive), np.ravel(c_negative))).astype(float)
     if not (np.isfinite(pairs) & (pairs > 0)).all():
         raise InputError(f"C+ and C− must be finite and above 0; got {pairs.min()} to {pairs.max()}.")

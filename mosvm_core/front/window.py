@@ -32,13 +32,13 @@ class Window:
         self.is_warm = False  # the tableau holds all the data, and is at the solution
         self.n_crossed = 0  # rows that changed side in the last solve
         self._rows, self._columns = np.arange(n_rows), np.arange(n_columns + 1)
-        self._price = np.append(training.price, 0)
+        self._price, self._floored = np.append(training.price, 0), np.append(training.floored, False)
         self._groups = np.full(n_rows, _INSIDE, np.int8)
         self._class_groups = training.by_class(np.array([0, 2], np.int8))
         self._sums, self._counts = np.zeros((N_LUMPS + 1, n_columns + 1)), np.zeros(N_LUMPS + 1)
         self.solution, self.duals = np.zeros(n_columns + 1), training.by_class(1 / training.counts)
         self._residuals = np.ones(n_rows)  # kept up to date on tall data alone
-        self._pull = self._pull_of(self.duals)
+        self._pull = self._training.pull(self.duals)
 
     @property
     def n_ties(self) -> int:
@@ -46,9 +46,9 @@ class Window:
 
     def move(self, solution: np.ndarray) -> None:
         """Start the next solve here."""
-        self.solution, self.is_warm = solution, False
+        self.solution, self.is_warm = self._training.allowed(solution), False
         if self.is_tall:
-            self._residuals = 1 - self._training.signed @ solution
+            self._residuals = 1 - self._training.signed @ self.solution
 
     def solve(self, method: Callable[[], bool], n_crossed: int | None = None, rough: bool = False) -> bool:
         """Run `method` on ever larger windows, until nothing outside objects or it gives up.
@@ -103,6 +103,7 @@ class Window:
         if self._is_wide:
             self.solution = np.zeros(len(self._price))
             self.solution[self._columns] = values[FIRST_WEIGHT:spares]
+        self.solution = self._training.allowed(self.solution)
         if self.is_tall:
             self.duals = (multipliers[lumps : rows + 1] / np.maximum(self._counts, 1)).take(self._groups)
             self.duals[self._rows] = multipliers[rows:]
@@ -114,17 +115,13 @@ class Window:
         kernels.regroup(self._training.signed, self._groups, groups, self._sums, self._counts)
 
     def _wants_features(self, present: np.ndarray) -> bool:
-        self._pull = self._pull_of(self.duals)
+        self._pull = self._training.pull(self.duals)
         norm_weight = self.tableau.cost[0] * self._unit[0]
         return bool(self._pull[~present[:-1]].max(initial=0) > norm_weight * (1 + 1e-9))
 
-    def _pull_of(self, duals: np.ndarray) -> np.ndarray:
-        """The least weight on the norm at which each feature would stay unused."""
-        return np.abs(duals @ self._training.signed)[:-1] / self._training.price
-
     def _open(self) -> None:
         self.tableau = kernels.empty_tableau(len(self._columns), len(self._rows))
-        data = self._training.signed, self._training.n_positive, self._price, self._unit
+        data = self._training.signed, self._training.n_positive, self._price, self._floored, self._unit
         kernels.open_tableau(
             self.tableau, *data, self._rows, self._columns, self._sums, self._counts, self.solution
         )

@@ -49,6 +49,7 @@ def apply_procedure(
         n_points=settings.n_points,
         max_norm=settings.max_norm,
         published=settings.published,
+        prices=problem.prices,
         progress=portion(progress, 0.1, 0.35 if with_points else 0.85),
         on_partial=(lambda coarse: on_partial(around(coarse))) if on_partial else None,
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mosvm_core.front import Prices
 from mosvm_core.selection.settings import ColumnRules
 
 FREE = 1e-3  # of the usual price; at 0, ‖w‖₁ would leave a separating column's weight unbounded
@@ -38,16 +39,16 @@ class Columns:
     def behind(self, coef: np.ndarray) -> tuple[str, ...]:
         return tuple(self.names[owner] for owner in np.unique(self.owners[coef != 0]))
 
-    def prices(self, rules: ColumnRules) -> np.ndarray | None:
-        """(2, features): of a weight above 0, then below it. Infinity bars one. None if all are 1."""
+    def prices(self, rules: ColumnRules) -> Prices:
         if rules == ColumnRules() or self.unit == "components":
-            return None
-        prices = np.tile([rules.cost_of(name) for name in self.names], (2, 1))
-        prices[:, np.isin(self.names, rules.require)] = 0
-        prices = prices.clip(FREE * usual_price(prices))
-        for side, closed in zip(prices, (rules.lowers, rules.raises), strict=True):
-            side[np.isin(self.names, [*closed, *rules.bar])] = np.inf
-        return prices[:, self.owners]
+            return Prices()
+        amounts = np.where(
+            np.isin(self.names, rules.require), 0, [rules.cost_of(name) for name in self.names]
+        )
+        amounts = np.where(np.isin(self.names, rules.bar), np.inf, amounts.clip(FREE * usual_price(amounts)))
+        return Prices(
+            amounts[self.owners], np.array([rules.sign_of(name) for name in self.names])[self.owners]
+        )
 
 
 def usual_price(prices: np.ndarray) -> float:
@@ -55,6 +56,6 @@ def usual_price(prices: np.ndarray) -> float:
     return float(np.median(paid)) if len(paid) else 1.0
 
 
-def priced_norm(coef: np.ndarray, prices: np.ndarray | None) -> float:
-    used = np.flatnonzero(coef)
-    return float((np.abs(coef[used]) * (1 if prices is None else prices[1 * (coef[used] < 0), used])).sum())
+def priced_norm(coef: np.ndarray, prices: Prices) -> float:
+    used = coef != 0
+    return float(np.abs(coef[used]) @ prices.of_each(len(coef))[0][used])

@@ -54,7 +54,9 @@ def points_in_fold(
     """The weights and intercepts that each point's ray hits among a fold's training rows."""
     if fold is problem:
         return front.coef, front.intercept
-    return same_rays(front, *fold.training, keep_cap=bool(fold.settings.max_norm), progress=progress)
+    return same_rays(
+        front, *fold.training, keep_cap=bool(fold.settings.max_norm), prices=fold.prices, progress=progress
+    )
 
 
 def held_out_scores(problem: Problem, front: Front, progress: Progress = silent) -> list[np.ndarray]:

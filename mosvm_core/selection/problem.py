@@ -10,6 +10,7 @@ import numpy as np
 from mosvm_core.datasets import Dataset
 from mosvm_core.features import Features
 from mosvm_core.features.pipeline import fit_transform_features
+from mosvm_core.front import Prices
 from mosvm_core.front.threads import HEAVY_FOLD, side_by_side
 from mosvm_core.progress import Progress, portion, silent
 from mosvm_core.selection.columns import Columns
@@ -72,7 +73,7 @@ class Problem:
         return columns_of(self.features())
 
     @cached_property
-    def prices(self) -> np.ndarray | None:
+    def prices(self) -> Prices:
         return self.columns.prices(self.settings.columns)
 
     @property

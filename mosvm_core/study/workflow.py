@@ -182,7 +182,9 @@ def refine(study: Study, problem: Problem, progress: Progress = silent) -> Calla
     """Add points around the choice. Returns the change, to apply to the study as it stands by then."""
     _, front, choice = study.solved
     centre = max(zip(choice.shares, choice.points, strict=True), default=(1, study.best.points[0]))[1]
-    finer = refine_front(front, *problem.training, centre, progress=portion(progress, 0, 0.2))
+    finer = refine_front(
+        front, *problem.training, centre, progress=portion(progress, 0, 0.2), prices=problem.prices
+    )
     scored = replace(study.offered, front=finer, points=score_points(problem, finer))
     if scored.labels:
         scored = with_cross_validation(problem, scored, portion(progress, 0.2, 1))

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from mosvm_core.front import Front, solve_weighted
+from mosvm_core.front import Front, Prices, solve_weighted
 from mosvm_core.progress import Progress, silent
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.columns import usual_price
@@ -63,9 +63,7 @@ def _ranking(problem: Problem, front: Front, choice: Choice, held_out: np.ndarra
     return Ranking(choice, n_columns, train, validation, held_out)
 
 
-def _ridge(
-    front: Front, X: np.ndarray, y: np.ndarray, prices: np.ndarray | None
-) -> tuple[np.ndarray, np.ndarray]:
+def _ridge(front: Front, X: np.ndarray, y: np.ndarray, prices: Prices) -> tuple[np.ndarray, np.ndarray]:
     """The levels that the front covers, and its best point at each."""
     useful = np.flatnonzero(front.coef @ _class_difference(X, y) > _ROUNDING)
     if not len(useful):
@@ -85,17 +83,16 @@ def _held_out_scores(levels: np.ndarray, fold: Problem, progress: Progress) -> n
     if signal <= _ROUNDING * np.abs(X[rows]).max(initial=0):
         return np.zeros((len(fold.validation), len(levels)))
     costs = levels / signal / _counts(y[rows])[:, None]
-    coef, _ = solve_weighted(X[rows], y[rows], costs[0], costs[1], progress)
+    coef, _ = solve_weighted(X[rows], y[rows], costs[0], costs[1], progress, prices=fold.prices)
     coef, offset = _on_one_scale(coef, X, y)
     return fold.matrix(fold.validation) @ coef.T + offset
 
 
-def _signal(X: np.ndarray, y: np.ndarray, prices: np.ndarray | None) -> float:
+def _signal(X: np.ndarray, y: np.ndarray, prices: Prices) -> float:
     """The most that a unit of ‖w‖₁ parts the classes. A free column counts as one at the usual price."""
-    difference = _class_difference(X, y)
-    if prices is not None:
-        difference = np.array([difference, -difference]).clip(0) / prices.clip(usual_price(prices))
-    return float(np.abs(difference).max(initial=0))
+    difference, (amounts, signs) = _class_difference(X, y), prices.of_each(X.shape[1])
+    allowed = np.where(signs, signs * difference, np.abs(difference))
+    return float((allowed / amounts.clip(usual_price(amounts))).max(initial=0))
 
 
 def _on_one_scale(coef: np.ndarray, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
