@@ -1,5 +1,6 @@
 """One file of region series as a matrix, in the forms that AFNI, C-PAC, DPARSF and scripts write."""
 
+import io
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from mosvm_core.datasets.dataset import Remarks
 from mosvm_core.datasets.files.folders import suffix_of
 from mosvm_core.datasets.spec import DataSpec
 from mosvm_core.datasets.tables.cells import GAPS, as_numbers
-from mosvm_core.datasets.tables.delimited import as_utf8, find_separator, parse_text, read_bytes, split_cells
+from mosvm_core.datasets.tables.delimited import as_utf8, find_separator, parse_text, read_bytes
 from mosvm_core.datasets.tables.grid import CellGrid
 from mosvm_core.datasets.tables.layout import find_layout
 from mosvm_core.datasets.tables.numbers import Spellings, could_be_number, plain_numbers
@@ -73,24 +74,12 @@ def _read_npy(path: Path) -> np.ndarray:
         raise InputError("it is cut short, or holds Python objects instead of a matrix of numbers") from error
 
 
-def _bare_matrix(data: bytes) -> np.ndarray | None:
-    """Most files hold nothing but numbers, as many on each line, and need no search."""
-    if not re.match(rb"\s*(?:[-+.0-9]|nan)", data, re.IGNORECASE) or b'"' in data:
-        return None
-    grid = split_cells(data, b",", in_runs=True)
-    lengths = grid.lengths[grid.lengths > 0]
-    # Any other count of a separator means an empty cell, or decimal commas.
-    counts = {data.count(mark) for mark in (b",", b"\t") if mark in data}
-    if len(lengths) > 1 and (lengths == grid.width).all() and counts <= {len(lengths) * (grid.width - 1)}:
-        with suppress(ValueError):
-            return grid.numbers().reshape(-1, grid.width)
-    return None
-
-
 def _read_text(data: bytes, spec: DataSpec) -> SeriesFile:
     if not data or data.isspace():
         raise InputError("it is empty")
-    if (values := _bare_matrix(data)) is not None:
+    with suppress(ValueError):  # most files hold nothing but numbers, and need no search
+        separator = next((mark for mark in ",\t" if mark.encode() in data), None)
+        values = np.loadtxt(io.BytesIO(data), delimiter=separator, comments=None, encoding="ascii", ndmin=2)
         return _without_bookkeeping(values, [], ())
     text = as_utf8(data, spec.encoding)[0]
     grid = parse_text(_COMMENT.sub(b"\n", b"\n" + text)[1:])

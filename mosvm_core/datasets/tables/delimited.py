@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
 
 from mosvm_core.datasets import limits
 from mosvm_core.datasets.tables.grid import CellGrid
@@ -17,7 +18,8 @@ _SEPARATORS = ("\t", ";", "|", ",")
 _VOTING_LINES = 80
 _SPACED_DECIMAL_COMMAS = re.compile(r"(?:.* )?(?:[-+]?[0-9]+,[0-9eE+-]+(?: +|$)){2}")  # 1,5 2,5
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1a]")
-_HIDDEN = b"\x7f"  # stands for a separator between quotation marks; cleaning would delete it from any cell
+_LONGEST_CELL = 2**20  # bytes: Arrow reads in blocks, and a cell must fit in one
+_ROW_END, _UNUSED = b"\x1e", b"\x1f"  # ASCII's own separators, which no table holds
 
 
 def read_bytes(path: Path) -> bytes:
@@ -72,61 +74,49 @@ def find_separator(lines: list[str]) -> str:
 
 
 def parse_text(data: bytes) -> CellGrid:
-    """`data` is as `as_utf8` gives it."""
-    head = data[: 2**22].decode(errors="ignore").split("\n", _VOTING_LINES)[:_VOTING_LINES]
-    separator = find_separator(head).encode()
-    return split_cells(_simply_quoted(data, separator) if b'"' in data else data, separator)
+    """Arrow reads only rectangles, so it is given one cell a line, with a null for the end of each row.
+
+    Titles, short rows and runs of spaces then need no other parser, and a wide file is as quick as a long.
+    `data` is as `as_utf8` gives it.
+    """
+    separator = find_separator(
+        data[: 2**22].decode(errors="ignore").split("\n", _VOTING_LINES)[:_VOTING_LINES]
+    )
+    mark = separator.encode()
+    data = data.replace(_ROW_END, b" ").replace(_UNUSED, b" ") + b"\n" * (data[-1:] != b"\n")
+    n_lines = data.count(b"\n")  # a rough size, before it takes any memory
+    limits.check_shape(n_lines - 1, 0 if separator == " " else data.count(mark) // n_lines)
+    data, hides_edge = _checked_quotes(data, mark) if b'"' in data else (data, False)
+    row_end = b"\n%s\n" % _ROW_END
+    lines = pa.BufferReader(data.replace(b"\n", row_end).translate(bytes.maketrans(mark, b"\n")))
+    reading = csv.ReadOptions(column_names=["cell"], block_size=_LONGEST_CELL, use_threads=False)
+    parsing = csv.ParseOptions(
+        delimiter=_UNUSED.decode(), newlines_in_values=hides_edge, ignore_empty_lines=separator == " "
+    )
+    as_text = csv.ConvertOptions(
+        column_types={"cell": "string"}, null_values=[_ROW_END], strings_can_be_null=True, check_utf8=False
+    )
+    try:
+        cells = csv.read_csv(lines, reading, parsing, as_text)["cell"].combine_chunks()
+    except pa.ArrowException as error:
+        raise InputError("it holds more text in one piece than a table can. Check the file.") from error
+    if hides_edge:  # what was quoted is put back
+        cells = pc.replace_substring(pc.replace_substring(cells, row_end, " "), "\n", separator)
+    return CellGrid(cells)
 
 
-def _simply_quoted(data: bytes, separator: bytes) -> bytes:
-    """The text with each quoted cell in one piece, from one separator to the next."""
-    edge = rb"\x00- " if separator == b" " else re.escape(separator) + b"\n"
-
-    def in_one_piece(cell: re.Match[bytes]) -> bytes:
+def _checked_quotes(data: bytes, separator: bytes) -> tuple[bytes, bool]:
+    """The text, and whether a quoted cell holds a separator or a line break. Arrow refuses no quotation."""
+    edge, hides_edge = re.escape(separator) + b"\n", False
+    if separator != b" " and b' "' in data:  # Arrow takes a mark after a space for text
+        data = re.sub(b'([%s]) +"(?!"[^%s])' % (edge, edge), rb'\1"', data.lstrip(b" "))
+    # A mark that opens a cell, unless the cell plainly holds no mark or separator.
+    opening = b'"(?<![^%s]")(?![^"%s]*+"[%s])' % (edge, edge, edge)
+    for cell in re.finditer(opening + b'((?:[^"]++|"")*+)(" *(?=[%s]))?' % edge, data):
         if not cell[2]:
-            row = cell.string.count(b"\n", 0, cell.start()) + 1
+            row = data.count(b"\n", 0, cell.start()) + 1
             raise InputError(
                 f"row {row} has a quotation mark that is not closed, or text after a closing one. Correct it."
             )
-        return b'"%s"' % re.sub(b"[%s]" % edge, _HIDDEN, cell[1].replace(b'""', b'"').replace(b"\n", b" "))
-
-    data = data.replace(_HIDDEN, b"") + b"\n" * (data[-1:] != b"\n")
-    if separator != b" " and re.search(b'"(?<= ")', data):
-        data = re.sub(b'([%s]) +"(?!"[^%s])' % (edge, edge), rb'\1"', data.lstrip(b" "))
-    # A mark that opens a cell, unless the cell holds no mark or separator and so can stay as it is.
-    opening = b'"(?<![^%s]")(?![^"%s]*+"[%s])' % (edge, edge, edge)
-    return re.sub(opening + b'((?:[^"]++|"")*+)(" *(?=[%s]))?' % edge, in_one_piece, data)
-
-
-def split_cells(data: bytes, separator: bytes, *, in_runs: bool = False) -> CellGrid:
-    """Find where each cell starts and ends, and leave it where it lies.
-
-    Spaces part cells `in_runs`, together with other blanks. The CSV readers of Arrow and NumPy read only
-    rectangles, and take about twice as long on wide tables and on series.
-    """
-    limits.check_bytes(len(data), limits.MAX_FILE_BYTES, "as UTF-8, it")  # so places fit in 32 bits
-    data += b"\n" * (data[-1:] != b"\n")
-    chars, in_runs = np.frombuffer(data, np.uint8), in_runs or separator == b" "
-    parts = chars == ord("\n")
-    n_lines = int(np.count_nonzero(parts))
-    parts |= chars == ord(separator)
-    if in_runs:
-        parts |= chars <= ord(" ")
-        parts ^= np.concatenate([[True], parts[:-1]])  # where a run starts or ends
-    limits.check_shape(n_lines - 1, int(np.count_nonzero(parts)) // n_lines // (1 + in_runs))
-    found = np.flatnonzero(parts)
-    if in_runs:
-        offsets = found.astype(np.int32)
-        n_cells = np.searchsorted(found, np.flatnonzero(chars == ord("\n")), "right") // 2
-    else:
-        offsets = np.zeros(2 * len(found), np.int32)
-        offsets[1::2] = found
-        np.add(offsets[1:-1:2], 1, out=offsets[2::2])
-        n_cells = np.flatnonzero(chars.take(found) == ord("\n")) + 1
-    if b'"' in data:
-        opened = 2 * np.flatnonzero(chars.take(offsets[::2]) == ord('"'))
-        offsets[opened] += 1
-        offsets[opened + 1] -= 1
-        data = data.replace(_HIDDEN, separator)
-    cells = pa.StringArray.from_buffers(max(len(offsets) - 1, 0), pa.py_buffer(offsets), pa.py_buffer(data))
-    return CellGrid(cells, np.diff(n_cells, prepend=0))
+        hides_edge |= separator in cell[1] or b"\n" in cell[1]
+    return data, hides_edge

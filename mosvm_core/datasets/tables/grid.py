@@ -15,26 +15,22 @@ _BLOCK_ROWS = 4096  # turned into columns at a time, so that they stay in the pr
 
 
 class CellGrid:
-    """`cells` runs row after row, with a filler between each two. Rows may differ in length.
+    """`cells` runs row after row, with a null at the end of each, so rows may differ in length."""
 
-    The fillers are a text's separators, so its cells need not be copied.
-    """
-
-    def __init__(self, cells: pa.Array, lengths: np.ndarray) -> None:
-        self.lengths, self.width = lengths, int(lengths.max(initial=0))
-        self._cells, self._starts = cells, 2 * (np.cumsum(lengths) - lengths)
-        limits.check_shape(len(lengths) - 1, self.width)
+    def __init__(self, cells: pa.Array) -> None:
+        ends = np.flatnonzero(cells.is_null().to_numpy(zero_copy_only=False))
+        self.lengths = np.diff(ends, prepend=-1) - 1
+        self.width = int(self.lengths.max(initial=0))
+        self._cells, self._starts = cells, ends - self.lengths
+        limits.check_shape(len(ends) - 1, self.width)
 
     def __len__(self) -> int:
         return len(self.lengths)
 
     def take(self, rows: Places, columns: Places) -> pa.Array:
         """Those cells, column after column, with '' past the end of a short row."""
-        across, lengths = np.array(columns, int)[:, None], self.lengths[rows]
-        places = (2 * across + self._starts[rows]).ravel()
-        if across.max(initial=0) < lengths.min(initial=self.width):
-            return self._cells.take(places)
-        return self._cells.take(pa.array(places, mask=(across >= lengths).ravel())).fill_null("")
+        places = np.minimum(np.array(columns, int)[:, None], self.lengths[rows]) + self._starts[rows]
+        return self._cells.take(places.ravel()).fill_null("")
 
     def columns(self, rows: np.ndarray, width: int) -> list[pa.Array]:
         blocks = [
@@ -42,12 +38,6 @@ class CellGrid:
             for part in np.array_split(rows, len(rows) // _BLOCK_ROWS + 1)
         ]
         return [pa.concat_arrays([cells.slice(at * n, n) for cells, n in blocks]) for at in range(width)]
-
-    def numbers(self) -> np.ndarray:
-        """Every cell, row after row. Raises ValueError unless each is a number as programs write them."""
-        no_fillers = pa.py_buffer(b"\x55" * (len(self._cells) // 8 + 1))
-        cells = pa.Array.from_buffers(pa.string(), len(self._cells), [no_fillers, *self._cells.buffers()[1:]])
-        return np.frombuffer(cells.cast(pa.float64()).buffers()[1], float, len(cells))[::2].copy()
 
     def texts(self, rows: Places, columns: Places) -> list[list[str]]:
         """Those cells row by row, as they look on screen."""

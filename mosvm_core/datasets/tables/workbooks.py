@@ -6,7 +6,6 @@ import zipfile
 import zlib
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -54,9 +53,8 @@ def read_workbook(data: bytes, spec: DataSpec, remarks: Remarks) -> tuple[CellGr
         remarks.notes.append(f"Sheet {quoted(sheet.name)} was read. ‹sheet› chooses another: {others}.")
     if alike := [other.name for other in rivals if _cells(other, 1) == _cells(sheet, 1)]:
         remarks.warnings.append(f"More rows with the same columns are in {listed(alike)}, unread.")
-    rows = _cells(sheet)
-    cells = pa.array([part for row in rows for cell in row for part in (cell, "")], pa.string())
-    return CellGrid(cells, np.array(list(map(len, rows)), int)), tuple(names)
+    cells = [cell for row in _cells(sheet) for cell in (*row, None)]
+    return CellGrid(pa.array(cells, pa.string())), tuple(names)
 
 
 def _check_size(data: bytes) -> None:
