@@ -12,7 +12,7 @@ run: .venv/run.stamp
 	$(BIN)/mosvm $(ARGS)
 
 test: .venv/test.stamp
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
 
 lint: .venv/test.stamp
 	$(BIN)/ruff check .
