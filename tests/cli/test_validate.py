@@ -101,3 +101,19 @@ def test_bad_input_exits_2_with_its_cause(table, options, words):
     result = validate(table, *QUICK, *options)
     assert (result.exit_code, result.stdout) == (2, "")
     assert words in result.stderr
+
+
+def test_the_json_says_what_was_judged_and_how_often_the_need_held():
+    options = "--methods logistic,majority --folds 3 --repeats 1 --jobs 1 --min-sensitivity 0.9 --json"
+    result = json.loads(CliRunner().invoke(main, ["validate", "breast-cancer", *options.split()]).stdout)
+    logistic, majority = result["methods"].values()
+    assert (result["criterion"]["metric"], result["differences"][0]["verdict"]) == (
+        "specificity",
+        "misses the need",
+    )
+    assert (logistic["needs"]["n_folds"], logistic["needs"]["n_unpromised"], majority["needs"]["n_held"]) == (
+        3,
+        0,
+        0,
+    )
+    assert logistic["sensitivity"] >= 0.9
