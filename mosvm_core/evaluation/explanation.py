@@ -149,7 +149,8 @@ def _stability(
             step = portion(progress, len(refits) / (2 * HALVINGS), (len(refits) + 1) / (2 * HALVINGS))
             half, axes = _on_own_axes(X[rows], len(features.components))
             c_positive, c_negative = costs * growth
-            coef = np.array(choice.shares) @ solve_weighted(half, y[rows], c_positive, c_negative, step)[0]
+            points, _ = solve_weighted(half, y[rows], c_positive, c_negative, step, prices=problem.prices)
+            coef = np.array(choice.shares) @ points
             coef = np.concatenate([coef[: len(axes)] @ axes, coef[len(axes) :]])
             refits.append(features.collapse(coef, 0)[0] * features.spread)
     if not refits:

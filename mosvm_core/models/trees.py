@@ -34,9 +34,7 @@ class _Forest(RandomForestClassifier):
 def _forests(settings: Sequence[Hyperparameters], given: FitInput) -> Iterator[RandomForestClassifier]:
     draws = MAX_TREE_ROWS if len(given.y) > MAX_TREE_ROWS else None
     for done, setting in enumerate(settings):
-        forest = _Forest(
-            **setting, max_samples=draws, random_state=given.problem.seed, warm_start=True
-        )
+        forest = _Forest(**setting, max_samples=draws, random_state=given.problem.seed, warm_start=True)
         for size in range(_TREES_AT_A_TIME, setting["n_estimators"] + 1, _TREES_AT_A_TIME):
             forest.set_params(n_estimators=size).fit(given.X, given.y, given.row_weights)
             given.progress((done + size / setting["n_estimators"]) / len(settings), "")

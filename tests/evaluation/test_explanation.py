@@ -8,14 +8,15 @@ from mosvm_core.datasets import Dataset, DataSpec
 from mosvm_core.evaluation.explanation import activation_pattern, explain, named_weights
 from mosvm_core.features import FeatureSettings
 from mosvm_core.selection.needs import Needs
+from mosvm_core.selection.settings import ColumnRules
 from mosvm_core.study import Settings, solve, start_study
 from mosvm_core.study.decision import state_needs
 from mosvm_core.study.workflow import study_of
 
 
-def explained(columns, y, pca=None):
-    dataset = Dataset("made up", "table", pd.DataFrame(columns), y, np.arange(len(y)).astype(str))
-    settings = Settings(n_points=40, features=FeatureSettings(pca=pca))
+def explained(table, y, pca=None, **settings):
+    dataset = Dataset("made up", "table", pd.DataFrame(table), y, np.arange(len(y)).astype(str))
+    settings = Settings(n_points=40, features=FeatureSettings(pca=pca), **settings)
     study, problem = study_of(DataSpec("made up"), dataset, settings)
     study = solve(study, problem)
     return explain(problem, study.front, study.choice)
@@ -75,3 +76,10 @@ def test_a_refitted_set_of_columns_claims_no_stability(cancer):
     study = solve(state_needs(study, Needs(max_features=2)), problem)
     explanation = explain(problem, study.front, study.choice)
     assert (np.count_nonzero(explanation.weight), explanation.stability) == (2, None)
+
+
+def test_the_refits_do_without_a_barred_column():
+    y = np.arange(300) % 3 == 0
+    X = np.random.default_rng(0).normal(size=(3, 300)) + np.outer([4, 2, 0], y)
+    explanation = explained(dict(zip("abc", X, strict=True)), y, columns=ColumnRules(bar=("a",)))
+    assert explanation.stability.leading.tolist() == [0, 1, 0]
