@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 from sklearn.utils import check_random_state
 
-from mosvm_core.front.threads import one_blas_thread
+from mosvm_core.blas import one_blas_thread
 from mosvm_core.models.binary import BinaryClassifier, ClassWeight, Seed, require_count, require_positive
 from mosvm_core.models.proximal.system import Design
 from mosvm_core.models.svm.kernel import kernel_gamma

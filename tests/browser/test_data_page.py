@@ -70,7 +70,7 @@ def test_an_upload_onto_a_full_disk_says_so_loses_nothing_and_can_be_tried_again
     allow_files_of(400_000)
     page.get_by_role("radio", name="Upload").click()
     page.get_by_test_id("stMain").locator("input[type=file]").set_input_files(table)
-    refusal = page.get_by_text("Cannot save the upload in the cache folder")
+    refusal = page.get_by_text("Cannot save the upload in mosvm's own folder")
     expect(refusal).to_be_visible()
     page.get_by_role("spinbutton", name="Seed").fill("1")
     page.keyboard.press("Enter")

@@ -1,4 +1,4 @@
-"""Writing to the cache, so that a disk that fills at any point leaves nothing half-written."""
+"""Writing to mosvm's own folders, so that a disk that fills at any point leaves nothing half-written."""
 
 import io
 import os
@@ -19,7 +19,7 @@ _CACHE_MEGABYTES = {"scans": 20 * 1024, "region-series": 2 * 1024, "learned-atla
 
 def cannot_save(what: str, reason: str) -> str:
     return (
-        f"Cannot save {what} in the cache folder: {reason}. Free some space, or set MOSVM_CACHE to another "
+        f"Cannot save {what} in mosvm's own folder: {reason}. Free some space, or set MOSVM_CACHE to another "
         "folder."
     )
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
+from mosvm_core.blas import one_blas_thread
 from mosvm_core.errors import InputError
-from mosvm_core.front.threads import one_blas_thread
 from mosvm_core.models.binary import BinaryClassifier, ClassWeight, Seed, require_count, require_positive
 from mosvm_core.models.proximal.exterior import solve_lpsvm
 from mosvm_core.models.proximal.squared import solve_nsvm, solve_psvm, solve_ssvm

@@ -12,7 +12,7 @@ from streamlit import runtime
 from mosvm_core.ui.state.jobs import Job
 from mosvm_core.ui.state.workspace import live_workspaces
 
-_PATIENCE_SECONDS = 0.7
+_PATIENCE_SECONDS = 1.3
 
 
 @cache
