@@ -39,7 +39,24 @@ def render_report(
     *,
     explanation: Explanation | None = None,
 ) -> str:
-    """Without the data in `problem`, the parts that need it are left out, and the report says so."""
+    """A study as one page of HTML that needs no network.
+
+    Parameters
+    ----------
+    study : Study
+    problem : Problem, optional
+        Its rows. Without them, the parts that need the data are left out, and the report says so.
+    progress : callable, optional
+        Takes the fraction done and the step.
+    explanation : Explanation, optional
+        What the choice relies on, if that has been worked out already.
+
+    Examples
+    --------
+    >>> from mosvm_core.study import Settings, solve, start_study
+    >>> "malignant" in render_report(solve(*start_study("breast-cancer", Settings(n_points=10))))
+    True
+    """
     if study.front is None and study.validation is None:
         raise InputError("This study has no result yet. Compute its front first.")
     sections = {"Summary": findings.summary(study, problem), "Data": findings.data(study, problem)}
@@ -82,6 +99,23 @@ def save_report(
     *,
     force: bool = False,
 ) -> None:
+    """Write a study's report. It replaces only an earlier report.
+
+    Parameters
+    ----------
+    study, problem, progress
+        As for `render_report`.
+    path : path
+    force : bool, default=False
+        Replace any other file too, but never the study's data.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> from mosvm_core.study import Settings, solve, start_study
+    >>> with TemporaryDirectory() as folder:
+    ...     save_report(solve(*start_study("breast-cancer", Settings(n_points=10))), f"{folder}/report.html")
+    """
     output = Output(Path(path), KIND, data_paths(study), force)
     output.check()
     output.write(render_report(study, problem, progress).encode())

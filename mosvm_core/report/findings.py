@@ -35,7 +35,7 @@ def summary(study: Study, problem: Problem | None) -> Blocks:
         yield Text("Nothing here describes real people.", "caution", "The data is simulated.")
     yield from (Text(one.detail, "caution", one.headline) for one in cautions(study, problem))
     if study.front is not None:
-        seen, name = decision.evidence(study), decision.title(study, study.solved.choice).lower()
+        seen, name = decision.evidence(study), study.solved.choice.title.lower()
         yield Text(
             f"A linear classifier was developed to tell {cases} from {others}, on {about.n_positive:,} cases "
             f"and {about.n_negative:,} others: {name}. {decision.why(study)} {seen.basis}"
@@ -101,7 +101,7 @@ def choice(study: Study) -> Blocks:
     used = (
         f" It uses {decision.features_used(study, chosen):,} of {len(study.columns.names):,} {features.unit}."
     )
-    yield Text(decision.why(study) + used + off_front, lead=f"{decision.title(study, chosen)}.")
+    yield Text(decision.why(study) + used + off_front, lead=f"{chosen.title}.")
     found = trade_off(study)
     about = f"Missed cases against false alarms, on the {found.part} rows. {decision.prevalence_note(study)}"
     yield Chart(trade_off_figure(found), "trade-off", f"{about} {found.sentence}")

@@ -113,6 +113,7 @@ class Candidates:
             return replace(ranking.choice, rule="needs", asked=needs.bearing())
         given = self.promise_of(ranking, needs)
         name = f"{ranking.choice.name or 'Blend'} for {needs.in_short()}"
+        name += "" if given.kept else " (not promised)"
         return replace(
             ranking.cut_at(given.cut).choice,
             rule="needs",

@@ -5,6 +5,7 @@ whatever the scores' distribution (Tong, Feng and Li 2018). Controls are the mir
 """
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 
 import numpy as np
@@ -84,7 +85,9 @@ class _Side:
         if not least:
             return math.inf
         n = self.n_people * growth
-        rank = max(int((assured_rate(np.arange(n), n, confidence) >= least).sum()), 1)
+        rank = max(
+            bisect_left(range(n), True, key=lambda wrong: assured_rate(wrong, n, confidence) < least), 1
+        )
         # People with equal values score a little apart in different folds. Only the model itself shows that
         # a cut among them would lose them all, so the cut must pass on its training rows too.
         return min(float(np.sort(own)[max(rank * len(own) // n, 1) - 1]) for own in (self.scores, self.train))

@@ -19,7 +19,7 @@ from mosvm_core.statistics.clinic import CROWD, Outlook, outlook, percent, perce
 from mosvm_core.statistics.metrics import Metrics
 from mosvm_core.study.history import split_words
 from mosvm_core.study.record import Study
-from mosvm_core.study.workflow import choose, follow
+from mosvm_core.study.workflow import follow
 from mosvm_core.wording import counted
 
 MAX_PINS = 4
@@ -108,12 +108,6 @@ def promise_of(study: Study, choice: Choice) -> Promise | None:
     return study.offered.promise_of(ranking, needs)
 
 
-def title(study: Study, choice: Choice) -> str:
-    """A choice is named for its needs, which must not read as if they were met."""
-    promised = promise_of(study, choice)
-    return choice.title + " (not promised)" * bool(promised and not promised.kept)
-
-
 def held_out_validation(study: Study, problem: Problem) -> np.ndarray:
     """The choice's scores for the validation rows. A refit has learned from them, so its search stands in."""
     _, front, choice = study.solved
@@ -171,7 +165,7 @@ def why(study: Study) -> str:
     if same(choice, advised):
         return advised.reason
     own = choice.reason if choice.rule != "picked" else "Picked by hand."
-    return f"{own} {title(study, advised)} is recommended."
+    return f"{own} {advised.title} is recommended."
 
 
 def same(one: Choice, other: Choice) -> bool:
@@ -188,13 +182,6 @@ def pin(study: Study) -> Study:
     return replace(study, pins=(*study.pins, choice))
 
 
-def take(study: Study, choice: Choice | int) -> Study:
-    """A pin brings back its own needs. The clinic's prevalence stays, unless it set the pin's threshold."""
-    taken = choose(study, choice)
-    needs = replace(taken.needs, prevalence=study.needs.prevalence)
-    return state_needs(taken, needs) if needs.bearing() == taken.needs.bearing() else taken
-
-
 def unpin(study: Study, choice: Choice) -> Study:
     return replace(study, pins=tuple(pinned for pinned in study.pins if not same(pinned, choice)))
 
@@ -203,7 +190,7 @@ def titled_pins(study: Study) -> dict[str, Choice]:
     """Pins that differ only in a prevalence would share a title, so the later ones are numbered."""
     titled: dict[str, Choice] = {}
     for number, choice in enumerate(study.pins, 1):
-        name = title(study, choice)
+        name = choice.title
         titled[f"{name}, pin {number}" if name in titled else name] = choice
     return titled
 

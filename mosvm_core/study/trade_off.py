@@ -53,7 +53,7 @@ def trade_off(study: Study) -> TradeOff:
     seen, cases = decision.evidence_for(study, choice), round(CROWD * decision.prevalence(study))
     found = TradeOff(
         choice,
-        decision.title(study, choice),
+        choice.title,
         errors_of(study, seen.metrics),
         seen.part,
         tuple(errors_of(study, point.guide) for point in study.points),

@@ -251,7 +251,9 @@ def choose(study: Study, choice: Choice | int) -> Study:
     rules: tuple[Rule, ...] = ("best", "blend", "needs")
     ruled = [study.procedure.by(rule) for rule in rules]
     if choice.asked:  # a pin takes its own needs along
-        ruled.append(replace(study.procedure.by("needs"), needs=choice.asked))
+        own = choice.asked if choice.asked.miss_cost else study.needs  # a prevalence bears only on a cost
+        needs = replace(choice.asked, prevalence=own.prevalence)
+        ruled.append(replace(study.procedure.by("needs"), needs=needs))
     procedure = next((one for one in ruled if candidates.choice_for(one) == choice), None)
     procedure = procedure or study.procedure.by("place", candidates.place_of(choice))
     return with_own_validation(replace(study, procedure=procedure, choice=choice))

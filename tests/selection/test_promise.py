@@ -135,3 +135,12 @@ def test_a_rate_that_is_met_on_a_dozen_cases_is_not_shown_to_hold():
 def test_impossible_needs_are_refused(wrong):
     with pytest.raises(InputError, match="must be"):
         Needs(**wrong)
+
+
+def test_a_conflict_among_many_people_is_settled_in_few_steps(monkeypatch):
+    from mosvm_core.selection import promise as module
+
+    sizes, plain = [], module.betaincinv
+    monkeypatch.setattr(module, "betaincinv", lambda a, *rest: sizes.append(np.size(a)) or plain(a, *rest))
+    assert not promised(Needs(min_sensitivity=0.9, min_specificity=0.9), 500, 2000, 0.5)[0].kept
+    assert sum(sizes) < 1000

@@ -91,7 +91,7 @@ def test_too_few_cases_are_the_first_thing_said(cancer, noise):
     study = decision.state_needs(noise[0], Needs(min_sensitivity=0.95))
     first = cautions(study, noise[1])[0]
     assert first.headline == CANNOT and "takes 45 held-out cases, and there are 40" in first.detail
-    assert decision.title(study, study.choice) == "Blend for 95% sensitivity (not promised)"
+    assert study.choice.title == "Blend for 95% sensitivity (not promised)"
     assert "(not promised) is recommended" in decision.why(choose(study, 3))
     assert (
         "No number of people" in cautions(decision.state_needs(cancer[0], Needs(min_sensitivity=1)))[0].detail
@@ -180,7 +180,7 @@ def test_a_point_that_barely_meets_a_need_is_not_said_to(cancer):
 
 def test_a_pin_brings_back_its_needs_and_leaves_the_prevalence(cancer):
     pinned = decision.pin(decision.state_needs(cancer[0], Needs(0.9, confidence=0.8)))
-    back = decision.take(decision.state_needs(pinned, Needs(None, 0.9, prevalence=0.05)), pinned.choice)
+    back = choose(decision.state_needs(pinned, Needs(None, 0.9, prevalence=0.05)), pinned.choice)
     assert (back.needs, back.choice) == (Needs(0.9, prevalence=0.05, confidence=0.8), pinned.choice)
 
 

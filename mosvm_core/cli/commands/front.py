@@ -107,7 +107,7 @@ def _print(study: "Study", chosen: "PointScores") -> None:
             if rung.alternatives and rung.columns == decision.columns_used(study, choice):
                 say(f"As good as the best {rung.size}: {'; '.join(map(listed, rung.alternatives))}.")
     say(
-        f"Choice: {decision.title(study, choice)}, with train g-mean {chosen.train.g_mean:.3f} and {kind} "
+        f"Choice: {choice.title}, with train g-mean {chosen.train.g_mean:.3f} and {kind} "
         f"g-mean {chosen.guide.g_mean:.3f}. {decision.why(study)}"
     )
     if cost := trade_off(study).sentence if choice.asked else "":

@@ -65,7 +65,7 @@ def ask(work: Workspace, shown: Study, needs: dict[str, Any] | None = None, **mo
     def run(job: Job) -> None:
         if problem is None:
             raise InputError(NO_DATA)
-        work._replace(job, study, *_granted(study, problem, wish, job.progress))
+        work.take_over(job, study, *_granted(study, problem, wish, job.progress))
 
     leaves_pca = wish.is_about_columns and study.offered.unit == "components"
     work.start(JOB, "Computing a front without PCA" if leaves_pca else "Working it out", run, wish)

@@ -7,7 +7,6 @@ import streamlit as st
 from mosvm_core import text
 from mosvm_core.plots.front import BLEND
 from mosvm_core.plots.trade_off import trade_off_figure
-from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.needs import MAX_MISS_COST, Needs
 from mosvm_core.selection.problem import Problem
 from mosvm_core.statistics.clinic import CROWD, Outlook
@@ -18,7 +17,7 @@ from mosvm_core.ui.decide import fewest
 from mosvm_core.ui.decide.asking import JOB, NO_DATA, ask, asked
 from mosvm_core.ui.decide.shared import NEED, next_step, show_title
 from mosvm_core.ui.state.workspace import Workspace
-from mosvm_core.ui.widgets.actions import change, commit_button, family, finish_button, point_id
+from mosvm_core.ui.widgets.actions import change, commit_button, family, finish_button, point_id, take
 from mosvm_core.ui.widgets.bound import showing
 from mosvm_core.ui.widgets.charts import download_csv
 from mosvm_core.ui.widgets.picker import View, show_view
@@ -106,13 +105,9 @@ def _trade_off(work: Workspace, study: Study) -> None:
         view,
         "decide_front",
         point_id(choice),
-        lambda point: _take(work, study, found.choice if point == BLEND else point),
+        lambda point: take(work, study, found.choice if point == BLEND else point),
     )
     st.caption(text.markdown(found.sentence or _ABOUT_PLOT))
-
-
-def _take(work: Workspace, shown: Study, choice: Choice | int) -> None:
-    change(work, shown, partial(decision.take, choice=choice))
 
 
 def _choice(work: Workspace, study: Study, problem: Problem | None) -> None:
@@ -150,8 +145,8 @@ def _choice(work: Workspace, study: Study, problem: Problem | None) -> None:
             commit_button(work, study, problem, "Decide")
     with st.container(horizontal=True, vertical_alignment="center"):
         if not decision.same(choice, advised):
-            label = f"Take {decision.title(study, advised).lower()}"
-            st.button(label, on_click=_take, args=(work, study, advised))
+            label = f"Take {advised.title.lower()}"
+            st.button(label, on_click=take, args=(work, study, advised))
         if problem and study.unfinished:
             finish_button(work, study)
         elif problem and not (study.offered.serves(study.needs) or work.running(JOB)):
@@ -183,7 +178,7 @@ def _pins(work: Workspace, study: Study) -> None:
             with st.container(horizontal=True, gap="xxsmall", width="content"):
                 taken = decision.same(choice, study.solved.choice)
                 st.button(
-                    f"Choose {title.lower()}", disabled=taken, on_click=_take, args=(work, study, choice)
+                    f"Choose {title.lower()}", disabled=taken, on_click=take, args=(work, study, choice)
                 )
                 unpin = partial(decision.unpin, choice=choice)
                 st.button("Unpin", key=f"unpin {title}", type="tertiary", on_click=work.update, args=(unpin,))

@@ -62,7 +62,7 @@ def classifier_of(work: Workspace, study: Study, problem: Problem | None) -> Cla
 def show_title(study: Study) -> None:
     """The choice's name, and which rows its figures come from."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.subheader(decision.title(study, study.solved.choice), anchor=False, width="content")
+        st.subheader(study.solved.choice.title, anchor=False, width="content")
         if study.commitment:
             st.badge("Committed: test figures", icon=":material/verified:", color="violet")
         else:

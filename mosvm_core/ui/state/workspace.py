@@ -161,14 +161,14 @@ class Workspace:
                 self._reunite(job, spec, workflow.problem_of(study, dataset))
             else:
                 chosen = settings or workflow.settings_for(study, spec, dataset)
-                self._replace(job, study, *workflow.study_of(spec, dataset, chosen, study))
+                self.take_over(job, study, *workflow.study_of(spec, dataset, chosen, study))
 
         return self.start(DATA, "Reading the data", work)
 
     def resplit(self, settings: Settings) -> Job:
         """Start again on the same data with other settings, leaving the front to the page that needs it."""
         return self.start(
-            DATA, "Splitting the data", lambda job: self._replace(job, *self._under(settings)), settings
+            DATA, "Splitting the data", lambda job: self.take_over(job, *self._under(settings)), settings
         )
 
     def solve(self, settings: Settings | None = None) -> Job:
@@ -182,7 +182,7 @@ class Workspace:
 
             if study.front is None or study.unfinished:
                 study = workflow.solve(study, problem, job.progress, show)
-            self._replace(job, base, study, problem)
+            self.take_over(job, base, study, problem)
 
         return self.start(FRONT, "Computing the front", work, settings)
 
@@ -257,7 +257,7 @@ class Workspace:
             return study, study, problem
         return study, *workflow.study_of(study.data, problem.dataset, settings or study.settings, study)
 
-    def _replace(self, job: Job, base: Study | None, study: Study, problem: Problem) -> None:
+    def take_over(self, job: Job, base: Study | None, study: Study, problem: Problem) -> None:
         """Take a study that was made from `base`, with whatever has been done since."""
         with self._lock:
             job.progress(1, "")
