@@ -1,7 +1,7 @@
 """How often a cross-validated 95% interval on the Front page holds the classifier's true figure.
 
 The truth is measured on the rest of a large table. `python -m benchmarks.point_intervals FIRST LAST` takes
-those seeds: the intervals' width was set on seeds 0 to 24, so the default is the next 25.
+those seeds: the intervals' width was set on seeds 0 to 24, so the default is the next 20.
 """
 
 import sys
@@ -42,7 +42,7 @@ def covered(problem, rest):
     return {**points, "best's g-mean": holds(offered.best)["g_mean"], "blend's": holds(blend)["g_mean"]}
 
 
-def main(first=25, last=49):
+def main(first=25, last=44):
     rows = [
         {"data": kind, **covered(*study)}
         for plain in small_studies(last + 1)

@@ -91,7 +91,7 @@ def test_the_colours_spread_the_useful_points_and_the_bar_tells_their_values(can
     "places", [np.zeros((5, 3)), np.ones((4, 3)), np.eye(3), np.arange(15.0).reshape(5, 3)]
 )
 def test_tied_points_in_one_place_or_on_a_line_still_draw(places):
-    assert len(views._region(places)[0]["x"]) == len(places)
+    assert len(views._region(places, [""] * len(places))[0]["x"]) == len(places)
 
 
 def test_in_people_follows_the_prevalence_and_counts_or_prices_the_users_columns(lopsided):

@@ -39,10 +39,7 @@ def cloud(
 ) -> list[Trace]:
     """Every point, coloured. Those outside the mask `lit` are grey, and `notes` add to the hover text."""
     shown = ~dominated if lit is None else lit & ~dominated
-    hover = [
-        f"Point {index}<br>{colour_title} {value:.3g}{note}"
-        for index, (value, note) in enumerate(zip(colour, notes or [""] * len(colour), strict=True))
-    ]
+    hover = hover_texts(colour, colour_title, notes)
     bar = {"title": {"text": colour_title, "side": "right"}, "thickness": 10, "len": 0.6, "outlinewidth": 0}
     scale = {"color": colour[shown].tolist(), "colorscale": theme.SEQUENTIAL, "colorbar": bar}
     if by_rank:
@@ -64,6 +61,13 @@ def cloud(
         markers(places[ids], ids, name, marker, [hover[i] for i in ids]) | {"showlegend": name != "Front"}
         for mask, name, marker in groups
         if (ids := np.flatnonzero(mask).tolist())
+    ]
+
+
+def hover_texts(colour: np.ndarray, colour_title: str, notes: Sequence[str]) -> list[str]:
+    return [
+        f"Point {index}<br>{colour_title} {value:.3g}{note}"
+        for index, (value, note) in enumerate(zip(colour, notes or [""] * len(colour), strict=True))
     ]
 
 

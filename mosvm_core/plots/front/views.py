@@ -7,7 +7,17 @@ import plotly.graph_objects as go
 
 from mosvm_core import text
 from mosvm_core.plots import theme
-from mosvm_core.plots.front.scene import BLEND, OUTLINE, cloud, hull_of, markers, scene_layout, surface, xyz
+from mosvm_core.plots.front.scene import (
+    BLEND,
+    OUTLINE,
+    cloud,
+    hover_texts,
+    hull_of,
+    markers,
+    scene_layout,
+    surface,
+    xyz,
+)
 from mosvm_core.plots.parts import Trace
 from mosvm_core.selection.choice import Choice
 from mosvm_core.selection.points import PointScores
@@ -75,16 +85,16 @@ def _traces(
     traces = cloud(
         places, front.dominated, values, title, lit=lit, by_rank=title == USUAL_COLOUR, notes=notes
     )
+    hover = hover_texts(values, title, notes)
     if lit is None and (tied := list(study.offered.tied)):
-        traces += _region(places[tied])
+        traces += _region(places[tied], [hover[point] for point in tied])
 
     def marked(key: int, place: Sequence[float], name: str, symbol: str, hover: str) -> Trace:
         marker = {"size": 7, "color": theme.CHOICE, "symbol": symbol, "line": OUTLINE}
         return markers(np.array([place]), [key], name, marker, [hover])
 
     best = study.best.points[0]
-    about = f"Point {best}<br>{title} {values[best]:.3g}{notes[best] if notes else ''}"
-    traces.append(marked(best, places[best], "Best point", "square", about))
+    traces.append(marked(best, places[best], "Best point", "square", hover[best]))
     for key, (choice, place) in beside.items():
         name = text.plotly(choice.title)
         if key == BLEND:
@@ -95,13 +105,22 @@ def _traces(
     return traces
 
 
-def _region(places: np.ndarray) -> list[Trace]:
+def _region(places: np.ndarray, hover: list[str]) -> list[Trace]:
     """The tied points' hull. It may enclose others, so the tied ones are ringed too."""
-    shared = {**xyz(places), "name": TIED, "legendgroup": TIED, "hoverinfo": "skip"}
+    shared = {**xyz(places), "name": TIED, "legendgroup": TIED}
     ring = {"size": 7.5, "color": theme.CHOICE, "symbol": "circle-open"}
-    traces: list[Trace] = [{"type": "scatter3d", "mode": "markers", "marker": ring, **shared}]
+    traces: list[Trace] = [
+        {
+            "type": "scatter3d",
+            "mode": "markers",
+            "marker": ring,
+            "hovertext": hover,
+            "hoverinfo": "text",
+            **shared,
+        }
+    ]
     if len(places) > 3:
         i, j, k = hull_of(places).simplices.T.tolist()
         look = {"color": theme.CHOICE, "opacity": 0.2, "lighting": {"ambient": 1, "diffuse": 0}}
-        traces.append({"type": "mesh3d", "i": i, "j": j, "k": k, **look, **shared})
+        traces.append({"type": "mesh3d", "i": i, "j": j, "k": k, "hoverinfo": "skip", **look, **shared})
     return traces
