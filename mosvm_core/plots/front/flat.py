@@ -13,7 +13,7 @@ from mosvm_core.plots.front.scene import CASE_SLACK, CONTROL_SLACK, PICKABLE
 from mosvm_core.plots.parts import Trace, guide, rows_axis
 from mosvm_core.selection.points import PointScores
 from mosvm_core.statistics.clinic import percent
-from mosvm_core.study.front_regions import Reliance
+from mosvm_core.study.front_regions import Region, Reliance
 from mosvm_core.study.logistic_curve import Curve
 
 _UNIT = [-0.04, 1.04]
@@ -76,29 +76,25 @@ def rates_figure(
 def reliance_figure(reliance: Reliance) -> go.Figure:
     """Columns down, and the front's regions across. A column that a region never uses is left blank."""
     regions = reliance.regions
-    hover = [
-        [
-            f"{text.plotly(name)}<br>{region.aim}, {region.size} models<br>"
-            f"Used by {region.users[row]} of {region.n_points} points<br>"
-            f"{percent(region.weight[row])} of the weight"
-            for region in regions
-        ]
-        for row, name in enumerate(reliance.names)
-    ]
+    used = [(x, y) for x, region in enumerate(regions) for y in np.flatnonzero(region.users).tolist()]
+    bar = {"title": {"text": "Share of the weight", "side": "right"}, "thickness": 10, "outlinewidth": 0}
+    # Squares, since a heatmap's canvas waits for the 3-D plot and takes as long as all the flat plots.
     cells = {
-        "type": "heatmap",
-        "z": np.transpose([np.where(one.users, one.weight, np.nan) for one in regions]).tolist(),
-        "zmin": 0,
-        "hovertext": hover,
+        "type": "scatter",
+        "mode": "markers",
+        "x": [x for x, _ in used],
+        "y": [y for _, y in used],
+        "hovertext": [_about(reliance.names[y], regions[x], y) for x, y in used],
         "hoverinfo": "text",
-        "xgap": 3,
-        "ygap": 3,
-        "colorscale": [[at, theme.tint(theme.FRONT, ink)] for at, ink in ((0, 0.16), (0.25, 0.7), (1, 1))],
-        "colorbar": {
-            "title": {"text": "Share of the weight", "side": "right"},
-            "tickformat": ".0%",
-            "thickness": 10,
-            "outlinewidth": 0,
+        "marker": {
+            "symbol": "square",
+            "size": 22,
+            "color": [regions[x].weight[y] for x, y in used],
+            "cmin": 0,
+            "colorscale": [
+                [at, theme.tint(theme.FRONT, ink)] for at, ink in ((0, 0.16), (0.25, 0.7), (1, 1))
+            ],
+            "colorbar": bar | {"tickformat": ".0%"},
         },
     }
     aims = np.array([region.aim for region in regions])
@@ -109,6 +105,7 @@ def reliance_figure(reliance: Reliance) -> go.Figure:
         xaxis={
             "tickvals": list(range(len(regions))),
             "ticktext": [region.size for region in regions],
+            "range": [-0.5, len(regions) - 0.5],
             "tickangle": 0,
             "tickfont": {"size": 11},
             "title": "Model size",
@@ -122,6 +119,14 @@ def reliance_figure(reliance: Reliance) -> go.Figure:
         ],
         shapes=[guide(edge + 0.5) for edge in np.flatnonzero(aims[1:] != aims[:-1]).tolist()],
         margin_t=theme.TOOLBAR + 18,
+    )
+
+
+def _about(name: str, region: Region, row: int) -> str:
+    return (
+        f"{text.plotly(name)}<br>{region.aim}, {region.size} models<br>"
+        f"Used by {region.users[row]} of {region.n_points} points<br>"
+        f"{percent(region.weight[row])} of the weight"
     )
 
 
