@@ -144,7 +144,7 @@ def shortfalls(needs: Needs, metrics: Metrics, people: tuple[int, int] | None = 
         rates = list(map(float, map(assured_rate, wrong, people, [needs.confidence_of_each] * 2)))
     verb = "may be as low as" if people else "is"
     return [
-        f"its {name} {verb} {math.floor(100 * rate + 1e-9)}% where you need {100 * least:g}%"
+        f"its {name} {verb} {min(round(100 * rate), math.ceil(100 * least - 1e-9) - 1)}% where you need {100 * least:g}%"
         for name, rate, least in zip(
             ("sensitivity", "specificity"), rates, (needs.min_sensitivity, needs.min_specificity), strict=True
         )
