@@ -1,5 +1,6 @@
 """Options that choose a classifier from a study's front: a clinic's needs, or one point."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -45,18 +46,25 @@ class Wish:
         """Whether the study's file alone cannot grant it."""
         needs = replace(study.needs, **self.needs)
         under_pca = "max_features" in self.needs and study.offered.unit == "components"
-        return bool(self.rules) or under_pca or (bool(self.needs) and not study.offered.serves(needs))
+        too_few = len(study.settings.columns.require) > (needs.max_features or math.inf)
+        return (
+            bool(self.rules) or under_pca or too_few or (bool(self.needs) and not study.offered.serves(needs))
+        )
 
     def stated_in(self, study: "Study", problem: "Problem | None") -> "Study":
         """The study with these needs and rules, which may leave its front to be computed."""
         from mosvm_core.study import column_rules, decision, workflow
 
         needs = replace(study.needs, **self.needs)
-        if problem and (self.rules or "max_features" in self.needs):
+        if problem and (self.rules or "max_features" in self.needs or study.settings.columns.in_words()):
             rules: dict[str, Any] = {
                 n: column_rules.read_costs(one) if n == "costs" else one for n, one in self.rules.items()
             }
             study = workflow.with_rules(study, problem, replace(study.settings.columns, **rules), needs)
+        if (
+            study.has_retired_rule and study.procedure.rule == "needs" and self.needs.keys() - {"prevalence"}
+        ):  # the same need is now a promise
+            return workflow.follow(study, replace(study.procedure, needs=needs))
         return decision.state_needs(study, needs)
 
     def pointed_in(self, study: "Study") -> "Study":

@@ -81,7 +81,7 @@ class Request:
 
     def open(self, progress: Progress, *, solved: bool = True) -> "tuple[Study, Problem]":
         """A file that could not be saved is refused here, before any work and any look."""
-        from mosvm_core.study import workflow
+        from mosvm_core.study import decision, workflow
         from mosvm_core.study.merging import merge
         from mosvm_core.study.saving.store import StudyFile
 
@@ -90,7 +90,8 @@ class Request:
         if path := self.out or (Path(self.spec.source) if self._is_study else None):
             if self._file is None:
                 self._file = StudyFile(path, self.force)
-                study = merge(study, self._file.resume(study))
+                stated = decision.state_needs(study, replace(study.needs, **self.wish.needs))
+                study = merge(stated, self._file.resume(study))
             self._file.check(study)
         if asked != study.settings:
             study = workflow.study_of(study.data, problem.dataset, asked, study)[0]
@@ -98,7 +99,7 @@ class Request:
         if self._file and study.history and (not self._is_study or study.settings != problem.settings):
             warn([f"Earlier results are kept: see mosvm history {self._file.path}"], "Note")
         problem = workflow.problem_of(study, problem.dataset)
-        if study.front is None and (solved or had_front or self.wish.point):
+        if (study.front is None or study.unfinished) and (solved or had_front or self.wish.point):
             study = workflow.solve(study, problem, portion(progress, 0.3, 1))
         return self.wish.pointed_in(study), problem
 

@@ -136,7 +136,7 @@ class Training:
         """The coefficients and intercepts that act on X as it was given."""
         weights = solutions[:, :-1] * self.gain
         coef = np.zeros((len(solutions), len(self.varying)))
-        coef[:, self.varying] = weights
+        coef[:, self.varying] += weights  # adding to 0 leaves no −0
         return coef, solutions[:, -1] - weights @ self.centre
 
     def solutions(self, coef: np.ndarray, intercept: np.ndarray) -> np.ndarray:

@@ -10,7 +10,6 @@ from .proximal import NSVM as NSVM
 from .proximal import PSVM as PSVM
 from .proximal import SSVM as SSVM
 from .registry import METHODS as METHODS
-from .registry import find_methods as find_methods
 from .svm.bsvm import BSVM as BSVM
 from .svm.l1svm import L1SVM as L1SVM
 from .svm.tsvm import TSVM as TSVM

@@ -143,10 +143,14 @@ def shortfalls(needs: Needs, metrics: Metrics, people: tuple[int, int] | None = 
         wrong = (math.ceil((1 - rate) * n - 1e-9) for rate, n in zip(rates, people, strict=True))
         rates = list(map(float, map(assured_rate, wrong, people, [needs.confidence_of_each] * 2)))
     verb = "may be as low as" if people else "is"
-    return [
-        f"its {name} {verb} {min(round(100 * rate), math.ceil(100 * least - 1e-9) - 1)}% where you need {100 * least:g}%"
-        for name, rate, least in zip(
-            ("sensitivity", "specificity"), rates, (needs.min_sensitivity, needs.min_specificity), strict=True
-        )
+    asked = {"sensitivity": needs.min_sensitivity, "specificity": needs.min_specificity}
+    short = {
+        name: (100 * rate, 100 * least)
+        for (name, least), rate in zip(asked.items(), rates, strict=True)
         if least and rate < least - 1e-9
+    }
+    # Never rounded up to the need itself.
+    return [
+        f"its {name} {verb} {min(round(rate), math.ceil(least - 1e-9) - 1)}% where you need {least:g}%"
+        for name, (rate, least) in short.items()
     ]

@@ -12,6 +12,7 @@ from mosvm_core.evaluation.validation.plan import BASELINE
 from mosvm_core.models.registry import METHODS
 from mosvm_core.selection.problem import Problem
 from mosvm_core.selection.promise import CANNOT, shortfalls
+from mosvm_core.selection.settings import ColumnRules
 from mosvm_core.selection.threshold import harm
 from mosvm_core.statistics.clinic import counts_of_people
 from mosvm_core.statistics.estimates import SIGNIFICANCE, fisher_p
@@ -19,6 +20,7 @@ from mosvm_core.statistics.held_out import HeldOut
 from mosvm_core.statistics.metrics import measure
 from mosvm_core.statistics.questions import differences, intervals
 from mosvm_core.study import decision
+from mosvm_core.study.column_rules import UNDER_PCA
 from mosvm_core.study.comparing import criterion_of
 from mosvm_core.study.decision import Evidence
 from mosvm_core.study.record import Study
@@ -142,6 +144,10 @@ def _validation(study: Study) -> Iterator[Caution]:
 def _needs(study: Study, seen: Evidence) -> Iterator[Caution]:
     needs = decision.applicable_needs(study)
     choice = study.solved.choice
+    if study.offered.unit == "components" and (
+        study.needs.max_features or study.settings.columns != ColumnRules()
+    ):
+        yield Caution("What you said of the columns is not applied.", UNDER_PCA)
     if (given := decision.promise_of(study, choice)) and not given.kept:
         yield Caution(CANNOT, given.sentence.removeprefix(CANNOT).strip())
     if lacks := decision.unmet(study, choice):

@@ -3,13 +3,15 @@
 from dataclasses import dataclass, replace
 
 from mosvm_core.errors import InputError
-from mosvm_core.evaluation.validation.plan import PROTOCOLS
+from mosvm_core.evaluation.validation.plan import PROTOCOLS, Plan
 from mosvm_core.evaluation.validation.record import Validation
 from mosvm_core.features.settings import CONNECTIVITY_KINDS
-from mosvm_core.selection.procedure import RULES
+from mosvm_core.selection.procedure import RULES, Procedure
 from mosvm_core.selection.settings import Settings
 from mosvm_core.study.merging import merge
 from mosvm_core.study.record import Study
+from mosvm_core.study.validations import plan_for
+from mosvm_core.study.workflow import follow
 from mosvm_core.wording import counted, listed
 
 
@@ -76,7 +78,22 @@ def switched(study: Study, published: bool) -> Settings:
 
 
 def _states(study: Study) -> list[tuple[Study, Validation | None]]:
-    return [(version, one) for version in study.versions for one in version.validations or (None,)]
+    """Each version under the procedure of each of its validations, and last as it was left."""
+    states: list[tuple[Study, Validation | None]] = []
+    for version in study.versions:
+        states += [(_as_validated(version, one.plan), one) for one in version.validations]
+        if not version.validations or states[-1][0] is not version:
+            states.append((version, None))
+    return states
+
+
+def _as_validated(version: Study, plan: Plan) -> Study:
+    if plan == plan_for(version, plan) or plan.validation_rows:  # format 1's rules cannot be followed again
+        return version
+    rule = (
+        plan.procedure if plan.tries_choice else Procedure.recommended(version.settings, plan.procedure.needs)
+    )
+    return follow(version, replace(rule, settings=version.settings))
 
 
 def _data(version: Study) -> str:

@@ -42,7 +42,8 @@ def merge(mine: Study, theirs: Study | None, base: Study | None = None) -> Study
     unmatched, earlier, joined = theirs.versions, base.versions if base else [], []
     for version in mine.versions:
         if other := twin(version, unmatched):
-            if base or version.needs.stated or not other.needs.stated:  # or else its needs would be lost
+            is_plain = other.procedure == Procedure.recommended(other.settings)
+            if base or version.needs == other.needs or is_plain:  # or else its needs or point would be lost
                 unmatched.remove(other)
             version = _joined(version, other, twin(version, earlier))
         joined.append(version)
@@ -73,13 +74,17 @@ def succeed(previous: Study | None, study: Study) -> Study:
 
 def _joined(mine: Study, theirs: Study, base: Study | None) -> Study:
     """One version, from two copies of it."""
-    if base:
-        untouched = mine.procedure == base.procedure
-    else:
-        untouched = not mine.candidates and mine.needs == theirs.needs
-    procedure = theirs.procedure if untouched else mine.procedure
+    procedure = _procedure(mine, theirs, base)
     fuller = max(mine, theirs, key=_extent)
     choosable = [one for one in (mine, theirs) if _share_points(one, fuller)]
+    candidates = fuller.candidates
+    if candidates:  # one copy may have been refined while the other found the fewest tests
+        searched = max(
+            (one.offered for one in choosable), key=lambda one: (len(one.rankings), len(one.ladder_sizes))
+        )
+        drawn = ("labels", "blend", "blend_objectives", "ladder", "ladder_sizes")
+        if any(getattr(searched, name) is not getattr(candidates, name) for name in drawn):
+            candidates = replace(candidates, **{name: getattr(searched, name) for name in drawn})
     choice = next((one.choice for one in choosable if one.procedure == procedure), None)
     unpinned = set(base.pins) - (set(mine.pins) & set(theirs.pins)) if base else set()
     return replace(
@@ -88,12 +93,23 @@ def _joined(mine: Study, theirs: Study, base: Study | None) -> Study:
         summary=replace(fuller.summary, name=mine.summary.name),
         procedure=procedure,
         features=next((one.features for one in (fuller, *choosable) if one.features), None),
-        choice=choice or (fuller.candidates.choice_for(procedure) if fuller.candidates else None),
+        candidates=candidates,
+        choice=choice or (candidates.choice_for(procedure) if candidates else None),
         pins=tuple(dict.fromkeys(pin for one in choosable for pin in one.pins if pin not in unpinned)),
         comparison=_comparison(mine, theirs, base),
         validations=_validations(mine, theirs, base),
         set_aside=mine.set_aside,
     )
+
+
+def _procedure(mine: Study, theirs: Study, base: Study | None) -> Procedure:
+    """Each need, and the rule, is mine if I changed it."""
+    if base is None:
+        return theirs.procedure if not mine.candidates and mine.needs == theirs.needs else mine.procedure
+    changed = {name: one for name, one in vars(mine.needs).items() if one != getattr(base.needs, name)}
+    chose = (mine.procedure.rule, mine.procedure.place) != (base.procedure.rule, base.procedure.place)
+    asked = mine.needs.bearing() != base.needs.bearing()
+    return replace((mine if chose or asked else theirs).procedure, needs=replace(theirs.needs, **changed))
 
 
 def _extent(version: Study) -> tuple[int, ...]:

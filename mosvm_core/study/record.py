@@ -227,6 +227,15 @@ class Study:
         return self.candidates is not None and not self.candidates.finished
 
     @property
+    def has_retired_rule(self) -> bool:
+        """Whether the choice was made on the validation rows alone, as study format 1 made it."""
+        if self.choice is None:
+            return False
+        if self.procedure.rule == "best":
+            return not self.settings.published and "cross-validated" not in self.choice.reason
+        return self.procedure.rule == "needs" and self.choice.rule == "needs" and self.choice.asked is None
+
+    @property
     def validation(self) -> Validation | None:
         return self.validations[-1] if self.validations else None
 

@@ -16,14 +16,13 @@ def plan_for(study: Study, plan: Plan) -> Plan:
 def judges_choice(study: Study) -> bool:
     """Whether the study's validation is of the procedure that gave its present choice."""
     plan = study.validation.plan if study.validation else None
-    # Only study format 1 set rows aside to choose on, by rules that cross-validation has since replaced.
-    if (
-        plan is None
-        or study.unfinished
-        or (plan.validation_rows and study.candidates and study.candidates.labels)
-    ):
+    if plan is None or study.unfinished:
         return False
-    return plan.tries_choice and plan == plan_for(study, plan)
+    # Only format 1's plans set rows aside to choose on, so only they repeat its rules.
+    repeats_rule = plan.validation_rows == study.has_retired_rule or (
+        study.settings.published and not study.needs.stated
+    )
+    return plan.tries_choice and plan == plan_for(study, plan) and repeats_rule
 
 
 def with_own_validation(study: Study) -> Study:

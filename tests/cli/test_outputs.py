@@ -7,12 +7,15 @@ import stat
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
 from mosvm_core.cli.main import main
-from mosvm_core.study import load_study
+from mosvm_core.datasets import DataSpec
+from mosvm_core.study import load_study, save_study, solve, start_study
 from mosvm_core.study.saving.shelf import new_token, token_path
+from mosvm_core.study.validations import judges_choice
 
 WRITERS = {
     "study.mosvm": "front v.csv --points 5",
@@ -123,3 +126,39 @@ def test_every_command_gives_the_same_cautions():
     assert any("leak" in caution for caution in first)
     assert others == [first] * 3
     assert all(first[0] in result.stderr for result in results)
+
+
+def test_running_one_command_again_adds_nothing_to_the_history():
+    for _ in range(3):
+        run("front v.csv --points 5 --min-sensitivity 0.8 --out study.mosvm")
+    assert len(load_study("study.mosvm").versions) == 1
+
+
+def test_pca_never_drops_a_rule_on_columns_in_silence():
+    run("front study.mosvm --max-features 2")
+    assert "not applied" in run("front study.mosvm --pca").stderr
+    run("front study.mosvm --no-pca --bar age")
+    assert "Under PCA" in run("front study.mosvm --pca").stderr
+    assert load_study("study.mosvm").features.unit == "columns"
+
+
+def test_a_barred_column_is_not_asked_of_new_people():
+    run("export study.mosvm --bar age --out model")
+    pd.read_csv("v.csv").drop(columns="age").to_csv("without.csv", index=False)
+    assert run("predict model without.csv").exit_code == 0
+
+
+def test_a_command_finishes_a_front_that_was_cancelled():
+    coarse = []
+    solve(*start_study(DataSpec("v.csv")), on_partial=coarse.append)
+    save_study(coarse[0], "coarse.mosvm")
+    assert len(json.loads(run("front coarse.mosvm --json").stdout)["points"]) == 200
+
+
+def test_a_need_from_format_1_is_validated_only_once_it_is_a_promise():
+    shutil.copy(Path(__file__).parents[1] / "study" / "samples" / "study-v1.mosvm", "old.mosvm")
+    assert judges_choice(load_study("old.mosvm"))
+    for options, is_vouched_for in (("", False), ("--min-sensitivity 0.9", True)):
+        run(f"validate old.mosvm --methods tsvm --folds 2 --repeats 1 --jobs 1 {options}")
+        study = load_study("old.mosvm")
+        assert judges_choice(study) == bool(study.choice.asked) == is_vouched_for

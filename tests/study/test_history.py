@@ -157,3 +157,36 @@ for _ in range(150):
     writers = [subprocess.Popen([sys.executable, "-c", script, path]) for _ in range(3)]
     assert [writer.wait() for writer in writers] == [0, 0, 0]
     assert (path.read_text(), list(tmp_path.iterdir())) == ("450", [path])
+
+
+def test_a_click_or_a_prevalence_keeps_a_need_that_was_saved_meanwhile(cancer):
+    base = cancer[0]
+    theirs = decision.state_needs(base, NEEDS)
+    clicked = merge(workflow.choose(base, 3), theirs, base)
+    assert (clicked.needs, clicked.choice.points) == (NEEDS, (3,))
+    rare = merge(decision.state_needs(base, Needs(prevalence=0.1)), theirs, base)
+    assert (rare.needs, rare.choice) == (replace(NEEDS, prevalence=0.1), theirs.choice)
+
+
+def test_a_refinement_and_a_search_for_the_fewest_tests_both_stay(cancer):
+    base, problem = cancer
+    theirs = workflow.solve(decision.state_needs(base, Needs(max_features=2)), problem)
+    study = merge(workflow.refine(base, problem)(base), theirs, base)
+    assert len(study.front) > len(base.front) and study.choice == theirs.choice
+    assert study.offered.scores_of(study.choice) == theirs.offered.scores_of(theirs.choice)
+
+
+def test_a_validation_comes_back_with_the_need_that_it_tried(cancer):
+    first = validated(decision.state_needs(cancer[0], NEEDS), cancer[1], "tsvm")
+    study = decision.state_needs(first, Needs(min_sensitivity=0.95))
+    assert ["80%" in line.results for line in history.milestones(study)] == [True, False]
+    back = history.bring_back(study, 1)
+    assert back.choice == first.choice and judges_choice(back)
+    assert back.history[0].needs == study.needs
+
+
+def test_a_new_need_does_not_erase_the_point_that_other_settings_were_left_with(cancer):
+    study, problem = workflow.choose(cancer[0], 4), cancer[1]
+    other = decision.state_needs(workflow.solve(*under(study, problem, Settings(n_points=9))), NEEDS)
+    back, _ = under(other, problem, study.settings)
+    assert back.needs == NEEDS and study.choice in [version.choice for version in back.history]

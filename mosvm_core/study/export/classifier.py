@@ -174,7 +174,8 @@ def export_classifier(study: "Study", problem: "Problem | None" = None) -> Class
         own_files,
         origin,
     )
-    return _without_idle_columns(classifier) if choice.weights and data.kind == "table" else classifier
+    is_small = choice.weights or study.settings.columns.bar
+    return _without_idle_columns(classifier) if is_small and data.kind == "table" else classifier
 
 
 def _without_idle_columns(classifier: Classifier) -> Classifier:
@@ -196,7 +197,8 @@ def describe(classifier: Classifier) -> str:
         f"{origin.choice}: it tells {' from '.join(classifier.class_names)}, and was trained on "
         f"{origin.n_refitted or sum(origin.n_train):,} rows of {origin.data}."
     )
-    names = [column.name for column in classifier.encoder.table.columns]
+    own, confounds = classifier.encoder.table.columns, classifier.encoder.confounds.columns
+    names = [column.name for column in own + confounds] if own else []
     reads = f"It reads {listed(names)}." if origin.n_refitted and names else ""
     tested = (
         f"On the test rows it {origin.test.tally}." if origin.test else "It has not been scored on test rows."
