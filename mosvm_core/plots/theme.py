@@ -42,8 +42,6 @@ LEVEL = "Cannot be told apart", MUTED, "circle-open"
 BEHIND = "Behind", RIVAL, "triangle-left"
 
 NORM = "Model size, ‖w‖₁"
-MISSED = "Missed cases, Σξ+"
-FALSE_ALARMS = "False alarms, Σξ−"
 
 
 def config(image_format: str = "svg") -> dict[str, Any]:

@@ -13,6 +13,7 @@ from mosvm_core.plots import front as front_plots
 from mosvm_core.plots import theme
 from mosvm_core.plots.brain import brain_figure, has_brain
 from mosvm_core.plots.explanation import MEASURES, SHOWN, colour_key, features_figure, matrix_figure
+from mosvm_core.plots.front.scene import TAILORED
 from mosvm_core.plots.trade_off import trade_off_figure
 from mosvm_core.report.blocks import Block, Bullets, Chart, Table, Text
 from mosvm_core.selection.problem import Problem
@@ -85,8 +86,9 @@ def data(study: Study, problem: Problem | None) -> Blocks:
 
 def choice(study: Study) -> Blocks:
     features, front, chosen = study.solved
-    figure = front_plots.study_figure(study)
-    if chosen.is_point:  # a blend has its marker already
+    is_usual = chosen.is_point or decision.same(chosen, study.recommended)
+    figure = front_plots.study_figure(study, off_front=None if is_usual else {TAILORED: chosen})
+    if chosen.is_point:  # any other choice has its marker already
         place = front_plots.xyz(front.objectives[list(chosen.points)])
         marker = {"size": 14, "color": theme.CHOICE, "symbol": "circle-open", "line": {"width": 3}}
         figure.add_scatter3d(**place, mode="markers", marker=marker, name=f"Chosen: {chosen.title.lower()}")

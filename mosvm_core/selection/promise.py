@@ -86,7 +86,7 @@ class _Side:
             return math.inf
         n = self.n_people * growth
         rank = max(
-            bisect_left(range(n), True, key=lambda wrong: assured_rate(wrong, n, confidence) < least), 1
+            bisect_left(range(n), True, key=lambda wrong: bool(assured_rate(wrong, n, confidence) < least)), 1
         )
         # People with equal values score a little apart in different folds. Only the model itself shows that
         # a cut among them would lose them all, so the cut must pass on its training rows too.

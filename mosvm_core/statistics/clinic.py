@@ -48,7 +48,7 @@ class Outlook:
         }
 
 
-def outlook(metrics: Metrics, prevalence: float, people: tuple[int, int] | None = None) -> Outlook:
+def outlook(metrics: Metrics, prevalence: float, people: tuple[float, float] | None = None) -> Outlook:
     """`metrics` must come from rows of both classes."""
     found, missed, false_alarms, cleared = counts_of_people(metrics, people)
     cases = round(CROWD * prevalence)
@@ -67,7 +67,7 @@ def outlook(metrics: Metrics, prevalence: float, people: tuple[int, int] | None 
     )
 
 
-def counts_of_people(m: Metrics, people: tuple[int, int] | None) -> tuple[float, float, float, float]:
+def counts_of_people(m: Metrics, people: tuple[float, float] | None) -> tuple[float, float, float, float]:
     """Found, missed, false alarms and cleared, where the rows come from only so many cases and controls."""
     if people is None:
         return m.found, m.missed, m.false_alarms, m.cleared

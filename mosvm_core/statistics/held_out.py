@@ -10,6 +10,9 @@ from mosvm_core.statistics.estimates import SIGNIFICANCE
 
 NEVER_HELD_OUT = -1
 NO_SITE = -1
+# Of a person, in a figure pooled over inner folds. A fold's classifier is not the one on show, which adds an
+# error that a count of people does not. benchmarks/point_intervals.py measures the coverage that this gives.
+PERSON_WORTH = 0.4
 
 
 @dataclass(frozen=True, eq=False)

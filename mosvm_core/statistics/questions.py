@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtri, stdtr, stdtrit
 
 from mosvm_core.statistics.estimates import SIGNIFICANCE, UNKNOWN, Z_95, Estimate, wilson
-from mosvm_core.statistics.held_out import NEVER_HELD_OUT, NO_SITE, HeldOut
+from mosvm_core.statistics.held_out import NEVER_HELD_OUT, NO_SITE, PERSON_WORTH, HeldOut
 from mosvm_core.statistics.metrics import METRIC_NAMES, Metric, measure
 from mosvm_core.statistics.placements import placements
 
@@ -86,16 +86,17 @@ def differences(
 
 
 def not_behind(held: HeldOut, first: int) -> np.ndarray:
-    """Which of hundreds of classifiers on one split cannot be told from the `first`, by a one-sided test.
+    """Which of hundreds of classifiers, pooled over inner folds, cannot be told from the `first`.
 
-    It takes the delta method for all at once, where `differences` draws each one's interval in turn.
+    The test is one-sided. It takes the delta method for all at once, where `differences`
+    draws each one's interval in turn.
     """
     right = np.where(held.y, held.scores[:, 0] > 0, held.scores[:, 0] <= 0)
     rates = np.array([right[:, side].mean(axis=1) for side in (held.y, ~held.y)])
     differing = [(right[:, side] != right[first, side]).mean(axis=1) for side in (held.y, ~held.y)]
     slopes = rates[::-1, first] / np.maximum(4 * rates[:, first], 1e-9)
     variances = differing - (rates - rates[:, [first]]) ** 2
-    error = np.sqrt((slopes / np.maximum(held.people, 1)) @ variances.clip(0))
+    error = np.sqrt((slopes / np.maximum(held.people, 1) / PERSON_WORTH) @ variances.clip(0))
     g_mean = np.sqrt(rates.prod(axis=0))
     return (g_mean[first] - g_mean <= ndtri(1 - SIGNIFICANCE) * error) & (g_mean > 0)
 

@@ -16,7 +16,7 @@ from mosvm_core.selection.settings import ColumnRules
 from mosvm_core.selection.threshold import harm
 from mosvm_core.statistics.clinic import counts_of_people
 from mosvm_core.statistics.estimates import SIGNIFICANCE, fisher_p
-from mosvm_core.statistics.held_out import HeldOut
+from mosvm_core.statistics.held_out import PERSON_WORTH, HeldOut
 from mosvm_core.statistics.metrics import measure
 from mosvm_core.statistics.questions import differences, intervals
 from mosvm_core.study import decision
@@ -76,10 +76,8 @@ def _chance(study: Study, seen: Evidence) -> Iterator[Caution]:
     # On the rows that a point was picked on, the best of many looks good by luck alone (Bonferroni).
     picked = seen.part != "test" and study.solved.choice.is_point
     tries = len({(p.guide.found, p.guide.cleared) for p in study.points}) if picked else 1
-    # In cross-validation two people each help to score the other, so a likeness by luck counts twice.
-    counts = np.divide(
-        counts_of_people(seen.metrics, seen.people), 2 if seen.part == "cross-validated" else 1
-    )
+    worth = PERSON_WORTH if seen.part == "cross-validated" else 1
+    counts = worth * np.array(counts_of_people(seen.metrics, seen.people))
     if fisher_p(*counts) * tries > SIGNIFICANCE:
         allowing = f", given {len(study.points)} points to pick from" if picked else ""
         yield Caution(

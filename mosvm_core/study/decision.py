@@ -16,6 +16,7 @@ from mosvm_core.selection.promise import Promise, shortfalls
 from mosvm_core.selection.rankings.record import Ranking
 from mosvm_core.statistics.calibration import RiskBand, platt_scale, risk_bands
 from mosvm_core.statistics.clinic import CROWD, Outlook, outlook, percent, percent_range
+from mosvm_core.statistics.held_out import PERSON_WORTH
 from mosvm_core.statistics.metrics import Metrics
 from mosvm_core.study.history import split_words
 from mosvm_core.study.record import Study
@@ -57,7 +58,8 @@ def evidence_for(study: Study, choice: Choice) -> Evidence:
     scores, labels = study.offered.scores_of(choice), study.offered.labels
     crossed = scores.cross_validated and labels
     people = crossed.held_out.people if crossed else study.summary.people_in("validation")
-    clinic = outlook(scores.guide, prevalence(study), people)
+    worth = PERSON_WORTH if crossed else 1
+    clinic = outlook(scores.guide, prevalence(study), (worth * people[0], worth * people[1]))
     return Evidence("cross-validated" if crossed else "validation", scores.guide, people, clinic)
 
 

@@ -5,12 +5,9 @@ from math import hypot, sqrt
 import pandas as pd
 
 from mosvm_core.statistics.estimates import Estimate, wilson
+from mosvm_core.statistics.held_out import PERSON_WORTH
 from mosvm_core.statistics.metrics import METRIC_NAMES, Metrics
 from mosvm_core.study.record import Study
-
-# A fold's classifier is not the point itself, which adds an error that a count of people does not show.
-# benchmarks/point_intervals.py measures the coverage that this gives.
-PERSON_WORTH = 0.4
 
 
 def point_intervals(crossed: Metrics, people: tuple[int, int]) -> dict[str, Estimate]:

@@ -10,6 +10,7 @@ from mosvm_core.study.saving.store import SUFFIX, load_study, privacy_note, stud
 from mosvm_core.ui.state.workspace import Workspace
 from mosvm_core.ui.widgets import notices
 from mosvm_core.ui.widgets.charts import IMAGE_FORMAT
+from mosvm_core.ui.widgets.picker import load_ahead
 from mosvm_core.ui.widgets.popover import popover
 from mosvm_core.wording import counted
 
@@ -27,6 +28,7 @@ def show_sidebar(work: Workspace) -> None:
         st.button("History", icon=":material/history:", width="stretch", on_click=_show_history, args=(True,))
         popover("Save or open", "folder_open", lambda: _files(work), width="stretch")
         st.caption("For research and teaching. Not a medical device.")
+        load_ahead()
     if st.session_state.get(_HISTORY):  # a flag, so that a job's news does not close it
         _history(work)
 

@@ -21,14 +21,18 @@ from mosvm_core.plots import atlas, brain, comparison, data, decision, experimen
 from mosvm_core.plots import validation as validation_plots
 from mosvm_core.plots.front import flat, views
 from mosvm_core.plots.lessons import board, plane, space, tallies
+from mosvm_core.plots.trade_off import trade_off_figure
+from mosvm_core.selection.needs import Needs
 from mosvm_core.statistics.calibration import risk_bands
 from mosvm_core.statistics.clinic import outlook
 from mosvm_core.statistics.estimates import Estimate
 from mosvm_core.statistics.held_out import HeldOut
 from mosvm_core.statistics.metrics import measure
+from mosvm_core.study.decision import state_needs
 from mosvm_core.study.export.scoring import Drivers
 from mosvm_core.study.front_regions import reliance_of
 from mosvm_core.study.logistic_curve import Curve
+from mosvm_core.study.trade_off import trade_off
 from tests.evaluation.cohorts import cohort, register
 
 
@@ -57,7 +61,6 @@ def gallery(study):
         "threshold": experiments.threshold_figures([ThresholdTrial(n / 4, 9 - n, metrics) for n in range(3)]),
         "size": experiments.size_figures([SizeTrial(name, n, metrics) for name in "ABCD" for n in (5, 9)]),
     }
-    lit = np.arange(len(study.front)) % 2 == 0
     return {
         **{f"{name} {n}": each for name, both in pairs_of_figures.items() for n, each in enumerate(both)},
         **{answer.key: validation_plots.figure(validation, answer.key) for answer in answers(validation)},
@@ -79,7 +82,8 @@ def gallery(study):
         "calibration": decision.calibration_figure(risk_bands(rows.scoring(scores[0]), (1.5, -0.7)), "test"),
         "decision curve": decision.decision_curve_figure(clinic, 5),
         "ballot": experiments.ballot_figure(ballot, "ill", "well"),
-        "front": front.study_figure(study, lit=lit),
+        "front": front.study_figure(study),
+        "trade-off": trade_off_figure(trade_off(state_needs(study, Needs(min_sensitivity=0.9)))),
         "slack": flat.slack_figure(study.front),
         "g-mean": flat.g_mean_figure(study.front, study.points),
         "rates": flat.rates_figure(study.points, {front.BLEND: study.points[0]}, Curve(accuracy, accuracy)),

@@ -33,12 +33,11 @@ def cloud(
     colour: np.ndarray,
     colour_title: str,
     *,
-    lit: np.ndarray | None = None,
     by_rank: bool = False,
     notes: Sequence[str] = (),
 ) -> list[Trace]:
-    """Every point, coloured. Those outside the mask `lit` are grey, and `notes` add to the hover text."""
-    shown = ~dominated if lit is None else lit & ~dominated
+    """Every point, coloured. `notes` add to the hover text."""
+    shown = ~dominated
     hover = hover_texts(colour, colour_title, notes)
     bar = {"title": {"text": colour_title, "side": "right"}, "thickness": 10, "len": 0.6, "outlinewidth": 0}
     scale = {"color": colour[shown].tolist(), "colorscale": theme.SEQUENTIAL, "colorbar": bar}

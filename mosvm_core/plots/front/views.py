@@ -43,7 +43,6 @@ TIED = "Cannot be told from the best"
 def study_figure(
     study: Study,
     colour: str = USUAL_COLOUR,
-    lit: np.ndarray | None = None,
     off_front: Mapping[int, Choice] | None = None,
 ) -> go.Figure:
     """A study's front. The `off_front` choices are marked too: by default, the recommended blend."""
@@ -51,7 +50,7 @@ def study_figure(
         off_front = {} if study.recommended.is_point else {BLEND: study.recommended}
     front = study.solved.front
     beside = {key: (one, place) for key, one in off_front.items() if (place := objectives_of(study, one))}
-    traces = _traces(study, front.objectives, beside, colour, lit)
+    traces = _traces(study, front.objectives, beside, colour)
     return theme.figure(*surface(front), *traces, **scene_layout())
 
 
@@ -74,7 +73,6 @@ def _traces(
     places: np.ndarray,
     beside: Mapping[int, tuple[Choice, Sequence[float]]],
     colour: str,
-    lit: np.ndarray | None = None,
     notes: Sequence[str] = (),
 ) -> list[Trace]:
     features, front, _ = study.solved
@@ -82,11 +80,9 @@ def _traces(
     values = np.array(list(map(COLOURS[colour], study.points, used)), dtype=float)
     title = colour.replace("Features", features.unit.capitalize())
     title = title.replace("Cross-validated", study.points[0].guide_name.capitalize())
-    traces = cloud(
-        places, front.dominated, values, title, lit=lit, by_rank=title == USUAL_COLOUR, notes=notes
-    )
+    traces = cloud(places, front.dominated, values, title, by_rank=title == USUAL_COLOUR, notes=notes)
     hover = hover_texts(values, title, notes)
-    if lit is None and (tied := list(study.offered.tied)):
+    if tied := list(study.offered.tied):
         traces += _region(places[tied], [hover[point] for point in tied])
 
     def marked(key: int, place: Sequence[float], name: str, symbol: str, hover: str) -> Trace:
@@ -98,7 +94,7 @@ def _traces(
     for key, (choice, place) in beside.items():
         name = text.plotly(choice.title)
         if key == BLEND:
-            label = "Default blend" if lit is not None or study.needs.stated else "Recommended blend"
+            label = "Default blend" if study.needs.stated else "Recommended blend"
             traces.append(marked(key, place, label, "diamond", name))
         else:
             traces.append(marked(key, place, name, "cross", name))

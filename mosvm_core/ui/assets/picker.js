@@ -292,6 +292,7 @@ class Picker {
 }
 
 export default function ({ data, parentElement, setStateValue }) {
+  if (!data.figures) return void loadPlotly(data.plotly);
   let root = parentElement.querySelector(".mosvm-picker");
   if (!root) {
     root = parentElement.appendChild(Object.assign(document.createElement("div"), { className: "mosvm-picker" }));

@@ -62,18 +62,26 @@ def show_view(
             st.session_state[f"{key}_taken"] = pick["serial"]
             on_pick(int(pick["id"]))
 
-    # A first-generation component that is never drawn makes Streamlit serve the plotly package's own script.
-    scripts = declare_component("plotly", path=str(files("plotly") / "package_data"))
     config = chart_config()
     data = {
         **view.payload,
         "key": key,
         "selected": selected,
         "answered": latest_pick().get("serial"),
-        "plotly": f"component/{scripts.name}/plotly.min.js",
         "config": config | {"scrollZoom": False},  # the wheel scrolls the page; the toolbar zooms
     }
+    _mount(data, key=key, on_pick_change=picked)
+
+
+def load_ahead() -> None:
+    """Have the browser load plotly.js, which takes a second or so, before a figure needs it."""
+    _mount({})
+
+
+def _mount(data: dict[str, Any], **options: Any) -> None:
+    # A first-generation component that is never drawn makes Streamlit serve the plotly package's own script.
+    scripts = declare_component("plotly", path=str(files("plotly") / "package_data"))
     mount = st.components.v2.component(
         "mosvm_picker", js=asset("picker.js"), css=asset("picker.css"), isolate_styles=False
     )
-    mount(key=key, data=data, on_pick_change=picked)
+    mount(data=data | {"plotly": f"component/{scripts.name}/plotly.min.js"}, **options)

@@ -10,7 +10,7 @@ from mosvm_core.ui.state.jobs import Job
 from mosvm_core.ui.state.workspace import Made, Workspace
 from mosvm_core.ui.widgets import notices
 
-_GRACE_SECONDS = 0.4  # a job that ends within this never flashes a progress bar
+_GRACE_SECONDS = 0.8  # a job that ends within this never flashes a progress bar
 _POLL_SECONDS = 0.25
 
 
