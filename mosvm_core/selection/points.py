@@ -14,9 +14,7 @@ from mosvm_core.statistics.held_out import HeldOut
 from mosvm_core.statistics.metrics import Metrics, measure
 from mosvm_core.statistics.questions import not_behind
 
-OPTIMISM = (
-    "The best of these figures is optimistic: the same people guide the choice, so expect less on new ones."
-)
+OPTIMISM = "These figures are optimistic: the same people guide the choice, so expect less on new ones."
 STEP = "Cross-validating every point"
 
 

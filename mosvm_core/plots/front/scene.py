@@ -53,7 +53,6 @@ def cloud(
         }
     groups = (
         (shown, "Front", {"size": 5, "line": OUTLINE, **scale}),
-        (~shown & ~dominated, "Does not qualify", {"size": 2.5, "color": theme.MUTED}),
         (dominated, "Dominated hit", {"size": 2, "color": theme.MUTED, "symbol": "square"}),
     )
     return [
