@@ -162,6 +162,7 @@ class Picker {
       if (first) plot.on("plotly_afterplot", () => this.ring(plot));
       this.watchScene(plot);
       this.ring(plot);
+      if (first && layout.scene) await new Promise((resume) => setTimeout(resume)); // it shows before the rest
     }
     this.root.dataset.drawn = version;
   }

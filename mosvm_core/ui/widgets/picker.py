@@ -70,18 +70,16 @@ def show_view(
         "answered": latest_pick().get("serial"),
         "config": config | {"scrollZoom": False},  # the wheel scrolls the page; the toolbar zooms
     }
-    _mount(data, key=key, on_pick_change=picked)
+    _mount("mosvm_picker", asset("picker.css"), data, key=key, on_pick_change=picked)
 
 
 def load_ahead() -> None:
     """Have the browser load plotly.js, which takes a second or so, before a figure needs it."""
-    _mount({})
+    _mount("mosvm_loader", None, {})
 
 
-def _mount(data: dict[str, Any], **options: Any) -> None:
+def _mount(name: str, css: str | None, data: dict[str, Any], **options: Any) -> None:
     # A first-generation component that is never drawn makes Streamlit serve the plotly package's own script.
     scripts = declare_component("plotly", path=str(files("plotly") / "package_data"))
-    mount = st.components.v2.component(
-        "mosvm_picker", js=asset("picker.js"), css=asset("picker.css"), isolate_styles=False
-    )
+    mount = st.components.v2.component(name, js=asset("picker.js"), css=css, isolate_styles=False)
     mount(data=data | {"plotly": f"component/{scripts.name}/plotly.min.js"}, **options)
