@@ -12,7 +12,8 @@ run: .venv/run.stamp
 	$(BIN)/mosvm $(ARGS)
 
 test: .venv/test.stamp
-	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
+	@# Every core has a test of its own, so idle BLAS threads would only spin.
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist worksteal $(ARGS)
 
 lint: .venv/test.stamp
 	$(BIN)/ruff check .

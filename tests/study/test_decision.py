@@ -13,6 +13,7 @@ from mosvm_core.selection.needs import Needs
 from mosvm_core.selection.promise import CANNOT, people_needed
 from mosvm_core.statistics.clinic import counts_of_people, outlook, percent_range
 from mosvm_core.statistics.estimates import wilson
+from mosvm_core.statistics.held_out import PERSON_WORTH
 from mosvm_core.statistics.metrics import Metrics, measure
 from mosvm_core.study import Settings, choose, commit, decision, export_classifier, load_study, predict, solve
 from mosvm_core.study.cautions import cautions
@@ -161,10 +162,12 @@ def test_visits_whose_labels_differ_count_as_one_person_wherever_an_interval_is_
     dataset = Dataset("visits", "table", samples, y, person.astype(str), groups=person)
     study, problem = study_of(DataSpec("visits"), dataset, Settings(n_points=20))
     study = decision.pin(solve(study, problem))
-    for each, people in ((study, 40), (commit(study, problem, "Decide"), 10)):
+    for each, people, worth in ((study, 40, PERSON_WORTH), (commit(study, problem, "Decide"), 10, 1)):
         seen = decision.evidence(load_study(study_bytes(each)))  # so without the data
         assert seen.people == (people, people)
-        assert vars(seen.outlook.sensitivity) == pytest.approx(vars(wilson(seen.metrics.sensitivity, people)))
+        assert vars(seen.outlook.sensitivity) == pytest.approx(
+            vars(wilson(seen.metrics.sensitivity, worth * people))
+        )
     pinned = decision.pins_table(study).set_index("Figure").iloc[:, 0]["Cases found (sensitivity)"]
     assert percent_range(decision.evidence(study).outlook.sensitivity) in pinned
     assert predict(export_classifier(study), dataset).people == (50, 50)
@@ -175,7 +178,7 @@ def test_a_point_that_barely_meets_a_need_is_not_said_to(cancer):
     seen = cancer[0].points[point].guide
     study = with_needs(choose(cancer[0], point), min_sensitivity=seen.sensitivity)
     low = binomtest(seen.found, seen.found + seen.missed, alternative="greater").proportion_ci(0.9).low
-    assert f"may be as low as {int(100 * low)}%" in cautions(study)[0].detail
+    assert f"may be as low as {round(100 * low)}%" in cautions(study)[0].detail
 
 
 def test_a_pin_brings_back_its_needs_and_leaves_the_prevalence(cancer):
