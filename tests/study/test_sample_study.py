@@ -11,6 +11,7 @@ from mosvm_core.evaluation import Plan, validate
 from mosvm_core.report import render_report
 from mosvm_core.statistics.metrics import measure
 from mosvm_core.study import export_classifier, load_study, predict, reopen
+from mosvm_core.study.history import bring_back
 from mosvm_core.study.saving import format1
 from tests.evaluation.cohorts import cohort
 
@@ -57,3 +58,14 @@ def test_its_report_gives_each_site_once_sites_were_left_out(study):
     validation = validate(cohort(people=True), Plan(("psvm",), "sites"), jobs=1, resume=False)
     report, site = render_report(study.showing(validation), None), validation.lead.sites[0]
     assert f"A ({site.cases} | {site.controls})" in report and "at only 3 sites" in report
+
+
+def test_version_2_opens_with_its_history_and_exports_what_was_tested():
+    study = load_study(Path(__file__).parent / "samples" / "study-v2.mosvm")
+    assert (study.needs.max_features, study.settings.columns.costs) == (3, (("worst radius", 5),))
+    assert study.validation.complete and study.choice.weights and len(study.looks) == 3
+    for version in (study, bring_back(study, 1)):
+        problem, test = reopen(version), version.split.test
+        scores = predict(export_classifier(version), problem.dataset).scores[test]
+        assert measure(problem.y[test], scores).rates() == pytest.approx(version.commitment.test.rates())
+        assert len(version.comparison.scored) == 2
