@@ -81,13 +81,14 @@ def settle(page):
     page.wait_for_function(
         """(still) => {
             const idle = document.querySelector('[data-test-script-state=notRunning] h1')
-                && !document.querySelector('[data-testid=stProgress]');
-            window.idleSince = idle ? (window.idleSince ?? Date.now()) : undefined;
-            if (!idle || Date.now() - window.idleSince < still) return false;
-            window.idleSince = undefined;
+                && !document.querySelector('[data-testid=stProgress], [data-testid=stSkeleton]');
+            // Polls are counted, not time, which also passes while a busy page can show nothing new.
+            window.idlePolls = idle ? (window.idlePolls ?? 0) + 1 : 0;
+            if (window.idlePolls <= still) return false;
+            window.idlePolls = 0;
             return true;
         }""",
-        arg=SETTLE_MS,
+        arg=SETTLE_MS // 50,
         polling=50,
     )
 

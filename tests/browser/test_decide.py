@@ -131,6 +131,7 @@ def test_from_a_need_to_new_peoples_scores(page, own_server, real_data, tmp_path
 def test_nothing_is_cut_off_on_a_projector(page, server):
     page.set_viewport_size({"width": 1024, "height": 768})
     page.goto(f"{server.url}/Decide")
+    expect(page.get_by_role("spinbutton")).to_have_count(6)
     settle(page)
     clipped = page.get_by_role("spinbutton").evaluate_all(
         """(boxes) => boxes.map((box) => {
